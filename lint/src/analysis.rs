@@ -1,0 +1,153 @@
+//! One run over the given paths: every host reads its files, and their findings are merged.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use promptls_schemas::{FileKind, SHARED_FOLDERS};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::explain::{Answer, Explanation, Question, RenderOptions};
+use crate::hosts::{self, Model, Report};
+use crate::wording::code;
+use crate::workspace::targets::Targets;
+use crate::{FileId, Finding, Host, Workspace, limits, rules};
+
+/// Valid until the workspace changes.
+pub struct Analysis {
+    /// In the given paths and the files that those refer to, ordered by path and place.
+    pub findings: Vec<Finding>,
+    /// The files that were checked, once for each way in which a host reads them.
+    pub checked: Vec<(FileId, &'static FileKind)>,
+    /// What was skipped and why, a sentence each.
+    pub skipped: BTreeSet<String>,
+    /// Every file that a host read, asked about or not.
+    pub claims: Vec<(FileId, &'static FileKind)>,
+    models: Vec<(Host, Box<dyn Model>)>,
+}
+
+impl Analysis {
+    /// `paths` are absolute. With none, this covers the user's homes and the working directory's project.
+    pub fn run(workspace: &Workspace, paths: &[PathBuf]) -> Analysis {
+        let targets = Targets::collect(workspace, paths);
+        let (mut all, mut models) = (Report::default(), Vec::new());
+        for &(host, read) in hosts::READERS {
+            let known = all.findings.len();
+            models.push((host, read(workspace, &targets, &mut all)));
+            all.findings[known..].iter_mut().for_each(|finding| finding.hosts = vec![host]);
+        }
+        let mut claims = all.claims;
+        claims.sort_by_key(|(file, kind)| (*file, kind.host));
+        claims.dedup_by_key(|(file, kind)| (*file, kind.id));
+
+        let scope = (!paths.is_empty()).then(|| scope(workspace, &targets, &all.references));
+        let in_scope = |file: FileId| scope.as_ref().is_none_or(|scope| scope.contains(&file));
+        let checked = claims.iter().copied().filter(|(file, _)| in_scope(*file)).collect();
+        let skipped = all.skipped.into_iter().filter(|(file, _)| in_scope(*file)).map(|(_, sentence)| sentence);
+        let skipped = skipped.chain(skipped_folders(workspace, &targets)).collect();
+        all.findings.retain(|finding| in_scope(finding.span.file));
+        Analysis { findings: arrange(workspace, all.findings), checked, skipped, claims, models }
+    }
+
+    /// The ways in which hosts read a file. None means that it is not ours.
+    pub fn kinds(&self, file: FileId) -> impl Iterator<Item = &'static FileKind> {
+        let first = self.claims.partition_point(|(claimed, _)| *claimed < file);
+        self.claims[first..].iter().take_while(move |(claimed, _)| *claimed == file).map(|(_, kind)| *kind)
+    }
+
+    pub fn model(&self, host: Host) -> &dyn Model {
+        &*self.models.iter().find(|(owner, _)| *owner == host).expect("every host has a reader").1
+    }
+
+    pub fn explain(&self, workspace: &Workspace, question: &Question) -> Answer<Vec<Explanation>> {
+        let host = match &question.context.agent_file {
+            Some(path) => self.host_of(workspace, path)?,
+            None => workspace.settings.hosts.first().copied().unwrap_or(Host::Kiki),
+        };
+        self.model(host).explain(workspace, question)
+    }
+
+    /// The text that the file at `path` produces, or `None` for an absent slot.
+    pub fn render(&self, workspace: &Workspace, path: &Path, options: &RenderOptions) -> Answer<Option<String>> {
+        let host = self.host_of(workspace, path)?;
+        self.model(host).render(workspace, &workspace.find(path).expect("a claimed file exists"), options)
+    }
+
+    /// The host that reads `path`; of several, one that the user named.
+    fn host_of(&self, workspace: &Workspace, path: &Path) -> Answer<Host> {
+        let file = workspace.find(path).and_then(|place| workspace.id_of(&place.real));
+        let hosts = file.into_iter().flat_map(|file| self.kinds(file)).map(|kind| kind.host);
+        hosts.min_by_key(|host| !workspace.settings.hosts.contains(host)).ok_or_else(|| {
+            format!("No host reads {}. If one does, name it with `--host`.", code(workspace.settings.show(path)))
+        })
+    }
+}
+
+/// The targets' files, and those that they refer to.
+fn scope(workspace: &Workspace, targets: &Targets, references: &[(FileId, FileId)]) -> FxHashSet<FileId> {
+    let mut referred: FxHashMap<FileId, Vec<FileId>> = FxHashMap::default();
+    references.iter().for_each(|(from, to)| referred.entry(*from).or_default().push(*to));
+    let mut pending: Vec<FileId> = targets.files.iter().filter_map(|place| workspace.id_of(&place.real)).collect();
+    let mut scope = FxHashSet::default();
+    while let Some(file) = pending.pop() {
+        if scope.insert(file) {
+            pending.extend(referred.remove(&file).unwrap_or_default());
+        }
+    }
+    scope
+}
+
+fn skipped_folders(workspace: &Workspace, targets: &Targets) -> Vec<String> {
+    let show = |path: &Path| code(workspace.settings.show(path));
+    let unreadable =
+        targets.unreadable.iter().map(|(folder, cause)| format!("{} cannot be read ({cause}).", show(&folder.path)));
+    let hostless =
+        targets.sites.iter().filter(|site| !Host::ALL.iter().any(|&host| hosts::is_in_use(workspace, host, site)));
+    let shared = hostless.flat_map(|site| SHARED_FOLDERS.iter().map(|name| site.folder.join(name)));
+    let holds_a_target = |folder: &PathBuf| {
+        let roots = [folder.join("agents"), folder.join("skills")];
+        targets.files.iter().any(|file| roots.iter().any(|root| file.path.starts_with(root)))
+    };
+    let shared = shared.filter(|folder| workspace.find(folder).is_some()).filter(holds_a_target);
+    let unjudged = |folder: PathBuf| {
+        format!("{} is shared between tools and no host is in use beside it. Name one with `--host`.", show(&folder))
+    };
+    unreadable.chain(shared.map(unjudged)).collect()
+}
+
+/// Sorts the findings, merges those that say the same thing, and fits fixes to their files.
+fn arrange(workspace: &Workspace, mut findings: Vec<Finding>) -> Vec<Finding> {
+    findings.sort_by_key(|finding| (finding.span, finding.rule.name, std::cmp::Reverse(finding.severity)));
+    findings.dedup_by(|later, first| {
+        let is_same_fault = (later.span, later.rule) == (first.span, first.rule);
+        let host = later.hosts[0];
+        if is_same_fault && !first.hosts.contains(&host) && later.severity == first.severity {
+            first.hosts.push(host);
+            first.message += &format!(" {} finds the same fault.", host.title());
+        }
+        is_same_fault && first.hosts.contains(&host)
+    });
+    let mut by_file: Vec<_> = findings
+        .chunk_by(|left, right| left.span.file == right.span.file)
+        .map(|findings| (workspace.document(findings[0].span.file), findings))
+        .collect();
+    by_file.sort_by(|(left, _), (right, _)| left.path.cmp(&right.path));
+
+    let mut arranged = Vec::with_capacity(findings.len());
+    for (document, findings) in by_file {
+        let (shown, hidden) = findings.split_at(findings.len().min(limits::FINDINGS_PER_FILE));
+        let known = arranged.len();
+        arranged.extend_from_slice(shown);
+        if document.line_ending() == "\r\n" {
+            let edits =
+                arranged[known..].iter_mut().flat_map(|finding| &mut finding.fix).flat_map(|fix| &mut fix.edits);
+            edits.for_each(|edit| edit.text = edit.text.replace("\r\n", "\n").replace('\n', "\r\n"));
+        }
+        if let Some(first) = hidden.first() {
+            let message = format!("This file has more than {} findings; the rest are not shown.", shown.len());
+            let finding = Finding::new(&rules::LIMIT_EXCEEDED, first.span, message)
+                .warning_if(!hidden.iter().any(Finding::is_error));
+            arranged.push(Finding { hosts: first.hosts.clone(), ..finding });
+        }
+    }
+    arranged
+}

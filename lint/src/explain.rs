@@ -1,0 +1,116 @@
+//! Which value wins, and why: the answer that `explain` prints and hover shows.
+
+use std::path::PathBuf;
+
+use crate::{Position, Span};
+
+/// The binding to answer for. What is left out comes from the cursor, and then from the host's defaults.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Context {
+    pub agent: Option<String>,
+    /// The profile or spec to answer in. Absolute, and among the analysed paths.
+    pub agent_file: Option<PathBuf>,
+    pub model: Option<String>,
+    pub executor: Option<String>,
+    pub position: Option<Position>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Status {
+    #[default]
+    Effective,
+    Shadowed,
+    Inactive,
+    Unsupported,
+}
+
+impl Status {
+    pub const fn id(self) -> &'static str {
+        match self {
+            Status::Effective => "effective",
+            Status::Shadowed => "shadowed",
+            Status::Inactive => "inactive",
+            Status::Unsupported => "unsupported",
+        }
+    }
+}
+
+/// `name`, `value` and the values in `context` are raw text. In every other string, users' text is in code spans.
+#[derive(Clone, Debug, Default)]
+pub struct Explanation {
+    pub name: String,
+    /// What the name does, starting with a verb.
+    pub summary: String,
+    /// What was answered for: `agent`, `model`, `executor`, `position` or `spec`, each with its value.
+    pub context: Vec<(&'static str, String)>,
+    pub status: Status,
+    /// Why the status is not `effective`, and what would change it.
+    pub reason: Option<String>,
+    /// The winning value as written, unless none is in effect or it is the host's own.
+    pub value: Option<String>,
+    /// The host's own text, where we have it.
+    pub default: Option<String>,
+    /// The name that took over from a deprecated one.
+    pub replacement: Option<String>,
+    /// From the lowest layer to the highest.
+    pub chain: Vec<Link>,
+    /// When answering for all contexts: who gets this winner.
+    pub audience: Option<String>,
+    /// Further facts, a sentence each.
+    pub notes: Vec<String>,
+    /// Faults that would stop the host from getting this far, a sentence each.
+    pub blockers: Vec<String>,
+}
+
+/// One source of a value.
+#[derive(Clone, Debug, Default)]
+pub struct Link {
+    /// The layer as JSON names it: `default`, `global`, `model` and so on.
+    pub surface: &'static str,
+    /// The layer in words: "model `fast`, file 1".
+    pub label: String,
+    pub status: Status,
+    /// Why it has that status, where the order of the chain does not say.
+    pub reason: Option<String>,
+    /// Where it is written. The host's own value has no place.
+    pub span: Option<Span>,
+    /// Raw text.
+    pub value: Option<String>,
+    /// For a source in a list of files: its index from 0, and its path as listed.
+    pub listed: Option<(usize, String)>,
+}
+
+/// What `explain` asks.
+#[derive(Clone, Debug, Default)]
+pub struct Question {
+    /// With no name, the answer is everything that is overridden.
+    pub name: Option<String>,
+    pub context: Context,
+    /// One answer for each distinct winner, in place of one for `context`.
+    pub all_contexts: bool,
+}
+
+/// What `render` asks, beside the file.
+#[derive(Clone, Debug, Default)]
+pub struct RenderOptions {
+    pub context: Context,
+    pub variables: Vec<(String, String)>,
+    /// A Recipe's slot. The default is `system`.
+    pub slot: Option<String>,
+    pub options: Vec<(String, bool)>,
+}
+
+impl RenderOptions {
+    /// The last value given for `name`.
+    pub fn variable(&self, name: &str) -> Option<&str> {
+        self.variables.iter().rfind(|(given, _)| given == name).map(|(_, value)| value.as_str())
+    }
+}
+
+/// What `render` prints for text that only the running host has.
+pub fn marked_placeholder(what: &str) -> String {
+    format!("⟦{what}⟧")
+}
+
+/// Why a question has no answer, as sentences for the user.
+pub type Answer<T> = Result<T, String>;

@@ -1,0 +1,123 @@
+//! What a check reports.
+
+use std::path::PathBuf;
+
+use crate::rules::Rule;
+use crate::{Host, Span};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Severity {
+    Hint,
+    Warning,
+    Error,
+}
+
+impl Severity {
+    pub const fn id(self) -> &'static str {
+        match self {
+            Severity::Hint => "hint",
+            Severity::Warning => "warning",
+            Severity::Error => "error",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Finding {
+    pub rule: &'static Rule,
+    pub severity: Severity,
+    pub span: Span,
+    /// What is wrong, what the host will do, and what to write. Users' text enters through [`crate::wording::code`].
+    pub message: String,
+    /// Other places that explain the finding.
+    pub labels: Vec<Label>,
+    pub fix: Option<Fix>,
+    pub tag: Option<Tag>,
+    /// The hosts that find this fault. The analysis fills it in.
+    pub hosts: Vec<Host>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Label {
+    pub span: Span,
+    pub message: String,
+}
+
+/// How an editor should draw the text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tag {
+    Unused,
+    Deprecated,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fix {
+    pub title: String,
+    /// There is one right answer. Otherwise the fix is a guess.
+    pub safe: bool,
+    /// They do not overlap. New lines are written as `\n`; the analysis adapts them to the file.
+    pub edits: Vec<Edit>,
+    /// A file to create, and its text.
+    pub creates: Option<(PathBuf, String)>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Edit {
+    pub span: Span,
+    pub text: String,
+}
+
+impl Finding {
+    pub fn new(rule: &'static Rule, span: Span, message: impl Into<String>) -> Finding {
+        let (severity, message) = (rule.severity, message.into());
+        Finding { rule, severity, span, message, labels: Vec::new(), fix: None, tag: None, hosts: Vec::new() }
+    }
+
+    /// Lowers an error to a warning if `condition` holds.
+    pub fn warning_if(mut self, condition: bool) -> Finding {
+        if condition {
+            self.severity = self.severity.min(Severity::Warning);
+        }
+        self
+    }
+
+    pub fn label(mut self, span: Span, message: impl Into<String>) -> Finding {
+        self.labels.push(Label { span, message: message.into() });
+        self
+    }
+
+    pub fn fix(self, fix: impl Into<Option<Fix>>) -> Finding {
+        Finding { fix: fix.into(), ..self }
+    }
+
+    pub fn tag(self, tag: Tag) -> Finding {
+        Finding { tag: Some(tag), ..self }
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+}
+
+impl Fix {
+    pub fn safe(title: impl Into<String>, span: Span, text: impl Into<String>) -> Fix {
+        Fix { title: title.into(), safe: true, edits: vec![Edit { span, text: text.into() }], creates: None }
+    }
+
+    pub fn guess(title: impl Into<String>, span: Span, text: impl Into<String>) -> Fix {
+        Fix { safe: false, ..Fix::safe(title, span, text) }
+    }
+
+    pub fn create(title: impl Into<String>, path: PathBuf, text: impl Into<String>) -> Fix {
+        Fix { title: title.into(), safe: false, edits: Vec::new(), creates: Some((path, text.into())) }
+    }
+
+    pub fn and(mut self, span: Span, text: impl Into<String>) -> Fix {
+        self.edits.push(Edit { span, text: text.into() });
+        self
+    }
+
+    pub fn safe_if(self, safe: bool) -> Fix {
+        Fix { safe, ..self }
+    }
+}

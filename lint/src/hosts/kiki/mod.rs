@@ -1,0 +1,3 @@
+//! Kiki.
+
+pub mod registry;

@@ -1,0 +1,81 @@
+//! The prompt fields that checks and answers go by: bundled, or read from the user's own Kiki.
+
+use std::sync::Arc;
+
+use arcstr::ArcStr;
+use promptls_schemas::kiki::registry as bundled;
+use rustc_hash::FxHashMap;
+
+use crate::Position;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Field {
+    pub id: ArcStr,
+    /// What an override does, starting with a verb.
+    pub summary: String,
+    pub owner: String,
+    pub consumers: Vec<String>,
+    pub overridable: bool,
+    pub allow_empty: bool,
+    pub variables: Vec<String>,
+    pub required: Vec<String>,
+    /// The only position in which the field applies.
+    pub position: Option<Position>,
+    /// Set on a deprecated field: the id that took over.
+    pub replacement: Option<String>,
+    /// Kiki's own text. Only a synced registry has it.
+    pub default: Option<String>,
+}
+
+/// A field's index in its registry.
+pub type FieldIndex = usize;
+
+#[derive(Clone, Debug)]
+pub struct Registry {
+    /// Completes "not a field in ...".
+    pub origin: String,
+    fields: Arc<[Field]>,
+    index: Arc<FxHashMap<ArcStr, FieldIndex>>,
+}
+
+impl Registry {
+    pub fn new(origin: String, mut fields: Vec<Field>) -> Registry {
+        fields.sort_by(|left, right| left.id.cmp(&right.id));
+        fields.dedup_by(|later, first| later.id == first.id);
+        let index = fields.iter().enumerate().map(|(index, field)| (field.id.clone(), index)).collect();
+        Registry { origin, fields: fields.into(), index: Arc::new(index) }
+    }
+
+    /// Sorted by id.
+    pub fn fields(&self) -> &[Field] {
+        &self.fields
+    }
+
+    pub fn index_of(&self, id: &str) -> Option<FieldIndex> {
+        self.index.get(id).copied()
+    }
+
+    pub fn get(&self, id: &str) -> Option<&Field> {
+        Some(&self.fields[self.index_of(id)?])
+    }
+}
+
+impl Default for Registry {
+    fn default() -> Registry {
+        let owned = |names: &[&str]| names.iter().map(|&name| name.to_owned()).collect();
+        let fields = bundled::fields().map(|field| Field {
+            id: field.id.into(),
+            summary: field.summary.to_owned(),
+            owner: field.owner.to_owned(),
+            consumers: owned(&[field.consumer]),
+            overridable: true,
+            allow_empty: field.allow_empty,
+            variables: owned(field.variables),
+            required: owned(field.required),
+            position: field.position,
+            replacement: field.replacement.map(str::to_owned),
+            default: None,
+        });
+        Registry::new(format!("the bundled registry (Kiki {})", bundled::VERSION), fields.collect())
+    }
+}

@@ -1,0 +1,17 @@
+//! Bounds on the work that one file can cause. `docs/limits.md` lists them for users.
+
+pub const FILE_BYTES: u64 = 32 << 20;
+
+/// Levels of lists and tables in TOML or YAML.
+pub const NESTING: usize = 80;
+
+/// Values in one file, counting what YAML aliases expand to.
+pub const VALUES: usize = 1_000_000;
+
+/// Syntax errors in one file after which we stop reading it.
+pub const SYNTAX_ERRORS: usize = 100;
+
+/// Bytes that recovery from syntax errors may read again.
+pub const REPARSED_BYTES: usize = 16 << 20;
+
+pub const FINDINGS_PER_FILE: usize = 10_000;

@@ -1,0 +1,247 @@
+//! The one walker that checks a tree against the tables in `schemas`.
+
+mod describe;
+mod keys;
+
+pub use describe::{expected, type_name};
+use promptls_schemas::shape::{Blank, Key, Meaning, Shape, Text as TextShape};
+use promptls_schemas::{FileKind, Syntax};
+
+use crate::document::ReadFault;
+use crate::syntax::{self, Node, Style, Text, js_trim};
+use crate::wording::{self, code, full_width_note, nearest, suggestion};
+use crate::{Document, Finding, Fix, Span, limits, rules};
+
+/// Everything that a file's kind alone can find: encoding, syntax and shape. Callers keep it in a memo.
+pub fn check_file(document: &Document, kind: &FileKind) -> Vec<Finding> {
+    let mut findings = check_syntax(document, kind);
+    let root = &syntax::parse(document, kind.syntax).root;
+    check(root, &kind.shape, document.first_line(), kind, &mut findings);
+    findings
+}
+
+/// The findings about a file's encoding and syntax.
+pub fn check_syntax(document: &Document, kind: &FileKind) -> Vec<Finding> {
+    let parsed = syntax::parse(document, kind.syntax);
+    let errors = parsed.errors.iter().map(|error| error.finding(kind.refusal));
+    read_fault(document, kind).into_iter().chain(errors).chain(parsed.warnings.iter().cloned()).collect()
+}
+
+/// Checks `node`, which stands at `place`, against `shape`.
+pub fn check(node: &Node, shape: &Shape, place: Span, kind: &FileKind, findings: &mut Vec<Finding>) {
+    let subject = Subject { name: None, place, refusal: kind.refusal, lenient: false, root: None };
+    Walker { kind, findings }.value(node, shape, subject);
+}
+
+/// The alternative of `shape` that `node` is to be judged by, if its type fits any.
+pub fn alternative<'a>(node: &Node, shape: &'a Shape) -> Option<&'a Shape> {
+    let fits_type = |shape: &&Shape| match shape {
+        Shape::Any => true,
+        Shape::Bool => matches!(node, Node::Bool(..)),
+        Shape::False => matches!(node, Node::Bool(_, false)),
+        Shape::Text(_) | Shape::Words(_) => matches!(node, Node::Text(_)),
+        Shape::Number { .. } => node.as_number().is_some(),
+        Shape::List { .. } => matches!(node, Node::List(..)),
+        Shape::CommaList(_) => matches!(node, Node::List(..) | Node::Text(_)),
+        Shape::Map { .. } | Shape::Table(_) => matches!(node, Node::Table(_)),
+        Shape::OneOf(_) => alternative(node, shape).is_some(),
+    };
+    let is_other_word =
+        |shape: &&Shape| matches!(shape, Shape::Words(words) if !words.iter().any(|word| node.is_word(word)));
+    let mut fitting = shape.alternatives().iter().filter(fits_type);
+    let found = fitting.clone().find(|shape| !is_other_word(shape)).or_else(|| fitting.next())?;
+    if matches!(found, Shape::OneOf(_)) { alternative(node, found) } else { Some(found) }
+}
+
+fn read_fault(document: &Document, kind: &FileKind) -> Option<Finding> {
+    let (host, refusal) = (kind.host.title(), kind.refusal);
+    let unreadable = |message| Finding::new(&rules::UNREADABLE_FILE, document.span(0..0), message);
+    Some(match document.fault.as_ref()? {
+        ReadFault::NotUtf8(at) => {
+            let is_refused = kind.strict_utf8 || !syntax::is_text(document);
+            let outcome = if is_refused { refusal.to_owned() } else { format!("{host} reads its text garbled") };
+            let span = document.span(*at..at + char::REPLACEMENT_CHARACTER.len_utf8());
+            let message = format!("This file is not UTF-8, so {outcome}. Save it as UTF-8.");
+            Finding::new(&rules::NOT_UTF8, span, message).warning_if(!is_refused)
+        }
+        ReadFault::TooLarge(size) => {
+            let (size, most) = (size >> 20, limits::FILE_BYTES >> 20);
+            let message = format!("This file is {size} MiB, and promptls reads at most {most} MiB. Split it.");
+            Finding::new(&rules::LIMIT_EXCEEDED, document.span(0..0), message)
+        }
+        ReadFault::NotAFile => {
+            unreadable(format!("This is a pipe or a device, which {host} cannot load. Put a file here."))
+        }
+        ReadFault::Io(cause) => {
+            unreadable(format!("This file cannot be read ({cause}), so {refusal}. Check its permissions."))
+        }
+    })
+}
+
+struct Walker<'a> {
+    kind: &'a FileKind,
+    findings: &'a mut Vec<Finding>,
+}
+
+/// The value being checked, as messages speak of it.
+#[derive(Clone, Copy)]
+struct Subject<'a> {
+    /// The nearest key. The root has none.
+    name: Option<&'a str>,
+    /// Where to report what has no short span of its own.
+    place: Span,
+    refusal: &'a str,
+    lenient: bool,
+    /// The root table's shape, to recognise a key that slipped under a TOML header.
+    root: Option<&'static promptls_schemas::shape::Table>,
+}
+
+impl Subject<'_> {
+    fn title(&self, syntax: Syntax) -> String {
+        match (self.name, syntax) {
+            (Some(name), _) => code(name),
+            (None, Syntax::Frontmatter(_)) => "The frontmatter".to_owned(),
+            (None, _) => "The file".to_owned(),
+        }
+    }
+}
+
+impl Walker<'_> {
+    fn value(&mut self, node: &Node, declared: &Shape, subject: Subject) {
+        if matches!(node, Node::Broken(_)) || self.findings.len() > limits::FINDINGS_PER_FILE {
+            return;
+        }
+        let Some(shape) = alternative(node, declared) else { return self.wrong_type(node, declared, subject) };
+        match (shape, node) {
+            (Shape::Text(shape), Node::Text(text)) => self.text(text, shape, subject, false),
+            (Shape::Words(words), Node::Text(text)) if !words.contains(&&**text) => {
+                let near = nearest(text, words.iter().copied());
+                let fault = format!("must be {}, not {}", expected(declared, self.kind.syntax), code(text));
+                let advice = suggestion(near, "") + &full_width_note(text);
+                let finding = self.fault(&rules::INVALID_VALUE, text.span, subject, &fault, &advice);
+                self.findings.push(finding.fix(text.correct(near)));
+            }
+            (&Shape::Number { min, max, whole }, _)
+                if node
+                    .as_number()
+                    .is_some_and(|value| !(min..=max).contains(&value) || whole && value.fract() != 0.0) =>
+            {
+                let fault = format!("must be {}", expected(shape, self.kind.syntax));
+                self.findings.push(self.fault(&rules::INVALID_VALUE, node.span(), subject, &fault, ""));
+            }
+            (&Shape::List { item, min, max }, Node::List(_, items)) => {
+                if !(min..=max).contains(&items.len()) {
+                    let (bound, limit) = if items.len() < min { ("at least", min) } else { ("at most", max) };
+                    let fault = format!("must hold {bound} {}, not {}", wording::count(limit, "item"), items.len());
+                    self.findings.push(self.fault(&rules::INVALID_VALUE, subject.place, subject, &fault, ""));
+                }
+                self.items(items, item, subject);
+            }
+            (Shape::CommaList(item), Node::List(_, items)) => self.items(items, item, subject),
+            (Shape::CommaList(item), Node::Text(_)) => {
+                node.comma_list().into_iter().for_each(|piece| self.value(&Node::Text(piece), item, subject));
+            }
+            (Shape::Map { key, value }, Node::Table(table)) => {
+                for entry in table.entries.iter() {
+                    let inner = Subject { name: Some(&entry.key), place: entry.key.span, ..subject };
+                    self.text(&entry.key, key, inner, true);
+                    // The field check explains what stands in place of an id.
+                    if key.meaning != Some(Meaning::FieldId) || entry.key.contains('.') {
+                        self.value(&entry.value, value, inner);
+                    }
+                }
+            }
+            (Shape::Table(shape), Node::Table(table)) => self.table(table, shape, subject),
+            _ => {}
+        }
+    }
+
+    fn items(&mut self, items: &[Node], shape: &Shape, subject: Subject) {
+        for item in items {
+            let first_key =
+                item.as_table().filter(|_| self.kind.syntax != Syntax::Toml).and_then(|table| table.entries.first());
+            let place = first_key.map_or(item.span(), |entry| entry.key.span);
+            self.value(item, shape, Subject { place: if place.is_empty() { subject.place } else { place }, ..subject });
+        }
+    }
+
+    fn entry(&mut self, entry: &syntax::Entry, key: &Key, subject: Subject) {
+        if key.nullable && entry.value.is_null() {
+            return;
+        }
+        let refusal = key.refusal.unwrap_or(subject.refusal);
+        let lenient = key.lenient || subject.lenient;
+        let inner = Subject { name: Some(&entry.key), place: entry.key.span, refusal, lenient, ..subject };
+        self.value(&entry.value, &key.shape, inner);
+    }
+
+    fn text(&mut self, text: &Text, shape: &TextShape, subject: Subject, is_key: bool) {
+        let value = if shape.blank == Blank::NotBlank { js_trim(text) } else { text };
+        let fault = match shape.pattern {
+            _ if value.is_empty() && shape.blank != Blank::Allowed => "may not be empty".to_owned(),
+            Some(pattern) if !(pattern.test)(value) && is_key => format!("must be {}", pattern.expected),
+            Some(pattern) if !(pattern.test)(value) => format!("must be {}, not {}", pattern.expected, code(value)),
+            _ => return,
+        };
+        let span = if text.span.is_empty() { subject.place } else { text.span };
+        self.findings.push(self.fault(&rules::INVALID_VALUE, span, subject, &fault, &full_width_note(value)));
+    }
+
+    fn wrong_type(&mut self, node: &Node, shape: &Shape, subject: Subject) {
+        let syntax = self.kind.syntax;
+        let fault = format!("must be {}, not {}", expected(shape, syntax), type_name(node, syntax));
+        let is_short = !matches!(node, Node::Table(_) | Node::List(..) | Node::Null(_));
+        let span = if is_short { node.span() } else { subject.place };
+        let (advice, fix) = retype(node, shape, syntax);
+        let finding = self.fault(&rules::WRONG_TYPE, span, subject, &fault, &advice);
+        self.findings.push(finding.fix(fix));
+    }
+
+    fn fault(&self, rule: &'static rules::Rule, span: Span, subject: Subject, fault: &str, advice: &str) -> Finding {
+        let outcome = match subject.lenient {
+            true => format!("{} ignores it", self.kind.host.title()),
+            false => subject.refusal.to_owned(),
+        };
+        let message = format!("{} {fault}, so {outcome}.{advice}", subject.title(self.kind.syntax));
+        Finding::new(rule, span, message).warning_if(subject.lenient)
+    }
+}
+
+/// Advice and a fix for a value whose spelling gave it a type that its author did not mean.
+fn retype(node: &Node, shape: &Shape, syntax: Syntax) -> (String, Option<Fix>) {
+    let accepts = |node: Node| alternative(&node, shape).is_some();
+    let span = node.span();
+    match node {
+        Node::Bool(..) | Node::Integer(..) | Node::Float(..) | Node::Date(_)
+            if matches!(alternative(&Node::Text(Text::at(span, "")), shape), Some(Shape::Text(_))) =>
+        {
+            let quote = Fix::safe("Quote the value", span.before(), "\"").and(span.after(), "\"");
+            // `false` may be meant to switch something off, which the word would not do.
+            (" If it is text, put it in quotes.".to_owned(), Some(quote.safe_if(node.as_bool().is_none())))
+        }
+        Node::Text(text) if text.style != Style::Block => {
+            let literal = match text.to_lowercase().as_str() {
+                "true" | "yes" | "on" if accepts(Node::Bool(span, true)) => "true".to_owned(),
+                "false" | "no" | "off" if accepts(Node::Bool(span, false)) => "false".to_owned(),
+                number
+                    if number.parse::<u32>().is_ok()
+                        && !number.starts_with(['0', '+'])
+                        && accepts(Node::Integer(span, 0)) =>
+                {
+                    number.to_owned()
+                }
+                _ if syntax == Syntax::Toml && matches!(shape, Shape::List { item: Shape::Text(_), .. }) => {
+                    let wrap = Fix::safe("Make it a list", span.before(), "[").and(span.after(), "]");
+                    return (" Put it in brackets.".to_owned(), Some(wrap));
+                }
+                _ => return (full_width_note(text), None),
+            };
+            (
+                format!(" Write `{literal}`, without quotes."),
+                Some(Fix::safe(format!("Write `{literal}`"), span, literal)),
+            )
+        }
+        Node::Null(_) => (" Give it a value, or remove the key.".to_owned(), None),
+        _ => (String::new(), None),
+    }
+}

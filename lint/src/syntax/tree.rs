@@ -1,0 +1,300 @@
+//! The one spanned value tree that TOML, YAML and frontmatter become. Cloning any part of it is cheap.
+
+use std::ops::{Deref, Range};
+use std::sync::Arc;
+
+use arcstr::Substr;
+use promptls_schemas::shape::is_camel_case_of;
+
+use super::offsets;
+use crate::wording::{Near, code};
+use crate::{Document, Fix, Span};
+
+#[derive(Clone, Debug)]
+pub enum Node {
+    Null(Span),
+    Bool(Span, bool),
+    Integer(Span, i64),
+    Float(Span, f64),
+    Date(Span),
+    Text(Text),
+    List(Span, Arc<[Node]>),
+    Table(Table),
+    /// A value lost to a syntax error. Every check passes over it in silence.
+    Broken(Span),
+}
+
+/// A decoded string that knows where each of its bytes was written.
+#[derive(Clone, Debug)]
+pub struct Text {
+    pub value: Substr,
+    /// With its quotes.
+    pub span: Span,
+    pub style: Style,
+    /// Where the decoded offset stops following the source: pairs of decoded and source offset.
+    steps: Steps,
+}
+
+#[derive(Clone, Debug)]
+enum Steps {
+    /// The value is a slice of the source, starting here.
+    Verbatim(u32),
+    Decoded(Arc<Vec<(u32, u32)>>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Style {
+    /// A TOML key without quotes.
+    BareKey,
+    /// A YAML scalar without quotes.
+    Plain,
+    /// Double quotes, in which a backslash escapes.
+    Double,
+    Single,
+    /// A YAML block scalar, or prose.
+    Block,
+}
+
+#[derive(Clone, Debug)]
+pub struct Table {
+    /// A TOML header, a whole inline table, or from a YAML mapping's first key to its last value.
+    pub span: Span,
+    pub entries: Arc<[Entry]>,
+    /// A syntax error may have cost it entries, so the lack of a key proves nothing.
+    pub damaged: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    /// A YAML key that is not a string appears as it was written.
+    pub key: Text,
+    pub value: Node,
+}
+
+impl Node {
+    pub fn span(&self) -> Span {
+        match self {
+            Node::Null(span) | Node::Date(span) | Node::Broken(span) | Node::List(span, _) => *span,
+            Node::Bool(span, _) | Node::Integer(span, _) | Node::Float(span, _) => *span,
+            Node::Text(text) => text.span,
+            Node::Table(table) => table.span,
+        }
+    }
+
+    pub fn as_text(&self) -> Option<&Text> {
+        if let Node::Text(text) = self { Some(text) } else { None }
+    }
+
+    pub fn as_table(&self) -> Option<&Table> {
+        if let Node::Table(table) = self { Some(table) } else { None }
+    }
+
+    pub fn as_list(&self) -> Option<&[Node]> {
+        if let Node::List(_, items) = self { Some(items) } else { None }
+    }
+
+    pub fn as_bool(&self) -> Option<bool> {
+        if let Node::Bool(_, value) = self { Some(*value) } else { None }
+    }
+
+    pub fn as_number(&self) -> Option<f64> {
+        match *self {
+            Node::Integer(_, value) => Some(value as f64),
+            Node::Float(_, value) => Some(value),
+            _ => None,
+        }
+    }
+
+    pub fn is_null(&self) -> bool {
+        matches!(self, Node::Null(_))
+    }
+
+    pub fn is_word(&self, word: &str) -> bool {
+        self.as_text().is_some_and(|text| text.value == word)
+    }
+
+    /// A list's items, or this value alone.
+    pub fn one_or_many(&self) -> &[Node] {
+        self.as_list().unwrap_or(std::slice::from_ref(self))
+    }
+
+    /// The trimmed strings of a list, or the pieces of one string between commas.
+    pub fn comma_list(&self) -> Vec<Text> {
+        match self {
+            Node::Text(text) => text.split(|character| character == ',').collect(),
+            other => other.one_or_many().iter().filter_map(Node::as_text).map(Text::trimmed).collect(),
+        }
+    }
+}
+
+impl Table {
+    pub fn empty(span: Span) -> Table {
+        Table { span, entries: Arc::default(), damaged: false }
+    }
+
+    pub fn entry(&self, key: &str) -> Option<&Entry> {
+        self.entries.iter().find(|entry| entry.key.value == key)
+    }
+
+    /// The last entry spelt `key` or its camelCase.
+    pub fn entry_in_either_case(&self, key: &str) -> Option<&Entry> {
+        self.entries.iter().rfind(|entry| is_camel_case_of(&entry.key, key))
+    }
+
+    /// The value of `key`, unless it is null.
+    pub fn get(&self, key: &str) -> Option<&Node> {
+        self.entry(key).map(|entry| &entry.value).filter(|value| !value.is_null())
+    }
+
+    pub fn get_in_either_case(&self, key: &str) -> Option<&Node> {
+        self.entry_in_either_case(key).map(|entry| &entry.value)
+    }
+
+    pub fn text(&self, key: &str) -> Option<&Text> {
+        self.get(key)?.as_text()
+    }
+
+    pub fn table(&self, key: &str) -> Option<&Table> {
+        self.get(key)?.as_table()
+    }
+
+    pub fn bool(&self, key: &str) -> Option<bool> {
+        self.get(key)?.as_bool()
+    }
+
+    /// Empty unless the value is a list.
+    pub fn items(&self, key: &str) -> &[Node] {
+        self.get(key).and_then(Node::as_list).unwrap_or_default()
+    }
+
+    pub fn comma_list(&self, key: &str) -> Vec<Text> {
+        self.get(key).map(Node::comma_list).unwrap_or_default()
+    }
+}
+
+impl Entry {
+    /// The key and a scalar value; the key alone if the value is a collection, which may be long or lie elsewhere.
+    pub fn span(&self) -> Span {
+        match &self.value {
+            Node::List(..) | Node::Table(_) => self.key.span,
+            scalar if scalar.span().file != self.key.span.file => self.key.span,
+            scalar => self.key.span.to(scalar.span()),
+        }
+    }
+}
+
+impl Text {
+    /// A stretch of a document that needs no decoding.
+    pub fn verbatim(document: &Document, range: Range<usize>, style: Style) -> Text {
+        let (span, steps) = (document.span(range.clone()), Steps::Verbatim(range.start as u32));
+        Text { value: document.text.substr(range), span, style, steps }
+    }
+
+    /// A string written at `span`, whose `content` (the part inside the quotes) decodes to `value`.
+    pub fn decoded(document: &Document, span: Range<usize>, content: Range<usize>, value: &str, style: Style) -> Text {
+        let source = &document.text[content.clone()];
+        if source == value {
+            return Text { span: document.span(span), ..Text::verbatim(document, content, style) };
+        }
+        let steps = Steps::Decoded(Arc::new(offsets::align(source, content.start, value, style)));
+        Text { value: value.into(), span: document.span(span), style, steps }
+    }
+
+    /// A string that is not written anywhere as such. Every part of it is attributed to `span`.
+    pub fn at(span: Span, value: &str) -> Text {
+        Text { value: value.into(), span, style: Style::Block, steps: Steps::Decoded(Arc::default()) }
+    }
+
+    /// Where `range` of the value was written.
+    pub fn span_of(&self, range: Range<usize>) -> Span {
+        let steps = match &self.steps {
+            &Steps::Verbatim(start) => {
+                return Span::new(self.span.file, start as usize + range.start..start as usize + range.end);
+            }
+            Steps::Decoded(steps) if steps.is_empty() => return self.span,
+            Steps::Decoded(steps) => steps,
+        };
+        let source = |step: usize, offset: usize| steps[step].1 as usize + offset - steps[step].0 as usize;
+        let start = source(steps.partition_point(|step| step.0 as usize <= range.start) - 1, range.start);
+        let next = steps.partition_point(|step| (step.0 as usize) < range.end);
+        let is_exact = steps.get(next).is_some_and(|step| step.0 as usize == range.end);
+        Span::new(self.span.file, start..source(if is_exact { next } else { next - 1 }, range.end).max(start))
+    }
+
+    /// The span inside the quotes.
+    pub fn content_span(&self) -> Span {
+        self.span_of(0..self.len())
+    }
+
+    /// A part of the value, as a text of its own.
+    pub fn part(&self, range: Range<usize>) -> Text {
+        let span = self.span_of(range.clone());
+        let value = self.value.substr(range.clone());
+        match &self.steps {
+            Steps::Decoded(steps) if !steps.is_empty() => {
+                let first = steps.partition_point(|&(decoded, _)| decoded as usize <= range.start);
+                let inside = steps[first..].iter().take_while(|&&(decoded, _)| decoded as usize <= range.end);
+                let shifted = inside.map(|&(decoded, source)| (decoded - range.start as u32, source));
+                let steps = std::iter::once((0, span.start() as u32)).chain(shifted).collect();
+                Text { value, span, style: self.style, steps: Steps::Decoded(Arc::new(steps)) }
+            }
+            Steps::Decoded(_) => Text { value, ..self.clone() },
+            Steps::Verbatim(_) => Text { value, span, style: self.style, steps: Steps::Verbatim(span.start() as u32) },
+        }
+    }
+
+    /// The part that `slice`, which borrows from this value, covers.
+    pub fn part_at(&self, slice: &str) -> Text {
+        let start = slice.as_ptr() as usize - self.as_ptr() as usize;
+        self.part(start..start + slice.len())
+    }
+
+    /// Trimmed as JavaScript trims. The span stays, quotes and all.
+    pub fn trimmed(&self) -> Text {
+        match js_trim(self) {
+            kept if kept.len() == self.len() => self.clone(),
+            kept => Text { span: self.span, ..self.part_at(kept) },
+        }
+    }
+
+    /// The trimmed pieces between separators, without the empty ones.
+    pub fn split(&self, separator: fn(char) -> bool) -> impl Iterator<Item = Text> {
+        self.value.split(separator).map(js_trim).filter(|piece| !piece.is_empty()).map(|piece| self.part_at(piece))
+    }
+
+    /// The fix that writes `value` in place of this text, in the same quotes or in those that it needs.
+    pub fn replace_with(&self, value: &str) -> Fix {
+        let is_bare = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
+        let quoted = || serde_json::Value::from(value).to_string();
+        let title = format!("Change to {}", code(value));
+        match self.style {
+            Style::BareKey if !value.bytes().all(is_bare) => Fix::guess(title, self.span, quoted()),
+            Style::Double => Fix::guess(title, self.content_span(), &quoted()[1..quoted().len() - 1]),
+            _ => Fix::guess(title, self.content_span(), value),
+        }
+    }
+
+    /// The fix for a slip, safe if there is no doubt about what was meant.
+    pub fn correct(&self, near: Option<Near>) -> Option<Fix> {
+        near.map(|near| self.replace_with(near.name).safe_if(near.certain))
+    }
+}
+
+impl Deref for Text {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.value
+    }
+}
+
+impl AsRef<str> for Text {
+    fn as_ref(&self) -> &str {
+        &self.value
+    }
+}
+
+/// JavaScript's `trim()`, which also removes a byte order mark.
+pub fn js_trim(text: &str) -> &str {
+    text.trim_matches(|character: char| character == '\u{feff}' || character.is_whitespace() && character != '\u{85}')
+}

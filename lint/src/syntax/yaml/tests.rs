@@ -1,0 +1,102 @@
+use promptls_schemas::YamlDialect::{self, JsYaml, PyYaml};
+
+use crate::Document;
+use crate::syntax::Node;
+
+fn type_of(node: &Node) -> &'static str {
+    match node {
+        Node::Null(_) => "null",
+        Node::Bool(..) => "bool",
+        Node::Integer(..) => "int",
+        Node::Float(..) => "float",
+        Node::Date(_) => "date",
+        Node::Text(_) => "text",
+        Node::List(..) => "list",
+        Node::Table(_) => "table",
+        Node::Broken(_) => "broken",
+    }
+}
+
+/// The top-level keys as `key=type` words, and the lines of the errors.
+fn outline(text: &str, dialect: YamlDialect) -> (String, Vec<usize>) {
+    let document = Document::of(text);
+    let parsed = super::parse(&document, 0..text.len(), dialect);
+    let table = parsed.table();
+    let words: Vec<_> =
+        table.entries.iter().map(|entry| format!("{}={}", &*entry.key, type_of(&entry.value))).collect();
+    (words.join(" "), parsed.errors.iter().map(|error| document.line_index(error.span.start()) + 1).collect())
+}
+
+#[test]
+fn scalars_are_typed_as_each_library_types_them() {
+    let cases = [
+        (JsYaml, "bool", "true False"),
+        (JsYaml, "int", "017 1_000 0x10 0o17 0b11 -3"),
+        (JsYaml, "float", "1e3 1.0 .5 -.inf"),
+        (JsYaml, "date", "2026-03-14 2026-3-4T1:00:00Z"),
+        (JsYaml, "text", "yes off 32k 32,000 1:30 1.2.3 . -.5 1_"),
+        (PyYaml, "bool", "yes OFF True"),
+        (PyYaml, "int", "7 -7 012 0x1F 0b1 1_000 12:30 0"),
+        (PyYaml, "float", "1.5 1. .5 1.0e+3 .inf .nan 1:30.5"),
+        (PyYaml, "date", "2026-01-02"),
+        (PyYaml, "text", "y n 1e3 1.0e3 0o17 089 -.5 1.2.3 0:30 12:60 2026-1-2"),
+    ];
+    for (dialect, expected, scalars) in cases {
+        for scalar in scalars.split(' ') {
+            assert_eq!(outline(&format!("a: {scalar}"), dialect).0, format!("a={expected}"), "{scalar} in {dialect:?}");
+        }
+    }
+}
+
+#[test]
+fn a_broken_line_costs_only_itself() {
+    let broken = "b=broken ";
+    let cases = [
+        ("desc", ""),
+        ("b：中文", ""),
+        ("b: x: y", broken),
+        ("b: \"x", broken),
+        ("b: [x, y", broken),
+        ("b: *", broken),
+        ("b: [x] [y]", broken),
+    ];
+    for (line, kept) in cases {
+        for dialect in [JsYaml, PyYaml] {
+            let text = format!("a: 1\n{line}\nc: 3\nd:\n  - x\n");
+            assert_eq!(outline(&text, dialect), (format!("a=int {kept}c=int d=list"), vec![2]), "{line}");
+        }
+    }
+    assert_eq!(outline("a：1\nb: 2\nc: 3", JsYaml), ("b=int c=int".to_owned(), vec![1]));
+    assert_eq!(outline("a: 1\nb\n  x: 1\n  y: 2\nc: 3", JsYaml), ("a=int c=int".to_owned(), vec![2]));
+}
+
+#[test]
+fn dialects_differ_on_duplicates_and_tabs() {
+    assert_eq!(outline("a: 1\na: x", JsYaml), ("a=int".to_owned(), vec![2]));
+    assert_eq!(outline("a: 1\na: x", PyYaml), ("a=text".to_owned(), vec![]));
+    assert_eq!(outline("a: 1\t\nb: '\t' #\t", JsYaml).1, [0; 0]);
+    assert_eq!(outline("b: '\t' #\t\na: 1\t", PyYaml).1, [2]);
+}
+
+#[test]
+fn an_explicit_key_beats_a_merged_one() {
+    assert_eq!(outline("x: &x {a: 1, b: 1}\n<<: *x\na: text", JsYaml).0, "x=table a=text b=int");
+}
+
+#[test]
+fn offsets_in_decoded_strings_map_back() {
+    for written in [
+        "\"中\\t\\u4e2d\n  ${x}\"",
+        "'it''s\r\n\r\n  ${x}'",
+        "|\r\n  a\r\n    ${x}\r\n",
+        ">-\n  a\n\n  b\n  ${x}",
+        "a\n  ${x} b",
+    ] {
+        let document = Document::of(&format!("a: {written}"));
+        let table = super::parse(&document, 0..document.text.len(), JsYaml).table();
+        let text = table.text("a").unwrap();
+        let start = text.find("${x}").unwrap();
+        assert_eq!(document.slice(text.span_of(start..start + 4)), "${x}", "{written}");
+        assert!(!text.contains('\r'));
+    }
+}

@@ -1,0 +1,148 @@
+//! The parts of messages that every check shares.
+
+use std::fmt::Write;
+
+/// Users' text as a Markdown code span: short, on one line, and inert wherever it is shown.
+pub fn code(text: impl AsRef<str>) -> String {
+    const LONGEST: usize = 120;
+    let mut shown = String::new();
+    for (index, character) in text.as_ref().chars().enumerate() {
+        if index == LONGEST {
+            shown.push('…');
+            break;
+        }
+        match is_invisible(character) {
+            true => shown.extend(character.escape_default()),
+            false => shown.push(character),
+        }
+    }
+    if shown.is_empty() {
+        return "`\"\"`".to_owned();
+    }
+    let ticks = "`".repeat(longest_backtick_run(&shown) + 1);
+    let padding = if ticks.len() > 1 { " " } else { "" };
+    format!("{ticks}{padding}{shown}{padding}{ticks}")
+}
+
+/// `${name}` as a code span.
+pub fn placeholder(name: &str) -> String {
+    code(format!("${{{name}}}"))
+}
+
+/// Control characters, and those that hide or reorder text.
+pub fn is_invisible(character: char) -> bool {
+    character.is_control()
+        || matches!(character, '\u{200b}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
+}
+
+pub fn longest_backtick_run(text: &str) -> usize {
+    text.split(|character| character != '`').map(str::len).max().unwrap_or(0)
+}
+
+/// "`a`, `b` or `c`", cut short when there are many.
+pub fn listing<T: AsRef<str>>(items: impl IntoIterator<Item = T>, conjunction: &str) -> String {
+    const MOST: usize = 16;
+    let mut items = items.into_iter();
+    let mut shown: Vec<String> = items.by_ref().take(MOST).map(code).collect();
+    match items.count() {
+        0 => {}
+        more => shown.push(format!("{more} more")),
+    }
+    let last = shown.pop().unwrap_or_default();
+    let mut text = shown.join(", ");
+    if !text.is_empty() {
+        write!(text, " {conjunction} ").expect("writing to a string");
+    }
+    text + &last
+}
+
+/// "1 file", "2 files".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// A known name that `written` is probably a slip for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Near<'a> {
+    pub name: &'a str,
+    /// They differ only in case and separators, so there is no doubt about what was meant.
+    pub certain: bool,
+}
+
+pub fn nearest<'a>(written: &str, known: impl IntoIterator<Item = &'a str>) -> Option<Near<'a>> {
+    let bare = |name: &str| -> String {
+        let kept = name.chars().filter(|&character| !matches!(character, '_' | '-' | '.' | ' '));
+        kept.flat_map(char::to_lowercase).collect()
+    };
+    if written.len() > 200 {
+        return None;
+    }
+    let wanted = bare(written);
+    let allowed = match wanted.chars().count() {
+        0..=2 => 0,
+        3..=7 => 1,
+        8..=15 => 2,
+        _ => 3,
+    };
+    let distances = known.into_iter().filter(|&name| name != written).filter_map(|name| {
+        let candidate = bare(name);
+        let may_be_near = candidate.len().abs_diff(wanted.len()) <= allowed * 3;
+        may_be_near.then(|| (strsim::osa_distance(&wanted, &candidate), name))
+    });
+    let (distance, name) = distances.min().filter(|&(distance, _)| distance <= allowed)?;
+    Some(Near { name, certain: distance == 0 })
+}
+
+/// " Did you mean `name`?", or `otherwise` after a space.
+pub fn suggestion(near: Option<Near>, otherwise: &str) -> String {
+    match near {
+        Some(near) => format!(" Did you mean {}?", code(near.name)),
+        None if otherwise.is_empty() => String::new(),
+        None => format!(" {otherwise}"),
+    }
+}
+
+/// Punctuation that a Chinese input method types in place of ASCII.
+pub fn ascii_twin(character: char) -> Option<char> {
+    match character {
+        '“' | '”' => Some('"'),
+        '‘' | '’' => Some('\''),
+        '【' => Some('['),
+        '】' => Some(']'),
+        '。' => Some('.'),
+        '、' => Some(','),
+        '\u{3000}' | '\u{a0}' => Some(' '),
+        '！'..='～' => char::from_u32(character as u32 - 0xfee0),
+        _ => None,
+    }
+}
+
+/// A sentence, after a space, about the first full-width character in `text`. Empty if there is none.
+pub fn full_width_note(text: &str) -> String {
+    let twins = text.chars().find_map(|character| Some((character, ascii_twin(character)?)));
+    match twins {
+        Some((_, ' ')) => " It holds a full-width or non-breaking space; write a plain space.".to_owned(),
+        Some((typed, meant)) => format!(" `{typed}` is a full-width character; write `{meant}`."),
+        None => String::new(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn code_spans_keep_users_text_inert() {
+        assert_eq!(code("a`b"), "`` a`b ``");
+        assert_eq!(code("a\n\u{1b}[31m"), "`a\\n\\u{1b}[31m`");
+        assert_eq!(code("中文"), "`中文`");
+    }
+
+    #[test]
+    fn nearest_is_certain_only_about_case_and_separators() {
+        let known = ["model_alias", "tools"];
+        assert_eq!(nearest("modelAlias", known), Some(Near { name: "model_alias", certain: true }));
+        assert_eq!(nearest("tolos", known), Some(Near { name: "tools", certain: false }));
+        assert_eq!(nearest("color", known), None);
+    }
+}

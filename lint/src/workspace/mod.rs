@@ -1,0 +1,288 @@
+//! The files as the analysis sees them: the disk, read once, under the text of open editors.
+
+mod disk;
+pub mod paths;
+pub mod targets;
+
+use std::collections::BTreeSet;
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use arcstr::ArcStr;
+use parking_lot::RwLock;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use crate::{Document, FileId, Settings};
+
+pub struct Workspace {
+    pub settings: Settings,
+    /// Unsaved text, by real path.
+    buffers: FxHashMap<PathBuf, ArcStr>,
+    // Keyed by `OsString`, which hashes far faster than `Path`.
+    places: RwLock<FxHashMap<OsString, Option<Place>>>,
+    listings: RwLock<FxHashMap<OsString, Listing>>,
+    documents: RwLock<Documents>,
+}
+
+#[derive(Default)]
+struct Documents {
+    ids: FxHashMap<OsString, FileId>,
+    current: Vec<Option<Arc<Document>>>,
+}
+
+/// Something that exists. A broken link does not.
+#[derive(Clone, Debug)]
+pub struct Place {
+    /// As it was reached.
+    pub path: Arc<Path>,
+    /// With links resolved.
+    pub real: Arc<Path>,
+    /// Of the link's target, if it is a link.
+    pub kind: Kind,
+    pub is_link: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    File,
+    Folder,
+    /// A pipe, socket or device.
+    Special,
+}
+
+/// A folder's entries in the order of their names, or why it cannot be read.
+pub type Listing = Result<Arc<[Place]>, std::io::ErrorKind>;
+
+impl Place {
+    pub fn name(&self) -> &str {
+        paths::name(&self.path)
+    }
+
+    pub fn is_folder(&self) -> bool {
+        self.kind == Kind::Folder
+    }
+
+    pub fn is_file(&self) -> bool {
+        self.kind == Kind::File
+    }
+
+    /// The folder that it was reached in.
+    pub fn parent(&self) -> &Path {
+        self.path.parent().unwrap_or(&self.path)
+    }
+
+    fn new(path: &Path, found: disk::Found) -> Place {
+        let path = if path.as_os_str() == found.real.as_os_str() { found.real.clone() } else { path.into() };
+        Place { path, real: found.real, kind: found.kind, is_link: found.is_link }
+    }
+}
+
+impl Workspace {
+    pub fn new(settings: Settings) -> Workspace {
+        let (buffers, places, listings, documents) = Default::default();
+        Workspace { settings, buffers, places, listings, documents }
+    }
+
+    /// What lies at an absolute path.
+    pub fn find(&self, path: &Path) -> Option<Place> {
+        if let Some(known) = self.places.read().get(path.as_os_str()) {
+            return known.clone();
+        }
+        let found = self.in_real_folder(path).and_then(|path| disk::probe(&path).or_else(|| self.unsaved(&path)));
+        let place = found.map(|found| Place::new(path, found));
+        self.places.write().insert(path.into(), place.clone());
+        place
+    }
+
+    pub fn find_folder(&self, path: &Path) -> Option<Place> {
+        self.find(path).filter(Place::is_folder)
+    }
+
+    /// The document at `path`, unless nothing or a folder is there.
+    pub fn read_path(&self, path: &Path) -> Option<Arc<Document>> {
+        Some(self.read(&self.find(path).filter(|place| !place.is_folder())?))
+    }
+
+    /// A file that cannot be read gives a document with a fault.
+    pub fn read(&self, place: &Place) -> Arc<Document> {
+        if let Some(document) = self.documents.read().at(&place.real) {
+            return document.clone();
+        }
+        let (text, fault) = match self.buffer(&place.real) {
+            Some(text) => (text.clone(), None),
+            None => disk::read(&place.real, place.kind),
+        };
+        let mut documents = self.documents.write();
+        let Documents { ids, current } = &mut *documents;
+        let id = *ids.entry(place.real.as_os_str().into()).or_insert_with(|| {
+            current.push(None);
+            FileId(current.len() as u32 - 1)
+        });
+        let fresh = || Arc::new(Document::new(id, place.real.clone(), text, fault));
+        current[id.0 as usize].get_or_insert_with(fresh).clone()
+    }
+
+    /// The document that a span of the latest analysis lies in.
+    pub fn document(&self, id: FileId) -> Arc<Document> {
+        let document = self.documents.read().current[id.0 as usize].clone();
+        document.expect("an analysis is dropped when one of its files changes")
+    }
+
+    /// The id of the file at a real path, if anything has read it.
+    pub fn id_of(&self, real: &Path) -> Option<FileId> {
+        self.documents.read().at(real).map(|document| document.id)
+    }
+
+    pub fn list(&self, folder: &Place) -> Listing {
+        if let Some(known) = self.listings.read().get(folder.path.as_os_str()) {
+            return known.clone();
+        }
+        let listing = self.list_afresh(folder);
+        self.listings.write().insert(folder.path.as_os_str().into(), listing.clone());
+        listing
+    }
+
+    /// As [`Workspace::list`], taking an unreadable folder for an empty one, as the hosts do.
+    pub fn entries(&self, folder: &Place) -> Arc<[Place]> {
+        self.list(folder).unwrap_or_default()
+    }
+
+    /// The nearest folder at or above `start` that holds `.git`.
+    pub fn repository(&self, start: &Path) -> Option<PathBuf> {
+        start.ancestors().find(|folder| self.find(&folder.join(".git")).is_some()).map(Path::to_owned)
+    }
+
+    /// Lays unsaved text over the file at `path`, which need not exist. `None` goes back to the disk.
+    pub fn set_buffer(&mut self, path: &Path, text: Option<ArcStr>) {
+        let real = self.real_path(path);
+        let exists = self.find(path).is_some();
+        self.drop_document(&real);
+        match text {
+            Some(text) => {
+                self.buffers.insert(real, text);
+                if !exists {
+                    self.drop_layout();
+                }
+            }
+            None => {
+                self.buffers.remove(&real);
+                if disk::probe(&real).is_none() {
+                    self.drop_layout();
+                }
+            }
+        }
+    }
+
+    /// Notes that `path` changed on disk. Returns whether an analysis could now differ.
+    pub fn invalidate(&mut self, path: &Path) -> bool {
+        let Some(real) = self.in_real_folder(path) else { return false };
+        let now = disk::probe(&real);
+        let is_plain_file = now.as_ref().is_some_and(|found| found.kind == Kind::File && !found.is_link);
+        if is_plain_file && self.documents.get_mut().at(&real).is_some() {
+            return self.buffer(&real).is_none() && self.drop_document(&real);
+        }
+        let parent = real.parent().unwrap_or(&real);
+        let lies_here = |asked: &OsString| Path::new(asked).file_name() == real.file_name();
+        let is_listed = |folder: &OsString| self.find(Path::new(folder)).is_some_and(|place| *place.real == *parent);
+        let was_probed = self.places.read().keys().any(lies_here);
+        let listed: Vec<_> = self.listings.read().iter().map(|(folder, all)| (folder.clone(), all.clone())).collect();
+        let listing = listed.into_iter().find(|(folder, _)| is_listed(folder)).map(|(_, listing)| listing);
+        let was_known = |listing: &Listing| listing.iter().flat_map(|all| all.iter()).any(|place| *place.real == *real);
+        let layout_changed = match listing {
+            Some(listing) => !(is_plain_file && was_known(&listing)),
+            None => was_probed,
+        };
+        if layout_changed {
+            self.drop_layout();
+            let gone = |document: &mut Arc<Document>| document.path.starts_with(&real);
+            self.documents.get_mut().current.iter_mut().for_each(|slot| drop(slot.take_if(gone)));
+        }
+        layout_changed
+    }
+
+    /// The real folders in which a change could alter an analysis.
+    pub fn folders_read(&self) -> BTreeSet<PathBuf> {
+        let mut folders: Vec<PathBuf> = self.listings.read().keys().map(PathBuf::from).collect();
+        folders.extend(self.places.read().keys().filter_map(|path| Some(Path::new(path).parent()?.to_owned())));
+        let documents = self.documents.read();
+        folders.extend(documents.current.iter().flatten().filter_map(|file| Some(file.path.parent()?.to_owned())));
+        folders.iter().filter_map(|folder| Some(self.find_folder(folder)?.real.to_path_buf())).collect()
+    }
+
+    /// `path` with links resolved as far as it exists.
+    pub fn real_path(&self, path: &Path) -> PathBuf {
+        match (self.find(path), path.parent(), path.file_name()) {
+            (Some(place), ..) => place.real.to_path_buf(),
+            (None, Some(parent), Some(name)) => self.real_path(parent).join(name),
+            _ => path.to_owned(),
+        }
+    }
+
+    /// `path` with the links among its folders resolved.
+    fn in_real_folder(&self, path: &Path) -> Option<PathBuf> {
+        // A system refuses longer paths, and the lookup recurses once per component.
+        if path.as_os_str().len() > 4096 {
+            return None;
+        }
+        let Some(parent) = path.parent() else { return Some(path.to_owned()) };
+        let folder = self.find_folder(parent)?.real;
+        Some(match path.file_name() {
+            Some(name) => folder.join(name),
+            None => folder.parent().unwrap_or(&folder).to_owned(),
+        })
+    }
+
+    fn buffer(&self, real: &Path) -> Option<&ArcStr> {
+        if self.buffers.is_empty() { None } else { self.buffers.get(real) }
+    }
+
+    /// A file that exists only in an editor, or a folder above one.
+    fn unsaved(&self, real: &Path) -> Option<disk::Found> {
+        let buffer = self.buffers.keys().find(|buffer| buffer.starts_with(real))?;
+        let kind = if buffer == real { Kind::File } else { Kind::Folder };
+        Some(disk::Found { real: real.into(), kind, is_link: false })
+    }
+
+    fn list_afresh(&self, folder: &Place) -> Listing {
+        let mut entries = match disk::list(&folder.real) {
+            Err(error) if self.unsaved(&folder.real).is_none() => return Err(error.kind()),
+            entries => entries.unwrap_or_default(),
+        };
+        let first_below = |buffer: &PathBuf| Some(buffer.strip_prefix(&folder.real).ok()?.iter().next()?.to_owned());
+        for name in self.buffers.keys().filter_map(first_below) {
+            if entries.iter().all(|(known, _)| *known != name) {
+                entries.extend(self.unsaved(&folder.real.join(&name)).map(|found| (name, found)));
+            }
+        }
+        entries.sort_unstable_by(|(left, _), (right, _)| left.cmp(right));
+        let place = |name: &OsStr, found| Place::new(&folder.path.join(name), found);
+        Ok(entries.into_iter().map(|(name, found)| place(&name, found)).collect())
+    }
+
+    fn drop_document(&mut self, real: &Path) -> bool {
+        let Documents { ids, current } = self.documents.get_mut();
+        ids.get(real.as_os_str()).is_some_and(|id| current[id.0 as usize].take().is_some())
+    }
+
+    fn drop_layout(&mut self) {
+        self.places.get_mut().clear();
+        self.listings.get_mut().clear();
+    }
+}
+
+impl Documents {
+    fn at(&self, real: &Path) -> Option<&Arc<Document>> {
+        self.current[self.ids.get(real.as_os_str())?.0 as usize].as_ref()
+    }
+}
+
+/// Maps in order, on all cores once there are enough items to repay starting threads.
+pub fn parallel_map<T: Sync, R: Send>(items: &[T], map: impl Fn(&T) -> R + Sync + Send) -> Vec<R> {
+    const BATCH: usize = 32;
+    match items.len() > BATCH {
+        true => items.par_iter().with_min_len(BATCH / 4).map(map).collect(),
+        false => items.iter().map(map).collect(),
+    }
+}

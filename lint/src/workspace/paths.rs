@@ -1,0 +1,61 @@
+//! Path arithmetic that touches no disk.
+
+use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
+
+/// `base` joined to `path`, with `.` and `..` folded away as Node's `path.resolve` does.
+pub fn join(base: &Path, path: impl AsRef<Path>) -> PathBuf {
+    let mut joined = PathBuf::new();
+    for component in base.join(path).components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir => drop(joined.pop()),
+            other => joined.push(other),
+        }
+    }
+    joined
+}
+
+/// Whether any system would read `written` as absolute: `/x`, `\x`, `C:\x`, `C:/x` or a UNC path.
+pub fn is_absolute_anywhere(written: &str) -> bool {
+    matches!(written.as_bytes(), [b'/' | b'\\', ..] | [b'a'..=b'z' | b'A'..=b'Z', b':', b'/' | b'\\', ..])
+}
+
+/// Whether `written` is absolute on another system only, so that this one cannot look it up.
+pub fn is_foreign_absolute(written: &str) -> bool {
+    is_absolute_anywhere(written) && !Path::new(written).is_absolute()
+}
+
+pub fn with_slashes(path: &Path) -> String {
+    path.to_string_lossy().replace(MAIN_SEPARATOR, "/")
+}
+
+/// The last component, or `""` if there is none or it is not Unicode.
+pub fn name(path: &Path) -> &str {
+    path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+}
+
+/// Whether `name` ends in `.extension`, in any letter case.
+pub fn has_extension(name: &str, extension: &str) -> bool {
+    name.rsplit_once('.').is_some_and(|(_, written)| written.eq_ignore_ascii_case(extension))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn join_folds_dots() {
+        assert_eq!(join(Path::new("/a/b"), "./../c//d"), Path::new("/a/c/d"));
+        assert_eq!(join(Path::new("/a"), "../../c"), Path::new("/c"));
+    }
+
+    #[test]
+    fn absolute_paths_of_every_system_are_recognised() {
+        for written in ["/x", r"\x", r"C:\x", "c:/x", r"\\server\share"] {
+            assert!(is_absolute_anywhere(written), "{written}");
+        }
+        for written in ["x", "c:x", "~/x", "./x"] {
+            assert!(!is_absolute_anywhere(written), "{written}");
+        }
+    }
+}

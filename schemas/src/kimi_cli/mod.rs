@@ -1,0 +1,5 @@
+//! What Kimi CLI accepts.
+
+use crate::FileKind;
+
+pub const FILE_KINDS: &[&FileKind] = &[];
