@@ -1,5 +1,6 @@
 //! What each host accepts, as data: file shapes, the field registry, tool and variable tables.
 
+pub mod export;
 pub mod kiki;
 pub mod kimi_cli;
 pub mod kimi_code;

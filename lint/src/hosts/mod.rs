@@ -1,6 +1,8 @@
 //! The hosts. Each reads its files into a model, reports findings on the way, and then answers questions.
 
 pub mod kiki;
+pub mod kimi_cli;
+pub mod kimi_code;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -15,7 +17,8 @@ use crate::workspace::targets::{Site, Targets};
 use crate::{Document, FileId, Finding, Host, Span, Workspace};
 
 /// How each host reads the files that concern the targets.
-pub(crate) const READERS: &[(Host, Reader)] = &[];
+pub(crate) const READERS: &[(Host, Reader)] =
+    &[(Host::Kiki, kiki::read), (Host::KimiCli, kimi_cli::read), (Host::KimiCode, kimi_code::read)];
 
 type Reader = fn(&Workspace, &Targets, &mut Report) -> Box<dyn Model>;
 
@@ -135,4 +138,29 @@ pub fn is_in_use(workspace: &Workspace, host: Host, site: &Site) -> bool {
     }
     let own_folder = if site.is_user_home { settings.home(host) } else { Some(site.folder.join(host.folder())) };
     own_folder.is_some_and(|folder| workspace.find_folder(&folder).is_some())
+}
+
+/// Stands for a host that is not built yet.
+impl Model for () {
+    fn explain(&self, _: &Workspace, _: &Question) -> Answer<Vec<Explanation>> {
+        Err("Not built yet.".into())
+    }
+    fn render(&self, _: &Workspace, _: &Place, _: &RenderOptions) -> Answer<Option<String>> {
+        Err("Not built yet.".into())
+    }
+    fn explain_mention(&self, _: &Workspace, _: &Mention, _: &Context) -> Option<Explanation> {
+        None
+    }
+    fn resolve(&self, _: &Workspace, _: &Mention) -> Option<Referent> {
+        None
+    }
+    fn candidates(&self, _: &Workspace, _: &Mention) -> Vec<Candidate> {
+        Vec::new()
+    }
+    fn base_folder(&self, _: &Workspace, _: &Mention) -> Option<PathBuf> {
+        None
+    }
+    fn refuse_name(&self, _: &Workspace, _: &Mention, _: &str) -> Option<String> {
+        None
+    }
 }

@@ -1,3 +1,11 @@
 //! Kiki.
 
 pub mod registry;
+
+use super::{Model, Report};
+use crate::Workspace;
+use crate::workspace::targets::Targets;
+
+pub(super) fn read(_: &Workspace, _: &Targets, _: &mut Report) -> Box<dyn Model> {
+    Box::new(())
+}

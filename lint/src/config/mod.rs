@@ -1,0 +1,1 @@
+//! `promptls.toml`.

@@ -1,0 +1,1 @@
+//! Editor features, as queries on an analysis. The server only translates them.

@@ -1,0 +1,1 @@
+//! Converts a Kimi CLI agent to Kimi Code agent files.

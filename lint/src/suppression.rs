@@ -1,0 +1,1 @@
+//! Comments that switch a rule off for a line or a file.
