@@ -1,1 +1,3 @@
-//! The language server: protocol in, protocol out.
+//! The language server: protocol in, protocol out. The only crate that knows LSP types.
+
+pub mod watch;

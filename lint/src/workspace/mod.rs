@@ -1,10 +1,10 @@
 //! The files as the analysis sees them: the disk, read once, under the text of open editors.
 
+mod changes;
 mod disk;
 pub mod paths;
 pub mod targets;
 
-use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -14,7 +14,9 @@ use parking_lot::RwLock;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::{Document, FileId, Settings};
+pub use self::changes::Stamp;
+use crate::document::ReadFault;
+use crate::{Document, FileId, Settings, limits};
 
 pub struct Workspace {
     pub settings: Settings,
@@ -24,6 +26,9 @@ pub struct Workspace {
     places: RwLock<FxHashMap<OsString, Option<Place>>>,
     listings: RwLock<FxHashMap<OsString, Listing>>,
     documents: RwLock<Documents>,
+    /// How often the places and listings were dropped.
+    layouts: usize,
+    edits: usize,
 }
 
 #[derive(Default)]
@@ -33,7 +38,7 @@ struct Documents {
 }
 
 /// Something that exists. A broken link does not.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Place {
     /// As it was reached.
     pub path: Arc<Path>,
@@ -82,7 +87,7 @@ impl Place {
 impl Workspace {
     pub fn new(settings: Settings) -> Workspace {
         let (buffers, places, listings, documents) = Default::default();
-        Workspace { settings, buffers, places, listings, documents }
+        Workspace { settings, buffers, places, listings, documents, layouts: 0, edits: 0 }
     }
 
     /// What lies at an absolute path.
@@ -90,8 +95,7 @@ impl Workspace {
         if let Some(known) = self.places.read().get(path.as_os_str()) {
             return known.clone();
         }
-        let found = self.in_real_folder(path).and_then(|path| disk::probe(&path).or_else(|| self.unsaved(&path)));
-        let place = found.map(|found| Place::new(path, found));
+        let place = self.find_afresh(path);
         self.places.write().insert(path.into(), place.clone());
         place
     }
@@ -111,6 +115,9 @@ impl Workspace {
             return document.clone();
         }
         let (text, fault) = match self.buffer(&place.real) {
+            Some(text) if text.len() as u64 > limits::FILE_BYTES => {
+                (ArcStr::new(), Some(ReadFault::TooLarge(text.len() as u64)))
+            }
             Some(text) => (text.clone(), None),
             None => disk::read(&place.real, place.kind),
         };
@@ -154,63 +161,6 @@ impl Workspace {
         start.ancestors().find(|folder| self.find(&folder.join(".git")).is_some()).map(Path::to_owned)
     }
 
-    /// Lays unsaved text over the file at `path`, which need not exist. `None` goes back to the disk.
-    pub fn set_buffer(&mut self, path: &Path, text: Option<ArcStr>) {
-        let real = self.real_path(path);
-        let exists = self.find(path).is_some();
-        self.drop_document(&real);
-        match text {
-            Some(text) => {
-                self.buffers.insert(real, text);
-                if !exists {
-                    self.drop_layout();
-                }
-            }
-            None => {
-                self.buffers.remove(&real);
-                if disk::probe(&real).is_none() {
-                    self.drop_layout();
-                }
-            }
-        }
-    }
-
-    /// Notes that `path` changed on disk. Returns whether an analysis could now differ.
-    pub fn invalidate(&mut self, path: &Path) -> bool {
-        let Some(real) = self.in_real_folder(path) else { return false };
-        let now = disk::probe(&real);
-        let is_plain_file = now.as_ref().is_some_and(|found| found.kind == Kind::File && !found.is_link);
-        if is_plain_file && self.documents.get_mut().at(&real).is_some() {
-            return self.buffer(&real).is_none() && self.drop_document(&real);
-        }
-        let parent = real.parent().unwrap_or(&real);
-        let lies_here = |asked: &OsString| Path::new(asked).file_name() == real.file_name();
-        let is_listed = |folder: &OsString| self.find(Path::new(folder)).is_some_and(|place| *place.real == *parent);
-        let was_probed = self.places.read().keys().any(lies_here);
-        let listed: Vec<_> = self.listings.read().iter().map(|(folder, all)| (folder.clone(), all.clone())).collect();
-        let listing = listed.into_iter().find(|(folder, _)| is_listed(folder)).map(|(_, listing)| listing);
-        let was_known = |listing: &Listing| listing.iter().flat_map(|all| all.iter()).any(|place| *place.real == *real);
-        let layout_changed = match listing {
-            Some(listing) => !(is_plain_file && was_known(&listing)),
-            None => was_probed,
-        };
-        if layout_changed {
-            self.drop_layout();
-            let gone = |document: &mut Arc<Document>| document.path.starts_with(&real);
-            self.documents.get_mut().current.iter_mut().for_each(|slot| drop(slot.take_if(gone)));
-        }
-        layout_changed
-    }
-
-    /// The real folders in which a change could alter an analysis.
-    pub fn folders_read(&self) -> BTreeSet<PathBuf> {
-        let mut folders: Vec<PathBuf> = self.listings.read().keys().map(PathBuf::from).collect();
-        folders.extend(self.places.read().keys().filter_map(|path| Some(Path::new(path).parent()?.to_owned())));
-        let documents = self.documents.read();
-        folders.extend(documents.current.iter().flatten().filter_map(|file| Some(file.path.parent()?.to_owned())));
-        folders.iter().filter_map(|folder| Some(self.find_folder(folder)?.real.to_path_buf())).collect()
-    }
-
     /// `path` with links resolved as far as it exists.
     pub fn real_path(&self, path: &Path) -> PathBuf {
         match (self.find(path), path.parent(), path.file_name()) {
@@ -245,6 +195,11 @@ impl Workspace {
         Some(disk::Found { real: real.into(), kind, is_link: false })
     }
 
+    fn find_afresh(&self, path: &Path) -> Option<Place> {
+        let in_real_folder = self.in_real_folder(path)?;
+        Some(Place::new(path, disk::probe(&in_real_folder).or_else(|| self.unsaved(&in_real_folder))?))
+    }
+
     fn list_afresh(&self, folder: &Place) -> Listing {
         let mut entries = match disk::list(&folder.real) {
             Err(error) if self.unsaved(&folder.real).is_none() => return Err(error.kind()),
@@ -259,16 +214,6 @@ impl Workspace {
         entries.sort_unstable_by(|(left, _), (right, _)| left.cmp(right));
         let place = |name: &OsStr, found| Place::new(&folder.path.join(name), found);
         Ok(entries.into_iter().map(|(name, found)| place(&name, found)).collect())
-    }
-
-    fn drop_document(&mut self, real: &Path) -> bool {
-        let Documents { ids, current } = self.documents.get_mut();
-        ids.get(real.as_os_str()).is_some_and(|id| current[id.0 as usize].take().is_some())
-    }
-
-    fn drop_layout(&mut self) {
-        self.places.get_mut().clear();
-        self.listings.get_mut().clear();
     }
 }
 
