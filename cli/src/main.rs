@@ -1,1 +1,56 @@
-fn main() {}
+//! The command line: arguments in, text out.
+
+mod args;
+mod commands;
+mod report;
+mod setup;
+mod terminal;
+
+use std::process::ExitCode;
+
+use args::{Arguments, Command};
+use clap::Parser;
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    terminal::choose_color(arguments.color);
+    let outcome = match arguments.command {
+        Command::Check(arguments) => commands::check::run(&arguments),
+        Command::Explain(arguments) => commands::explain::run(&arguments),
+        Command::Render(arguments) => commands::render::run(&arguments),
+    };
+    let (status, report) = match outcome {
+        Ok(Verdict::Clean) => return ExitCode::SUCCESS,
+        Ok(Verdict::Faulty) => return ExitCode::FAILURE,
+        Err(Failure::NoAnswer(why)) => (1, miette::miette!("{why}")),
+        Err(Failure::CouldNotRun(report)) => (2, report),
+    };
+    terminal::fatal(&report);
+    ExitCode::from(status)
+}
+
+type Outcome = Result<Verdict, Failure>;
+
+/// What a command that ran to its end made of the files.
+enum Verdict {
+    Clean,
+    Faulty,
+}
+
+enum Failure {
+    /// The question names a field, agent or model that does not exist. Kiki exits with 1 for those.
+    NoAnswer(String),
+    CouldNotRun(miette::Report),
+}
+
+impl Verdict {
+    fn faulty_if(condition: bool) -> Verdict {
+        if condition { Verdict::Faulty } else { Verdict::Clean }
+    }
+}
+
+impl From<miette::Report> for Failure {
+    fn from(report: miette::Report) -> Failure {
+        Failure::CouldNotRun(report)
+    }
+}

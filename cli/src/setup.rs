@@ -1,0 +1,43 @@
+//! From flags and the environment to what the analysis takes.
+
+use std::path::{Path, PathBuf};
+
+use miette::{IntoDiagnostic, Result, WrapErr};
+use promptls_lint::wording::code;
+use promptls_lint::workspace::paths;
+use promptls_lint::{Host, Settings, explain};
+
+use crate::args::{Context, Setup};
+
+impl Setup {
+    pub fn settings(&self) -> Result<Settings> {
+        let working_dir = std::env::current_dir().into_diagnostic().wrap_err("Cannot find the current folder")?;
+        let mut settings = Settings::from_environment(dunce::simplified(&working_dir).to_owned());
+        settings.hosts = self.hosts.clone();
+        if let Some(home) = &self.home {
+            let host = if let [only] = self.hosts[..] { only } else { Host::Kiki };
+            settings.homes.insert(0, (host, existing(&settings, home)?));
+        }
+        settings.kiki_config = self.config.as_deref().map(|config| existing(&settings, config)).transpose()?;
+        Ok(settings)
+    }
+}
+
+impl Context {
+    pub fn in_file(&self, agent_file: Option<PathBuf>) -> explain::Context {
+        let (agent, model, executor) = (self.agent.clone(), self.model.clone(), self.executor.clone());
+        explain::Context { agent, agent_file, model, executor, position: self.delegation_position }
+    }
+}
+
+/// A path from the command line, made absolute.
+pub fn absolute(settings: &Settings, written: &Path) -> PathBuf {
+    paths::join(&settings.working_dir, written)
+}
+
+/// As [`absolute`], for a path at which something must lie.
+pub fn existing(settings: &Settings, written: &Path) -> Result<PathBuf> {
+    let path = absolute(settings, written);
+    path.metadata().into_diagnostic().wrap_err_with(|| format!("Cannot read {}", code(written.to_string_lossy())))?;
+    Ok(path)
+}
