@@ -1,0 +1,21 @@
+import { homedir } from "node:os";
+import * as path from "node:path";
+
+import * as vscode from "vscode";
+
+export const PROGRAM_SETTING = "promptls.server.path";
+
+/** The server to run: the user's own, else the one inside the extension. */
+export function serverProgram(extensionPath: string): string {
+  const bundled = path.join(extensionPath, "server", process.platform === "win32" ? "promptls.exe" : "promptls");
+  const chosen = vscode.workspace.getConfiguration().get<string | null>(PROGRAM_SETTING)?.trim();
+  if (!chosen) return bundled;
+  if (/^~[/\\]/.test(chosen)) return path.join(homedir(), chosen.slice(2));
+  if (path.isAbsolute(chosen)) return chosen;
+
+  // VS Code hides an untrusted workspace's own value. But a relative path in the user's settings would still lead
+  // into the workspace, and so would a bare name on Windows, which looks in the working directory first.
+  if (!vscode.workspace.isTrusted) return bundled;
+  const folder = vscode.workspace.workspaceFolders?.[0]?.uri.fsPath;
+  return folder && path.basename(chosen) !== chosen ? path.resolve(folder, chosen) : chosen;
+}
