@@ -1,5 +1,8 @@
 //! Kimi CLI.
 
+mod recognise;
+
+pub use self::recognise::is_spec;
 use super::{Model, Report};
 use crate::Workspace;
 use crate::workspace::targets::Targets;
