@@ -67,7 +67,7 @@ const fn under_agent(name: &'static str) -> Foreign {
     foreign(name, "Indent it under `agent`.")
 }
 
-static ROOT: Table = Table::new(Unknown::Dropped, &[ROOT_KEYS]).foreign(&[
+const ROOT: Table = Table::new(Unknown::Dropped, &[ROOT_KEYS]).foreign(&[
     under_agent("extend"),
     under_agent("name"),
     under_agent("system_prompt_path"),
@@ -112,7 +112,7 @@ const INLINE_PROMPT: &str =
     "Put the text in a file named by `system_prompt_path`, or in the argument `ROLE_ADDITIONAL` of `extend: default`.";
 const NO_SUCH_SETTING: &str = "A spec has no such setting; remove it.";
 
-pub static AGENT: Table = Table::new(Unknown::Dropped, &[AGENT_KEYS]).foreign(&[
+pub const AGENT: Table = Table::new(Unknown::Dropped, &[AGENT_KEYS]).foreign(&[
     foreign("system_prompt", INLINE_PROMPT),
     foreign("prompt", INLINE_PROMPT),
     foreign("instructions", INLINE_PROMPT),
@@ -135,7 +135,7 @@ const fn in_own_spec(name: &'static str) -> Foreign {
     foreign(name, "Move it to the subagent's own spec.")
 }
 
-static SUBAGENT: Table = Table::new(Unknown::Dropped, &[SUBAGENT_KEYS]).foreign(&[
+const SUBAGENT: Table = Table::new(Unknown::Dropped, &[SUBAGENT_KEYS]).foreign(&[
     in_own_spec("model"),
     in_own_spec("when_to_use"),
     in_own_spec("tools"),
@@ -145,7 +145,7 @@ static SUBAGENT: Table = Table::new(Unknown::Dropped, &[SUBAGENT_KEYS]).foreign(
     in_own_spec("system_prompt_args"),
 ]);
 
-static SKILL_KEYS: Table = Table::new(
+const SKILL_KEYS: Table = Table::new(
     Unknown::Tolerated,
     &[&[
         key("name", Text::ANY.declaring(Meaning::Skill).shape(), "The skill's name. The default is its folder's.")
