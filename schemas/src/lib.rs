@@ -1,6 +1,7 @@
 //! What each host accepts, as data: file shapes, the field registry, tool and variable tables.
 
 pub mod export;
+pub mod family;
 pub mod kiki;
 pub mod kimi_cli;
 pub mod kimi_code;

@@ -213,6 +213,11 @@ pub const fn key(name: &'static str, shape: Shape, doc: &'static str) -> Key {
     Key { name, shape, doc, required: false, nullable: false, lenient: false, setting: false, refusal: None }
 }
 
+/// A key that the host knows and that has no bearing on the prompt.
+pub const fn unchecked(name: &'static str) -> Key {
+    key(name, Shape::Any, "Not part of the prompt; promptls does not check it.")
+}
+
 impl Key {
     pub const fn required(self) -> Key {
         Key { required: true, ..self }
