@@ -32,14 +32,32 @@ impl Mention {
         self.path.iter().filter_map(|step| if let Step::Key(key) = step { Some(&**key) } else { None })
     }
 
+    /// The name with its quotes, or a variable with the `${` and `}` that enclose it.
+    pub fn extent(&self, document: &Document) -> Span {
+        let span = self.name.span;
+        let is_enclosed = self.meaning == Meaning::Variable
+            && document.text[..span.start()].ends_with("${")
+            && document.text[span.end()..].starts_with('}');
+        if is_enclosed { document.span(span.start() - 2..span.end() + 1) } else { span }
+    }
+
+    pub fn is_key(&self) -> bool {
+        matches!(self.path.last(), Some(Step::Key(key)) if key.span == self.name.span)
+    }
+
     /// The nodes along [`Mention::path`], from `root` down, as far as they exist.
     pub fn nodes<'a>(&'a self, root: &'a Node) -> impl Iterator<Item = &'a Node> {
-        let mut steps = self.path.iter();
-        std::iter::successors(Some(root), move |node| match steps.next()? {
-            Step::Key(key) => Some(&node.as_table()?.entry(key)?.value),
-            Step::Index(index) => node.as_list()?.get(*index),
-        })
+        nodes(&self.path, root)
     }
+}
+
+/// The nodes along `path`, from `root` down, as far as they exist.
+pub fn nodes<'a>(path: &'a [Step], root: &'a Node) -> impl Iterator<Item = &'a Node> {
+    let mut steps = path.iter();
+    std::iter::successors(Some(root), move |node| match steps.next()? {
+        Step::Key(key) => Some(&node.as_table()?.entry(key)?.value),
+        Step::Index(index) => node.as_list()?.get(*index),
+    })
 }
 
 /// The mentions in a file's tree and, if its body has placeholders, in that. `Template` is never among them.

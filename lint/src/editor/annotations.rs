@@ -1,0 +1,129 @@
+//! What an editor draws or lists without being asked about one place.
+
+use std::ops::Range;
+
+use promptls_schemas::shape::Meaning;
+
+use super::{Reading, View};
+use crate::document::line_around;
+use crate::mention::Mention;
+use crate::syntax::Text;
+use crate::wording::is_invisible;
+use crate::{Analysis, Finding, Span, Workspace, secrets};
+
+pub struct InlayHint {
+    pub offset: usize,
+    /// Plain text on one line.
+    pub label: String,
+    /// The place that it speaks of.
+    pub target: Option<Span>,
+}
+
+pub struct Symbol {
+    pub name: Text,
+    pub meaning: Meaning,
+    /// The keys above it, dotted.
+    pub container: String,
+}
+
+impl View<'_> {
+    /// Hints on the values that lose in the chosen context.
+    pub fn shadowed(&self) -> Vec<Finding> {
+        let by_host =
+            self.kinds().map(|(kind, model)| (kind.host, model.shadowed(self.workspace, &self.document, self.context)));
+        let mut hints: Vec<Finding> = by_host
+            .flat_map(|(host, hints)| hints.into_iter().map(move |hint| Finding { hosts: vec![host], ..hint }))
+            .collect();
+        hints.sort_by_key(|hint| hint.span);
+        hints.dedup_by_key(|hint| hint.span);
+        hints
+    }
+
+    /// What beats each shadowed value, and the value of each variable.
+    pub fn inlay_hints(&self, range: Range<usize>) -> Vec<InlayHint> {
+        let is_visible = |offset: usize| range.start <= offset && offset <= range.end;
+        let beaten = |hint: Finding| {
+            let offset = line_around(&self.document.text, hint.span.start()).end;
+            let winner = hint.labels.into_iter().next()?;
+            is_visible(offset).then(|| InlayHint {
+                offset,
+                label: winner.message.replace('`', ""),
+                target: Some(winner.span),
+            })
+        };
+        let mut hints: Vec<_> = self.shadowed().into_iter().filter_map(beaten).collect();
+        for Reading { model, mentions, .. } in self.readings() {
+            let uses = mentions.iter().filter(|mention| mention.meaning == Meaning::Variable && !mention.declares);
+            hints.extend(uses.filter(|mention| !mention.is_key()).filter_map(|mention| {
+                let offset = Some(mention.extent(&self.document).end()).filter(|&offset| is_visible(offset))?;
+                let referent = model.resolve(self.workspace, mention)?;
+                let label = format!("= {}", glimpse(&secrets::mask_value(&mention.name, &referent.value?)));
+                Some(InlayHint { offset, label, target: referent.definition })
+            }));
+        }
+        hints.sort_by_key(|hint| hint.offset);
+        hints.dedup_by(|later, first| (later.offset, &later.label) == (first.offset, &first.label));
+        hints
+    }
+
+    /// The variables in order, each with whether it is being declared.
+    pub fn variables(&self) -> Vec<(Span, bool)> {
+        let mut found = Vec::new();
+        for Reading { mentions, .. } in self.readings() {
+            let variables = mentions.iter().filter(|mention| mention.meaning == Meaning::Variable);
+            found.extend(variables.map(|mention| (mention.extent(&self.document), mention.declares)));
+        }
+        found.sort();
+        found.dedup_by(|(later, _), (first, _)| later.start() < first.end());
+        found
+    }
+
+    pub fn symbols(&self) -> Vec<Symbol> {
+        let mut symbols = Vec::new();
+        self.readings().for_each(|reading| symbols.extend(reading.mentions.iter().filter_map(Symbol::of)));
+        symbols.sort_by_key(|symbol| symbol.name.span);
+        symbols.dedup_by_key(|symbol| symbol.name.span);
+        symbols
+    }
+}
+
+/// The symbols, in every file that a host read, whose names hold the characters of `query` in order.
+pub fn search_symbols<'a>(
+    workspace: &'a Workspace,
+    analysis: &'a Analysis,
+    query: &'a str,
+) -> impl Iterator<Item = Symbol> + 'a {
+    let matches = move |mention: &&Mention| {
+        let mut letters = mention.name.chars();
+        query.chars().all(|wanted| letters.any(|letter| letter.eq_ignore_ascii_case(&wanted)))
+    };
+    analysis.claims.chunk_by(|(left, _), (right, _)| left == right).flat_map(move |claims| {
+        let (file, kind) = claims[0];
+        let mentions = Reading::of(analysis, &workspace.document(file), kind).mentions;
+        mentions.iter().filter(matches).filter_map(Symbol::of).collect::<Vec<_>>()
+    })
+}
+
+impl Symbol {
+    /// Declarations and overridden fields are symbols. Other servers list the plain keys and headings.
+    fn of(mention: &Mention) -> Option<Symbol> {
+        let is_override = mention.meaning == Meaning::FieldId && mention.value.is_some();
+        ((mention.declares || is_override) && !mention.name.trim().is_empty()).then(|| {
+            let mut keys: Vec<&str> = mention.keys().collect();
+            keys.pop();
+            Symbol { name: mention.name.clone(), meaning: mention.meaning, container: keys.join(".") }
+        })
+    }
+}
+
+/// The start of a value, on one line.
+fn glimpse(value: &str) -> String {
+    const LONGEST: usize = 32;
+    let mut characters = value.trim().chars().map(|character| if is_invisible(character) { ' ' } else { character });
+    let shown: String = characters.by_ref().take(LONGEST).collect();
+    match characters.next() {
+        Some(_) => shown + "…",
+        None if shown.is_empty() => "\"\"".to_owned(),
+        None => shown,
+    }
+}

@@ -1,0 +1,51 @@
+//! Every spelling of every name in a file, worked out once for each version of it.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use promptls_schemas::shape::Shape;
+use promptls_schemas::{FileKind, Syntax};
+use rustc_hash::FxHashSet;
+
+use super::cursor::{self, shapes_at};
+use crate::Document;
+use crate::hosts::Model;
+use crate::mention::{Mention, Step};
+use crate::syntax;
+
+#[derive(Default)]
+struct ByKind(Mutex<Vec<(&'static str, Arc<[Mention]>)>>);
+
+pub fn of(document: &Document, kind: &'static FileKind, model: &dyn Model) -> Arc<[Mention]> {
+    let mut known = document.memo(ByKind::default).0.lock();
+    if let Some((_, mentions)) = known.iter().find(|(id, _)| *id == kind.id) {
+        return mentions.clone();
+    }
+    let mut mentions = model.mentions(document, kind);
+    // A YAML alias repeats the mentions of its anchor, which are written once.
+    let mut spans = FxHashSet::default();
+    mentions.retain(|mention| spans.insert((mention.name.span, mention.meaning)));
+    if kind.syntax == Syntax::Toml && !syntax::parse(document, kind.syntax).errors.iter().any(|error| error.is_limit) {
+        // The tree holds a table's name only where it is first written, and each later header spells it again.
+        cursor::toml::table_names(document, |path| {
+            let [parent @ .., Step::Key(name)] = path else { return };
+            let meaning = shapes_at(&kind.shape, parent).into_iter().find_map(|shape| match shape {
+                Shape::Map { key, .. } => key.meaning,
+                _ => None,
+            });
+            if let Some(meaning) = meaning.filter(|&meaning| spans.insert((name.span, meaning))) {
+                mentions.push(Mention {
+                    meaning,
+                    name: name.clone(),
+                    declares: false,
+                    path: path.to_vec(),
+                    value: None,
+                });
+            }
+        });
+    }
+    mentions.sort_by_key(|mention| mention.name.span);
+    let mentions: Arc<[Mention]> = mentions.into();
+    known.push((kind.id, mentions.clone()));
+    mentions
+}

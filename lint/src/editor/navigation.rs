@@ -1,0 +1,97 @@
+//! From a name to where it is defined, and to everywhere else that it is written.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use promptls_schemas::FileKind;
+use promptls_schemas::shape::Meaning;
+
+use super::{Reading, View};
+use crate::explain::{Link, Status};
+use crate::mention::Mention;
+use crate::{Document, Span};
+
+/// A mention of something, in any file.
+pub(super) struct Occurrence {
+    pub document: Arc<Document>,
+    pub kind: &'static FileKind,
+    pub mention: Mention,
+}
+
+impl View<'_> {
+    /// Where the name at `offset` is declared. For a layered value, that is the layer that wins.
+    pub fn definition(&self, offset: usize) -> Option<Span> {
+        self.ask_at(offset, |reading, mention| {
+            let declared = || reading.model.resolve(self.workspace, mention)?.definition;
+            let winner = || self.layers(reading, mention).iter().rfind(|link| link.status == Status::Effective)?.span;
+            match mention.meaning {
+                Meaning::FieldId | Meaning::Setting => winner().or_else(declared),
+                _ => declared().or_else(winner),
+            }
+        })
+    }
+
+    /// Everywhere that the thing at `offset` is named. For a layered value, that is every layer.
+    pub fn references(&self, offset: usize, with_declarations: bool) -> Vec<Span> {
+        let find = |reading: &Reading, mention: &Mention| {
+            let occurrences = self.occurrences(reading, mention).into_iter().map(|found| found.mention);
+            let (mut named, declared): (Vec<_>, Vec<_>) = occurrences.partition(|found| !found.declares);
+            let is_named = |span: &Span| {
+                let is_at = |found: &Mention| span.contains(found.name.span) || found.value == Some(*span);
+                named.iter().chain(&declared).any(is_at)
+            };
+            let layers = self.layers(reading, mention).into_iter().filter_map(|link| link.span);
+            let mut spans: Vec<Span> = layers.filter(|span| !is_named(span)).collect();
+            named.extend(declared.into_iter().filter(|_| with_declarations));
+            spans.extend(named.iter().map(|found| found.name.span));
+            spans.sort();
+            spans.dedup();
+            (!spans.is_empty()).then_some(spans)
+        };
+        self.ask_at(offset, find).unwrap_or_default()
+    }
+
+    /// The paths in the file, each with the file that it leads to.
+    pub fn links(&self) -> Vec<(Span, Arc<Path>)> {
+        let mut links = Vec::new();
+        for Reading { model, mentions, .. } in self.readings() {
+            let paths = mentions.iter().filter(|mention| matches!(mention.meaning, Meaning::Path | Meaning::Recipe));
+            links.extend(paths.filter_map(|mention| {
+                let target = model.resolve(self.workspace, mention)?.definition?;
+                Some((mention.name.content_span(), self.workspace.document(target.file).path.clone()))
+            }));
+        }
+        links.sort_by_key(|(span, _)| *span);
+        links.dedup_by_key(|(span, _)| *span);
+        links
+    }
+
+    /// The mentions, in all of the host's files, of what `mention` names.
+    pub(super) fn occurrences(&self, reading: &Reading, mention: &Mention) -> Vec<Occurrence> {
+        let definition_of = |mention: &Mention| reading.model.resolve(self.workspace, mention)?.definition;
+        let definition = definition_of(mention);
+        let has_other_spellings = matches!(mention.meaning, Meaning::Path | Meaning::Recipe | Meaning::Model);
+        let is_same = |other: &&Mention| match mention.meaning {
+            meaning if meaning != other.meaning => false,
+            Meaning::FieldId => *other.name == *mention.name,
+            // The same key means different settings in different agents; the chain has the other layers.
+            Meaning::Setting => other.name.span == mention.name.span,
+            _ if *other.name != *mention.name && !(has_other_spellings && definition.is_some()) => false,
+            _ => definition_of(other) == definition,
+        };
+        let mut found = Vec::new();
+        for &(file, kind) in self.analysis.claims.iter().filter(|(_, kind)| kind.host == reading.kind.host) {
+            let document = self.workspace.document(file);
+            let mentions = Reading::of(self.analysis, &document, kind).mentions;
+            let occurrence =
+                |mention: &Mention| Occurrence { document: document.clone(), kind, mention: mention.clone() };
+            found.extend(mentions.iter().filter(is_same).map(occurrence));
+        }
+        found
+    }
+
+    fn layers(&self, reading: &Reading, mention: &Mention) -> Vec<Link> {
+        let explanation = reading.model.explain_mention(self.workspace, mention, self.context);
+        explanation.map(|explanation| explanation.chain).unwrap_or_default()
+    }
+}
