@@ -67,7 +67,7 @@ impl Watcher {
     }
 
     /// A function that makes [`Watcher::next`] return, from any thread.
-    pub(crate) fn waker(&self) -> impl Fn() + Send + use<> {
+    pub(crate) fn waker(&self) -> impl Fn() + Send + Sync + use<> {
         let sender = self.sender.clone();
         move || drop(sender.send(Ok(Event::default())))
     }

@@ -27,8 +27,14 @@ pub struct Symbol {
 }
 
 impl View<'_> {
+    /// What `check` finds in this file, and then the hints that depend on the context.
+    pub fn findings(&self) -> Vec<Finding> {
+        let own = self.analysis.findings.iter().filter(|finding| finding.span.file == self.document.id);
+        own.cloned().chain(self.shadowed()).collect()
+    }
+
     /// Hints on the values that lose in the chosen context.
-    pub fn shadowed(&self) -> Vec<Finding> {
+    fn shadowed(&self) -> Vec<Finding> {
         let by_host =
             self.kinds().map(|(kind, model)| (kind.host, model.shadowed(self.workspace, &self.document, self.context)));
         let mut hints: Vec<Finding> = by_host
@@ -87,21 +93,21 @@ impl View<'_> {
     }
 }
 
-/// The symbols, in every file that a host read, whose names hold the characters of `query` in order.
-pub fn search_symbols<'a>(
-    workspace: &'a Workspace,
-    analysis: &'a Analysis,
-    query: &'a str,
-) -> impl Iterator<Item = Symbol> + 'a {
-    let matches = move |mention: &&Mention| {
+/// The `most` shortest symbols, in every file that a host read, whose names hold the characters of `query` in order.
+pub fn search_symbols(workspace: &Workspace, analysis: &Analysis, query: &str, most: usize) -> Vec<Symbol> {
+    let matches = |mention: &&Mention| {
         let mut letters = mention.name.chars();
         query.chars().all(|wanted| letters.any(|letter| letter.eq_ignore_ascii_case(&wanted)))
     };
-    analysis.claims.chunk_by(|(left, _), (right, _)| left == right).flat_map(move |claims| {
-        let (file, kind) = claims[0];
+    let mut found = Vec::new();
+    for &(file, kind) in &analysis.claims {
         let mentions = Reading::of(analysis, &workspace.document(file), kind).mentions;
-        mentions.iter().filter(matches).filter_map(Symbol::of).collect::<Vec<_>>()
-    })
+        found.extend(mentions.iter().filter(matches).filter_map(Symbol::of));
+    }
+    found.sort_by_key(|symbol| (symbol.name.len(), symbol.name.span));
+    found.dedup_by_key(|symbol| symbol.name.span);
+    found.truncate(most);
+    found
 }
 
 impl Symbol {

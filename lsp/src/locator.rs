@@ -1,0 +1,68 @@
+//! Spans as the client's URIs, ranges and edits.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use promptls_lint::{Edit, FileId, Span, Workspace};
+use tower_lsp::lsp_types::*;
+
+use crate::session::{OpenFile, Session};
+use crate::{positions, uri};
+
+pub struct Locator<'a> {
+    pub session: &'a Session,
+    pub workspace: &'a Workspace,
+}
+
+impl Locator<'_> {
+    /// An open file keeps the URI that the client gave it, which may go through a link.
+    pub fn uri(&self, real: &Path) -> Url {
+        self.open(real).map_or_else(|| uri::from_path(real), |open| open.uri.clone())
+    }
+
+    pub fn location(&self, span: Span) -> Location {
+        Location::new(self.uri(&self.workspace.document(span.file).path), self.range(span))
+    }
+
+    pub fn range(&self, span: Span) -> Range {
+        let document = self.workspace.document(span.file);
+        // An editor drops the byte order mark when it loads a file.
+        let hidden = Some(document.bom_len()).filter(|&length| length > 0 && self.open(&document.path).is_none());
+        let position = |offset| positions::position(&document, offset, hidden.unwrap_or(0));
+        Range::new(position(span.start()), position(span.end()))
+    }
+
+    pub fn text_edit(&self, span: Span, text: impl Into<String>) -> TextEdit {
+        TextEdit::new(self.range(span), text.into())
+    }
+
+    /// Makes `edits`, after creating a file with its text if one is given.
+    pub fn workspace_edit(&self, edits: &[Edit], creates: Option<(&Path, &str)>) -> WorkspaceEdit {
+        let mut by_file: BTreeMap<FileId, Vec<TextEdit>> = BTreeMap::new();
+        for edit in edits {
+            by_file.entry(edit.span.file).or_default().push(self.text_edit(edit.span, &edit.text));
+        }
+        let by_path = by_file.into_iter().map(|(file, edits)| (self.workspace.document(file).path.clone(), edits));
+        if !self.session.client.takes_versioned_edits && creates.is_none() {
+            return WorkspaceEdit::new(by_path.map(|(path, edits)| (self.uri(&path), edits)).collect());
+        }
+        let change = |path: &Path, edits: Vec<TextEdit>| {
+            let version = self.open(path).map(|open| open.version);
+            let text_document = OptionalVersionedTextDocumentIdentifier { uri: self.uri(path), version };
+            let edits = edits.into_iter().map(OneOf::Left).collect();
+            DocumentChangeOperation::Edit(TextDocumentEdit { text_document, edits })
+        };
+        let mut operations = Vec::new();
+        if let Some((path, text)) = creates {
+            let create = CreateFile { uri: self.uri(path), options: None, annotation_id: None };
+            operations.push(DocumentChangeOperation::Op(ResourceOp::Create(create)));
+            operations.push(change(path, vec![TextEdit::new(Range::default(), text.to_owned())]));
+        }
+        operations.extend(by_path.map(|(path, edits)| change(&path, edits)));
+        WorkspaceEdit { document_changes: Some(DocumentChanges::Operations(operations)), ..Default::default() }
+    }
+
+    fn open(&self, real: &Path) -> Option<&OpenFile> {
+        self.session.open.values().find(|open| open.real.as_os_str() == real.as_os_str())
+    }
+}
