@@ -26,8 +26,8 @@ pub fn run<S: Server>(input: impl Read, outbox: &Outbox, mut service: LspService
     let mut status = ExitCode::FAILURE;
     while let Some(frame) = read_frame(&mut input) {
         match decode(&frame) {
-            Ok(Message::Call(call)) if call.method() == "exit" => break,
-            Ok(Message::Call(call)) => {
+            Message::Call(call) if call.method() == "exit" => break,
+            Message::Call(call) => {
                 if call.method() == "shutdown" {
                     status = ExitCode::SUCCESS;
                 }
@@ -36,8 +36,8 @@ pub fn run<S: Server>(input: impl Read, outbox: &Outbox, mut service: LspService
                 }
                 answer(&mut service, call).inspect(|response| outbox.send(response));
             }
-            Ok(Message::Reply(id, result)) => drop(guarded(|| service.inner().receive_reply(id, result))),
-            Err((id, error)) => outbox.send(&Response::from_error(id, error)),
+            Message::Reply(id, result) => drop(guarded(|| service.inner().receive_reply(id, result))),
+            Message::Invalid(id, error) => outbox.send(&Response::from_error(id, error)),
         }
         // An edit that has already arrived would make the result stale before it was sent.
         if input.buffer().is_empty() {
@@ -80,12 +80,14 @@ fn read_frame(input: &mut impl BufRead) -> Option<Vec<u8>> {
 enum Message {
     Call(Request),
     Reply(Id, Value),
+    Invalid(Id, Error),
 }
 
-fn decode(frame: &[u8]) -> Result<Message, (Id, Error)> {
+fn decode(frame: &[u8]) -> Message {
     let repaired = |_| serde_json::from_str(&without_lone_surrogates(&String::from_utf8_lossy(frame)));
-    let mut message: Value =
-        serde_json::from_slice(frame).or_else(repaired).map_err(|_| (Id::Null, Error::parse_error()))?;
+    let Ok(mut message) = serde_json::from_slice::<Value>(frame).or_else(repaired) else {
+        return Message::Invalid(Id::Null, Error::parse_error());
+    };
     let mut take = |name: &str| message.get_mut(name).map(Value::take);
     let id = take("id").map(|id| serde_json::from_value(id).unwrap_or_default());
     match (take("method"), id) {
@@ -97,13 +99,13 @@ fn decode(frame: &[u8]) -> Result<Message, (Id, Error)> {
             if let Some(params) = take("params").filter(|params| !params.is_null()) {
                 call = call.params(params);
             }
-            Ok(Message::Call(call.finish()))
+            Message::Call(call.finish())
         }
         (None, Some(id)) => match (take("result"), take("error")) {
-            (None, None) => Err((id, Error::invalid_request())),
-            (result, _) => Ok(Message::Reply(id, result.unwrap_or_default())),
+            (None, None) => Message::Invalid(id, Error::invalid_request()),
+            (result, _) => Message::Reply(id, result.unwrap_or_default()),
         },
-        (_, id) => Err((id.unwrap_or_default(), Error::invalid_request())),
+        (_, id) => Message::Invalid(id.unwrap_or_default(), Error::invalid_request()),
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use promptls_schemas::shape::Shape;
 use promptls_schemas::{FileKind, Syntax};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cursor::{self, shapes_at};
 use crate::Document;
@@ -14,13 +14,14 @@ use crate::mention::{Mention, Step};
 use crate::syntax;
 
 #[derive(Default)]
-struct ByKind(Mutex<Vec<(&'static str, Arc<[Mention]>)>>);
+struct ByKind(Mutex<FxHashMap<&'static str, Arc<[Mention]>>>);
 
 pub fn of(document: &Document, kind: &'static FileKind, model: &dyn Model) -> Arc<[Mention]> {
     let mut known = document.memo(ByKind::default).0.lock();
-    if let Some((_, mentions)) = known.iter().find(|(id, _)| *id == kind.id) {
-        return mentions.clone();
-    }
+    known.entry(kind.id).or_insert_with(|| collect(document, kind, model).into()).clone()
+}
+
+fn collect(document: &Document, kind: &FileKind, model: &dyn Model) -> Vec<Mention> {
     let mut mentions = model.mentions(document, kind);
     // A YAML alias repeats the mentions of its anchor, which are written once.
     let mut spans = FxHashSet::default();
@@ -45,7 +46,5 @@ pub fn of(document: &Document, kind: &'static FileKind, model: &dyn Model) -> Ar
         });
     }
     mentions.sort_by_key(|mention| mention.name.span);
-    let mentions: Arc<[Mention]> = mentions.into();
-    known.push((kind.id, mentions.clone()));
     mentions
 }
