@@ -25,6 +25,12 @@ pub enum Command {
     Explain(Explain),
     /// Print the text that a spec, agent file or Recipe produces
     Render(Render),
+    /// Run the language server on standard input and output
+    Server {
+        /// Accepted for clients that pass it
+        #[arg(long)]
+        stdio: bool,
+    },
 }
 
 #[derive(Args)]

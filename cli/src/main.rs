@@ -18,6 +18,7 @@ fn main() -> ExitCode {
         Command::Check(arguments) => commands::check::run(&arguments),
         Command::Explain(arguments) => commands::explain::run(&arguments),
         Command::Render(arguments) => commands::render::run(&arguments),
+        Command::Server { .. } => return promptls_lsp::serve(),
     };
     let (status, report) = match outcome {
         Ok(Verdict::Clean) => return ExitCode::SUCCESS,

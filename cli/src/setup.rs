@@ -13,7 +13,7 @@ impl Setup {
     pub fn settings(&self) -> Result<Settings> {
         let working_dir = std::env::current_dir().into_diagnostic().wrap_err("Cannot find the current folder")?;
         let mut settings = Settings::from_environment(dunce::simplified(&working_dir).to_owned());
-        settings.hosts = self.hosts.clone();
+        (settings.hosts, settings.requesting_hosts) = (self.hosts.clone(), self.hosts.clone());
         if let Some(home) = &self.home {
             let host = if let [only] = self.hosts[..] { only } else { Host::Kiki };
             settings.homes.insert(0, (host, existing(&settings, home)?));

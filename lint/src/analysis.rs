@@ -6,11 +6,13 @@ use std::path::{Path, PathBuf};
 use promptls_schemas::{FileKind, SHARED_FOLDERS};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::explain::{Answer, Explanation, Question, RenderOptions};
+use crate::config::Policy;
+use crate::explain::{Answer, Context, Explanation, Question, RenderOptions};
 use crate::hosts::{self, Model, Report};
-use crate::wording::code;
+use crate::mention::Mention;
+use crate::wording::{code, count};
 use crate::workspace::targets::Targets;
-use crate::{FileId, Finding, Host, Workspace, limits, rules};
+use crate::{FileId, Finding, Host, Severity, Workspace, config, limits, rules, secrets, suppression};
 
 /// Valid until the workspace changes.
 pub struct Analysis {
@@ -23,6 +25,7 @@ pub struct Analysis {
     /// Every file that a host read, asked about or not.
     pub claims: Vec<(FileId, &'static FileKind)>,
     models: Vec<(Host, Box<dyn Model>)>,
+    policy: Policy,
 }
 
 impl Analysis {
@@ -35,17 +38,47 @@ impl Analysis {
             models.push((host, read(workspace, &targets, &mut all)));
             all.findings[known..].iter_mut().for_each(|finding| finding.hosts = vec![host]);
         }
+        let policy = Policy::new(workspace, &targets.configs);
+        policy.check(workspace, &mut all);
         let mut claims = all.claims;
         claims.sort_by_key(|(file, kind)| (*file, kind.host));
         claims.dedup_by_key(|(file, kind)| (*file, kind.id));
 
-        let scope = (!paths.is_empty()).then(|| scope(workspace, &targets, &all.references));
-        let in_scope = |file: FileId| scope.as_ref().is_none_or(|scope| scope.contains(&file));
-        let checked = claims.iter().copied().filter(|(file, _)| in_scope(*file)).collect();
-        let skipped = all.skipped.into_iter().filter(|(file, _)| in_scope(*file)).map(|(_, sentence)| sentence);
-        let skipped = skipped.chain(skipped_folders(workspace, &targets)).collect();
+        let scope = (!paths.is_empty()).then(|| scope(workspace, &targets, &policy, &all.references));
+        let is_asked_for = |file: FileId| scope.as_ref().is_none_or(|scope| scope.contains(&file));
+        let mut checked: Vec<_> = claims.iter().copied().filter(|(file, _)| is_asked_for(*file)).collect();
+        let excluded = excluded(workspace, &targets, &policy, &checked);
+        checked.retain(|(file, _)| !excluded.contains(file));
+        let in_scope = |file: FileId| is_asked_for(file) && !excluded.contains(&file);
+
+        all.skipped.retain(|(file, _)| in_scope(*file));
         all.findings.retain(|finding| in_scope(finding.span.file));
-        Analysis { findings: arrange(workspace, all.findings), checked, skipped, claims, models }
+        let mut findings = suppress(workspace, &checked, &all.skipped, all.findings);
+        findings.retain_mut(|finding| policy.admit(workspace, finding));
+
+        let mut skipped: BTreeSet<_> = all.skipped.into_iter().map(|(_, sentence)| sentence).collect();
+        skipped.extend(skipped_folders(workspace, &targets).into_iter().chain(workspace.settings.notes.clone()));
+        if !excluded.is_empty() {
+            skipped.insert(format!("`promptls.toml` excludes {}.", count(excluded.len(), "file")));
+        }
+        Analysis { findings: arrange(workspace, findings), checked, skipped, claims, models, policy }
+    }
+
+    /// The values in a checked file that do not take effect in `context`, as hints that the user has not silenced.
+    pub fn shadowed(&self, workspace: &Workspace, file: FileId, context: &Context) -> Vec<Finding> {
+        let (document, mut hints) = (workspace.document(file), Vec::new());
+        let Some(first) = self.kinds(file).next().filter(|_| !self.policy.excludes(&document.path)) else {
+            return hints;
+        };
+        for kind in self.kinds(file).filter(|kind| !config::is_own(kind)) {
+            let found = self.model(kind.host).shadowed(workspace, &document, context);
+            hints.extend(found.into_iter().map(|hint| Finding { hosts: vec![kind.host], ..hint }));
+        }
+        if suppression::is_possible(&document) {
+            suppression::apply(&document, first, false, &mut hints);
+        }
+        hints.retain_mut(|hint| hint.severity == Severity::Hint && self.policy.admit(workspace, hint));
+        arrange(workspace, hints)
     }
 
     /// The ways in which hosts read a file. None means that it is not ours.
@@ -63,30 +96,55 @@ impl Analysis {
             Some(path) => self.host_of(workspace, path)?,
             None => workspace.settings.hosts.first().copied().unwrap_or(Host::Kiki),
         };
-        self.model(host).explain(workspace, question)
+        let mut answers = self.model(host).explain(workspace, question)?;
+        answers.iter_mut().for_each(|answer| secrets::scrub_explanation(workspace, answer));
+        Ok(answers)
+    }
+
+    /// [`Model::explain_mention`], without credentials.
+    pub fn explain_mention(
+        &self,
+        workspace: &Workspace,
+        host: Host,
+        mention: &Mention,
+        context: &Context,
+    ) -> Option<Explanation> {
+        let mut answer = self.model(host).explain_mention(workspace, mention, context)?;
+        secrets::scrub_explanation(workspace, &mut answer);
+        Some(answer)
     }
 
     /// The text that the file at `path` produces, or `None` for an absent slot.
     pub fn render(&self, workspace: &Workspace, path: &Path, options: &RenderOptions) -> Answer<Option<String>> {
         let host = self.host_of(workspace, path)?;
-        self.model(host).render(workspace, &workspace.find(path).expect("a claimed file exists"), options)
+        let file = workspace.find(path).expect("a claimed file exists");
+        let text = self.model(host).render(workspace, &file, options)?;
+        let sources: Vec<_> = self.claims.iter().map(|(file, _)| workspace.document(*file)).collect();
+        Ok(text.map(|text| secrets::mask_text(&text, sources.iter().map(|document| &**document))))
     }
 
     /// The host that reads `path`; of several, one that the user named.
     fn host_of(&self, workspace: &Workspace, path: &Path) -> Answer<Host> {
         let file = workspace.find(path).and_then(|place| workspace.id_of(&place.real));
-        let hosts = file.into_iter().flat_map(|file| self.kinds(file)).map(|kind| kind.host);
+        let kinds = file.into_iter().flat_map(|file| self.kinds(file));
+        let hosts = kinds.filter(|kind| !config::is_own(kind)).map(|kind| kind.host);
         hosts.min_by_key(|host| !workspace.settings.hosts.contains(host)).ok_or_else(|| {
             format!("No host reads {}. If one does, name it with `--host`.", code(workspace.settings.show(path)))
         })
     }
 }
 
-/// The targets' files, and those that they refer to.
-fn scope(workspace: &Workspace, targets: &Targets, references: &[(FileId, FileId)]) -> FxHashSet<FileId> {
+/// The targets' files, those that they refer to, and the settings that they are checked by.
+fn scope(
+    workspace: &Workspace,
+    targets: &Targets,
+    policy: &Policy,
+    references: &[(FileId, FileId)],
+) -> FxHashSet<FileId> {
     let mut referred: FxHashMap<FileId, Vec<FileId>> = FxHashMap::default();
     references.iter().for_each(|(from, to)| referred.entry(*from).or_default().push(*to));
     let mut pending: Vec<FileId> = targets.files.iter().filter_map(|place| workspace.id_of(&place.real)).collect();
+    pending.extend(policy.documents().iter().map(|document| document.id));
     let mut scope = FxHashSet::default();
     while let Some(file) = pending.pop() {
         if scope.insert(file) {
@@ -94,6 +152,48 @@ fn scope(workspace: &Workspace, targets: &Targets, references: &[(FileId, FileId
         }
     }
     scope
+}
+
+/// The files that `promptls.toml` excludes, by their real paths or by those that they were reached by.
+fn excluded(
+    workspace: &Workspace,
+    targets: &Targets,
+    policy: &Policy,
+    files: &[(FileId, &FileKind)],
+) -> FxHashSet<FileId> {
+    if !policy.excludes_anything() {
+        return FxHashSet::default();
+    }
+    let linked = targets.files.iter().filter(|place| place.path.as_os_str() != place.real.as_os_str());
+    let linked: FxHashSet<_> =
+        linked.filter(|place| policy.excludes(&place.path)).filter_map(|place| workspace.id_of(&place.real)).collect();
+    let is_excluded = |file: &FileId| linked.contains(file) || policy.excludes(&workspace.document(*file).path);
+    files.iter().map(|(file, _)| *file).filter(is_excluded).collect()
+}
+
+/// `findings` without those that comments silence, and with those about the comments.
+fn suppress(
+    workspace: &Workspace,
+    checked: &[(FileId, &FileKind)],
+    skipped: &BTreeSet<(FileId, String)>,
+    findings: Vec<Finding>,
+) -> Vec<Finding> {
+    let commented = checked.iter().filter(|(file, _)| suppression::is_possible(&workspace.document(*file)));
+    let mut commented: FxHashMap<FileId, (&FileKind, Vec<Finding>)> =
+        commented.rev().map(|&(file, kind)| (file, (kind, Vec::new()))).collect();
+    if commented.is_empty() {
+        return findings;
+    }
+    let mut kept = Vec::new();
+    for finding in findings {
+        commented.get_mut(&finding.span.file).map_or(&mut kept, |(_, findings)| findings).push(finding);
+    }
+    for (file, (kind, mut findings)) in commented {
+        let is_complete = skipped.range((file, String::new())..).next().is_none_or(|(other, _)| *other != file);
+        suppression::apply(&workspace.document(file), kind, is_complete, &mut findings);
+        kept.append(&mut findings);
+    }
+    kept
 }
 
 fn skipped_folders(workspace: &Workspace, targets: &Targets) -> Vec<String> {
@@ -114,12 +214,12 @@ fn skipped_folders(workspace: &Workspace, targets: &Targets) -> Vec<String> {
     unreadable.chain(shared.map(unjudged)).collect()
 }
 
-/// Sorts the findings, merges those that say the same thing, and fits fixes to their files.
+/// Sorts the findings, merges those that say the same thing, masks credentials, and fits fixes to their files.
 fn arrange(workspace: &Workspace, mut findings: Vec<Finding>) -> Vec<Finding> {
     findings.sort_by_key(|finding| (finding.span, finding.rule.name, std::cmp::Reverse(finding.severity)));
     findings.dedup_by(|later, first| {
         let is_same_fault = (later.span, later.rule) == (first.span, first.rule);
-        let host = later.hosts[0];
+        let Some(&host) = later.hosts.first() else { return is_same_fault };
         if is_same_fault && !first.hosts.contains(&host) && later.severity == first.severity {
             first.hosts.push(host);
             first.message += &format!(" {} finds the same fault.", host.title());
@@ -137,6 +237,7 @@ fn arrange(workspace: &Workspace, mut findings: Vec<Finding>) -> Vec<Finding> {
         let (shown, hidden) = findings.split_at(findings.len().min(limits::FINDINGS_PER_FILE));
         let known = arranged.len();
         arranged.extend_from_slice(shown);
+        arranged[known..].iter_mut().for_each(|finding| secrets::scrub_finding(workspace, finding));
         if document.line_ending() == "\r\n" {
             let edits =
                 arranged[known..].iter_mut().flat_map(|finding| &mut finding.fix).flat_map(|fix| &mut fix.edits);

@@ -22,9 +22,20 @@ pub struct Settings {
     /// `KIKI_EXPERIMENTAL_RECIPES`.
     pub kiki_recipes: Option<bool>,
     pub registry: Registry,
+    /// Where a synced registry is kept. It may not exist.
+    pub registry_file: Option<PathBuf>,
     /// Names that the user's host knows and our tables do not.
     pub extra_tools: Vec<String>,
     pub extra_variables: Vec<String>,
+    /// The hosts named by `--host`, which claim the files that are named beside it.
+    pub requesting_hosts: Vec<Host>,
+    /// If there are any, only these rules are reported.
+    pub selected_rules: Vec<&'static str>,
+    pub ignored_rules: Vec<&'static str>,
+    /// The file that [`config::apply`](crate::config::apply) read.
+    pub promptls_toml: Option<PathBuf>,
+    /// What could not be loaded, in sentences for the summary.
+    pub notes: Vec<String>,
 }
 
 impl Settings {
@@ -34,8 +45,12 @@ impl Settings {
         let variable = |name: &str| env::var_os(name).filter(|value| !value.is_empty());
         let named_home = |host: Host| Some((host, absolute(variable(host.home_variable())?.into())));
         let switch = variable("KIKI_EXPERIMENTAL_RECIPES").map(|value| value.to_string_lossy().trim().to_lowercase());
+        let user_home = env::home_dir().map(absolute);
+        let own_folder = variable("XDG_CONFIG_HOME").map(|folder| absolute(folder.into()));
+        let own_folder = own_folder.or_else(|| Some(user_home.as_ref()?.join(".config")));
         Settings {
-            user_home: env::home_dir().map(absolute),
+            user_home,
+            registry_file: own_folder.map(|folder| folder.join("promptls").join("kiki-registry.json")),
             homes: Host::ALL.into_iter().filter_map(named_home).collect(),
             kiki_recipes: match switch.as_deref() {
                 Some("1" | "true" | "yes" | "on") => Some(true),

@@ -8,7 +8,8 @@ use promptls_schemas::SHARED_FOLDERS;
 use rustc_hash::FxHashSet;
 
 use super::{Place, Workspace, parallel_map, paths};
-use crate::Host;
+use crate::config::{self, Config};
+use crate::{Document, Host};
 
 /// Other files are ours only by reference.
 const EXTENSIONS: &[&str] = &["md", "toml", "yaml", "yml"];
@@ -26,6 +27,9 @@ pub struct Targets {
     pub sites: Vec<Site>,
     /// Folders that could not be listed.
     pub unreadable: Vec<(Place, std::io::ErrorKind)>,
+    /// Each `promptls.toml` above or among the files.
+    pub configs: Vec<Arc<Document>>,
+    requests: Vec<(Host, Place)>,
 }
 
 /// A folder in which hosts may look for `.kiki`, `.agents` and the like.
@@ -63,7 +67,37 @@ impl Targets {
         let mut sites: Vec<Site> = walk.sites.into_iter().map(|folder| Site::at(workspace, folder)).collect();
         sites.sort();
         sites.dedup();
-        Targets { given, files: walk.files, sites, unreadable: walk.unreadable }
+
+        let folders = given.iter().map(|place| if place.is_folder() { &place.path } else { place.parent() });
+        let above = folders.filter_map(|folder| config::nearest(workspace, folder));
+        let among =
+            walk.files.iter().filter(|file| file.path.as_os_str().as_encoded_bytes().ends_with(b"promptls.toml"));
+        let among = among.filter(|file| file.name() == config::FILE_NAME).map(|file| workspace.read(file));
+        let mut configs: Vec<_> = above.chain(among).collect();
+        configs.sort_by_key(|document| document.id);
+        configs.dedup_by_key(|document| document.id);
+        let mut targets =
+            Targets { given, files: walk.files, sites, unreadable: walk.unreadable, configs, requests: Vec::new() };
+        targets.requests = targets.find_requests(workspace);
+        targets
+    }
+
+    /// The files that are `host`'s because the user says so: beside `--host`, or in `promptls.toml`.
+    pub fn requested(&self, host: Host) -> impl Iterator<Item = &Place> {
+        self.requests.iter().filter(move |(owner, _)| *owner == host).map(|(_, place)| place)
+    }
+
+    fn find_requests(&self, workspace: &Workspace) -> Vec<(Host, Place)> {
+        let mut requests = Vec::new();
+        for &host in &workspace.settings.requesting_hosts {
+            requests.extend(self.given_files().map(|file| (host, file)));
+        }
+        for config in self.configs.iter().map(|document| Config::of(document)).filter(|config| config.has_requests()) {
+            requests
+                .extend(self.files.iter().flat_map(|file| config.requests(&file.real).map(move |host| (host, file))));
+        }
+        let hosts_files = requests.into_iter().filter(|(_, file)| file.name() != config::FILE_NAME);
+        hosts_files.map(|(host, file)| (host, file.clone())).collect()
     }
 
     /// The files that were named one by one.

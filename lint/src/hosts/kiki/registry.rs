@@ -1,5 +1,8 @@
 //! The prompt fields that checks and answers go by: bundled, or read from the user's own Kiki.
 
+#[path = "registry_file.rs"]
+pub mod file;
+
 use std::sync::Arc;
 
 use arcstr::ArcStr;
@@ -27,6 +30,25 @@ pub struct Field {
     pub default: Option<String>,
 }
 
+impl Field {
+    /// A field of which only the id is known, so that no value draws a finding.
+    fn unknown(id: &str) -> Field {
+        Field {
+            id: id.into(),
+            summary: "is a field that this release of promptls has no description of".to_owned(),
+            owner: "unknown".to_owned(),
+            consumers: Vec::new(),
+            overridable: true,
+            allow_empty: true,
+            variables: bundled::RESERVED_VARIABLES.iter().chain(&["memory"]).map(|&name| name.to_owned()).collect(),
+            required: Vec::new(),
+            position: None,
+            replacement: None,
+            default: None,
+        }
+    }
+}
+
 /// A field's index in its registry.
 pub type FieldIndex = usize;
 
@@ -44,6 +66,12 @@ impl Registry {
         fields.dedup_by(|later, first| later.id == first.id);
         let index = fields.iter().enumerate().map(|(index, field)| (field.id.clone(), index)).collect();
         Registry { origin, fields: fields.into(), index: Arc::new(index) }
+    }
+
+    /// This registry, and the ids that it lacks.
+    pub fn with_unknown_fields(&self, ids: Vec<String>) -> Registry {
+        let added = ids.iter().map(|id| Field::unknown(id));
+        Registry::new(self.origin.clone(), self.fields.iter().cloned().chain(added).collect())
     }
 
     /// Sorted by id.

@@ -1,0 +1,128 @@
+use proptest::prelude::*;
+
+use super::*;
+
+/// Each holds `hunter`, which nothing but its place marks as a credential.
+const PLANTED: &[&str] = &[
+    "api_key = \"hunter\"",
+    "api_key='hunter' # mine",
+    "\"api_key\" = \"a\\\" hunter\"",
+    "providers.x.apiKey = \"hunter\"",
+    "# api_key = \"hunter\"",
+    "\u{feff}api_key = \"hunter\"\r\n",
+    "api_kye = \"hunter\"",
+    "api_key_2 = \"hunter\"",
+    "api_key = \"hunter",
+    "api_key = hunter\"",
+    "api_key = \"\"hunter\"",
+    "api_key = \"a\"hunter\"",
+    "api_key == \"hunter\"",
+    "api_key \"hunter\"",
+    "api_key hunter",
+    "api_key =\n\"hunter\"",
+    "api_key ＝ “密钥hunter”",
+    "api_key：hunter",
+    "api_key = \"\"\"\nfirst\nhunter\n\"\"\"",
+    "api_key = '''\nhunter\n",
+    "api_keys = [\n  \"first\",\n  \"hunter\",\n]",
+    "model = \"k2\" api_key = \"hunter\"",
+    "x = { model = \"k2\", api_key = \"hunter\" }",
+    "x = { a = 1, token = hunter, b = 2 }",
+    "headers = { X-Team = \"hunter\" }",
+    "custom_headers = { \"X-Team\" = \"}\", B = \"hunter\"",
+    "headers.X-Team = \"hunter\"",
+    "[providers.x.custom_headers]\nX-Team = \"hunter\"",
+    "[mcp.x.env\nA = 1\nTEAM = \"hunter",
+    "[credentials.x]\nvalue = \"hunter\"",
+    "password: correct horse hunter",
+    "password: first\n  hunter",
+    "token: >-\n  first\n  hunter\nname: x",
+    "- token: 'hunter'",
+    "token:\n  hunter",
+    "env:\n  TEAM: hunter\n",
+    "env:\n- TEAM=hunter\n",
+    "Authorization: Token hunter",
+    "{user: me, password: hunter}",
+    "url = \"https://me:hunter@example.com/v1\"",
+    "url = \"https://me:a/b@hunter@example.com\"",
+    "url = \"https://example.com/v1?a=1&key=hunter\"",
+    "url = \"https://example.com/?access_token=hunter#x\"",
+    "args = [\"--api-key\", \"hunter_B\"]",
+    "command = \"TEAM_TOKEN=hunter_B run\"",
+    "note = \"curl -H 'Authorization: Bearer hunter_B'\"",
+    "note = \"use sk-hunter0123456789\"",
+    "note = \"hunter0123456789abcdefghij\"",
+    "-----BEGIN RSA PRIVATE KEY-----\nhunter\n-----END RSA PRIVATE KEY-----",
+];
+
+#[test]
+fn planted_credentials_are_masked_in_place() {
+    let leaks: Vec<_> = PLANTED.iter().filter(|text| masked(&Document::of(text)).contains("hunter")).collect();
+    assert!(leaks.is_empty(), "{leaks:#?}");
+    for text in PLANTED {
+        assert_eq!(Document::of(masked(&Document::of(text))).line_starts(), Document::of(text).line_starts(), "{text}");
+    }
+}
+
+#[test]
+fn only_the_credential_is_masked() {
+    let shown = |text: &str| masked(&Document::of(text)).to_owned();
+    assert_eq!(shown("x = { api_key = \"abc\", model = \"k2\" }"), "x = { api_key = \"***\", model = \"k2\" }");
+    assert_eq!(shown("[a.env]\nB = \"abc\"\n[c]\nd = \"e\""), "[a.env]\nB = \"***\"\n[c]\nd = \"e\"");
+    assert_eq!(shown("env:\n  B: abc\nname: x"), "env:\n  B: ***\nname: x");
+    assert_eq!(shown("api_key = \"abc\nmodel = \"k2\""), "api_key = \"***\nmodel = \"k2\"");
+}
+
+#[test]
+fn ordinary_settings_are_left_alone() {
+    for text in [
+        "max_completion_tokens = 4096",
+        "max_token = 4096",
+        "reasoning_key = \"reasoning_content\"",
+        "api_key_env = \"TEAM\"",
+        "api_key = \"\"\nmodel = \"k2\"",
+        "api_key = \"${TEAM_KEY}\"",
+        "model = \"claude-3-5-sonnet-20241022\"",
+        "base_url = \"https://example.com:8080/v1/@me?page=2\"",
+        "revision = \"0123456789abcdef0123456789abcdef01234567\"",
+        "\"system.environment\" = \"\"\"\nYou run on ${os}.\n\"\"\"",
+        "system.environment: |\n  You run on ${os}.\n",
+        "text = \"\"\"\nToken: the unit in which text is counted.\nKeep the password: it is a secret.\n\"\"\"",
+        "[models.secretary]\nmodel = \"k2\"",
+    ] {
+        assert_eq!(masked(&Document::of(text)), text);
+    }
+}
+
+#[test]
+fn prose_keeps_its_words_and_code_samples() {
+    for text in [
+        "Never print a password: ask first. Token: the smallest unit.",
+        "token: required\nsecret: something important",
+        "Send `Authorization: Bearer <token>`, or Bearer authentication, or Bearer $TOKEN.",
+        "token = os.environ[\"TOKEN\"]; password = user.password; secret = sha256(x)",
+        "export OPENAI_API_KEY=\"your-key-here\" or api_key = \"sk-...\"",
+        "Basic understanding of sk-learn-pipelines and hf_hub_download helps. 不要泄露 token：它很重要。",
+    ] {
+        assert_eq!(mask(text), text);
+    }
+    assert_eq!(mask("Log in with password: hunter22."), "Log in with password: ********.");
+}
+
+#[test]
+fn a_value_is_masked_by_its_name() {
+    assert_eq!(mask_value("deploy_token", "abc"), MASK);
+    assert_eq!(mask_value("max_completion_tokens", "4096"), "4096");
+}
+
+proptest! {
+    #[test]
+    fn masking_keeps_every_offset(parts in prop::collection::vec((0..PLANTED.len(), 0..60usize, 0..60usize), 0..6)) {
+        let piece = |&(index, from, to): &(usize, usize, usize)| {
+            let text = PLANTED[index];
+            &text[text.floor_char_boundary(from.min(to) / 4)..text.floor_char_boundary(from.max(to))]
+        };
+        let text: String = parts.iter().map(piece).collect();
+        prop_assert_eq!(masked(&Document::of(&text)).len(), text.len());
+    }
+}

@@ -1,1 +1,0 @@
-//! Comments that switch a rule off for a line or a file.
