@@ -1,11 +1,13 @@
 //! The open files that share their settings, and their analysis.
 
 use std::cell::OnceCell;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use promptls_lint::editor::View;
 use promptls_lint::explain::Context;
-use promptls_lint::{Analysis, Host, Settings, Workspace};
+use promptls_lint::{Analysis, Host, Settings, Workspace, config};
 
 use crate::options::Options;
 use crate::transport::guarded;
@@ -16,13 +18,16 @@ pub struct Project {
     pub files: Vec<PathBuf>,
     /// Holds `None` if it panicked, so that it is not tried again until something changes.
     analysis: OnceCell<Option<Analysis>>,
+    /// The files that the settings were read from, each as it was then.
+    sources: Vec<(PathBuf, Option<(SystemTime, u64)>)>,
 }
 
 /// Where a project's settings come from.
 #[derive(Clone, PartialEq)]
 pub struct Origin {
-    /// The folder that paths in messages and settings start from.
+    /// The folder that paths in messages and in the editor's settings start from.
     pub root: PathBuf,
+    pub promptls_toml: Option<PathBuf>,
 }
 
 impl Project {
@@ -31,7 +36,20 @@ impl Project {
         if let Some(home) = options.home.as_ref().and_then(|home| settings.expand(&origin.root, home)) {
             settings.homes.insert(0, (Host::Kiki, home));
         }
-        Project { origin, workspace: Workspace::new(settings), files: Vec::new(), analysis: OnceCell::new() }
+        let as_it_is = |path: &PathBuf| (path.clone(), version(path));
+        let mut sources: Vec<_> = origin.promptls_toml.iter().map(as_it_is).collect();
+        config::apply(&mut settings, origin.promptls_toml.as_deref().and_then(Path::parent).unwrap_or(Path::new("/")));
+        sources.extend(settings.registry_file.iter().map(as_it_is));
+        Project { origin, workspace: Workspace::new(settings), files: Vec::new(), analysis: OnceCell::new(), sources }
+    }
+
+    pub fn has_stale_settings(&self) -> bool {
+        self.sources.iter().any(|(path, then)| version(path) != *then)
+    }
+
+    pub fn folders_read(&self) -> BTreeSet<PathBuf> {
+        self.sources.iter().for_each(|(path, _)| drop(self.workspace.find(path)));
+        self.workspace.folders_read()
     }
 
     pub fn analysis(&self) -> Option<&Analysis> {
@@ -55,4 +73,9 @@ impl Project {
             (self.files, self.analysis) = (files, OnceCell::new());
         }
     }
+}
+
+fn version(path: &Path) -> Option<(SystemTime, u64)> {
+    let metadata = path.metadata().ok()?;
+    Some((metadata.modified().ok()?, metadata.len()))
 }

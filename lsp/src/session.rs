@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use promptls_lint::workspace::Stamp;
+use promptls_lint::{Workspace, config};
 use ropey::Rope;
 use serde_json::Value;
 use tower_lsp::jsonrpc::Id;
@@ -108,7 +109,9 @@ impl Session {
     }
 
     pub fn disk_changed(&mut self, changes: &Changes) {
-        if self.change_projects(|workspace| changes.apply(workspace)) {
+        let differs = self.change_projects(|workspace| changes.apply(workspace));
+        let names_settings = changes.paths.iter().any(|path| path.ends_with(config::FILE_NAME));
+        if differs || names_settings || self.projects.iter().any(Project::has_stale_settings) {
             self.regroup();
         }
     }
@@ -130,7 +133,7 @@ impl Session {
     }
 
     pub fn folders_read(&self) -> BTreeSet<PathBuf> {
-        self.projects.iter().flat_map(|project| project.workspace.folders_read()).collect()
+        self.projects.iter().flat_map(Project::folders_read).collect()
     }
 
     /// While this stays the same, so does [`Session::folders_read`].
@@ -146,7 +149,7 @@ impl Session {
         }
     }
 
-    fn change_projects(&mut self, change: impl Fn(&mut promptls_lint::Workspace) -> bool) -> bool {
+    fn change_projects(&mut self, change: impl Fn(&mut Workspace) -> bool) -> bool {
         self.projects.iter_mut().fold(false, |differs, project| project.change(&change) | differs)
     }
 
@@ -159,6 +162,7 @@ impl Session {
         if self.projects.iter().any(was_laid_elsewhere) {
             self.projects.clear();
         }
+        self.projects.retain(|project| !project.has_stale_settings());
         let mut groups: Vec<(Origin, Vec<PathBuf>)> = Vec::new();
         for path in self.open.keys() {
             let origin = self.origin_of(path);
@@ -193,6 +197,7 @@ impl Session {
         let innermost =
             self.roots.iter().filter(|root| path.starts_with(root)).max_by_key(|root| root.as_os_str().len());
         let root = innermost.or(self.roots.first()).cloned().or_else(|| std::env::current_dir().ok());
-        Origin { root: root.unwrap_or_else(|| path.parent().unwrap_or(path).to_owned()) }
+        let promptls_toml = path.ancestors().map(|folder| folder.join(config::FILE_NAME)).find(|file| file.is_file());
+        Origin { root: root.unwrap_or_else(|| path.parent().unwrap_or(path).to_owned()), promptls_toml }
     }
 }

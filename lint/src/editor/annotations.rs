@@ -9,7 +9,7 @@ use crate::document::line_around;
 use crate::mention::Mention;
 use crate::syntax::Text;
 use crate::wording::is_invisible;
-use crate::{Analysis, Finding, Span, Workspace, secrets};
+use crate::{Analysis, Finding, Span, Workspace};
 
 pub struct InlayHint {
     pub offset: usize,
@@ -33,16 +33,8 @@ impl View<'_> {
         own.cloned().chain(self.shadowed()).collect()
     }
 
-    /// Hints on the values that lose in the chosen context.
     fn shadowed(&self) -> Vec<Finding> {
-        let by_host =
-            self.kinds().map(|(kind, model)| (kind.host, model.shadowed(self.workspace, &self.document, self.context)));
-        let mut hints: Vec<Finding> = by_host
-            .flat_map(|(host, hints)| hints.into_iter().map(move |hint| Finding { hosts: vec![host], ..hint }))
-            .collect();
-        hints.sort_by_key(|hint| hint.span);
-        hints.dedup_by_key(|hint| hint.span);
-        hints
+        self.analysis.shadowed(self.workspace, self.document.id, self.context)
     }
 
     /// What beats each shadowed value, and the value of each variable.
@@ -58,12 +50,13 @@ impl View<'_> {
             })
         };
         let mut hints: Vec<_> = self.shadowed().into_iter().filter_map(beaten).collect();
-        for Reading { model, mentions, .. } in self.readings() {
-            let uses = mentions.iter().filter(|mention| mention.meaning == Meaning::Variable && !mention.declares);
+        for reading in self.readings() {
+            let uses =
+                reading.mentions.iter().filter(|mention| mention.meaning == Meaning::Variable && !mention.declares);
             hints.extend(uses.filter(|mention| !mention.is_key()).filter_map(|mention| {
                 let offset = Some(mention.extent(&self.document).end()).filter(|&offset| is_visible(offset))?;
-                let referent = model.resolve(self.workspace, mention)?;
-                let label = format!("= {}", glimpse(&secrets::mask_value(&mention.name, &referent.value?)));
+                let referent = self.referent(&reading, mention)?;
+                let label = format!("= {}", glimpse(&referent.value?));
                 Some(InlayHint { offset, label, target: referent.definition })
             }));
         }

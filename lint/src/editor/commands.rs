@@ -7,6 +7,7 @@ use super::{Reading, View};
 use crate::explain::{Answer, Context, Question, RenderOptions};
 use crate::hosts::Choices;
 use crate::mention::Mention;
+use crate::{config, secrets};
 
 pub struct Explained {
     /// `None` if the answer is about every overridden field.
@@ -19,7 +20,7 @@ impl View<'_> {
     pub fn explain(&self, offset: Option<usize>, name: Option<&str>, link_to: LinkTo) -> Answer<Explained> {
         let writer = Writer { workspace: self.workspace, link_to, lines: usize::MAX };
         let in_place = |reading: &Reading, mention: &Mention| {
-            let explanation = reading.model.explain_mention(self.workspace, mention, self.context)?;
+            let explanation = self.explanation(reading, mention)?;
             let markdown = writer.explanation(&explanation, Some(mention));
             let is_wanted = name.is_none_or(|name| name == explanation.name);
             is_wanted.then_some(Explained { name: Some(explanation.name), markdown })
@@ -34,8 +35,12 @@ impl View<'_> {
 
         let (kind, model) = self.kinds().next().expect("a view is of a claimed file");
         let name = name.map(str::to_owned);
-        let ask =
-            |context| model.explain(self.workspace, &Question { name: name.clone(), context, all_contexts: false });
+        let ask = |context| {
+            let mut answers =
+                model.explain(self.workspace, &Question { name: name.clone(), context, all_contexts: false })?;
+            answers.iter_mut().for_each(|answer| secrets::scrub_explanation(self.workspace, answer));
+            Answer::Ok(answers)
+        };
         let in_this_file = Context { agent_file: Some(self.document.path.to_path_buf()), ..self.context.clone() };
         let as_agent = (kind.syntax != Syntax::Toml).then(|| ask(in_this_file).ok()).flatten();
         let explanations = as_agent.map_or_else(|| ask(self.context.clone()), Ok)?;
@@ -47,11 +52,12 @@ impl View<'_> {
     /// The text that the file produces, or `None` for an absent slot.
     pub fn preview(&self, slot: Option<String>) -> Answer<Option<String>> {
         let options = RenderOptions { context: self.context.clone(), slot, ..RenderOptions::default() };
-        let text = self.analysis.render(self.workspace, &self.path, &options)?;
-        Ok(text.map(|text| crate::secrets::mask(&text).into_owned()))
+        self.analysis.render(self.workspace, &self.path, &options)
     }
 
-    pub fn choices(&self) -> Choices {
+    /// `None` in `promptls.toml`, which no host reads.
+    pub fn choices(&self) -> Option<Choices> {
+        self.kinds().find(|(kind, _)| !config::is_own(kind))?;
         let mut all = Choices::default();
         for Choices { agents, models } in self.kinds().map(|(_, model)| model.choices()) {
             all.agents.extend(agents);
@@ -61,6 +67,6 @@ impl View<'_> {
             names.sort();
             names.dedup();
         }
-        all
+        Some(all)
     }
 }

@@ -13,11 +13,11 @@ impl View<'_> {
     pub fn hover(&self, offset: usize, link_to: LinkTo) -> Option<(String, Span)> {
         let writer = Writer { workspace: self.workspace, link_to, lines: 24 };
         let explain = |reading: &Reading, mention: &Mention| {
-            let explanation = reading.model.explain_mention(self.workspace, mention, self.context)?;
+            let explanation = self.explanation(reading, mention)?;
             Some(writer.explanation(&explanation, Some(mention)))
         };
         let of_name = |reading: &Reading, mention: &Mention| {
-            let describe = || Some(writer.referent(mention, &reading.model.resolve(self.workspace, mention)?));
+            let describe = || Some(writer.referent(mention, &self.referent(reading, mention)?));
             Some((explain(reading, mention).or_else(describe)?, mention.extent(&self.document)))
         };
         let of_value = |reading: Reading| {

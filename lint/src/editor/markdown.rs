@@ -9,11 +9,12 @@ use crate::explain::{Explanation, Link, Status};
 use crate::hosts::Referent;
 use crate::mention::Mention;
 use crate::wording::{code, count, is_invisible, longest_backtick_run};
-use crate::{Span, Workspace, secrets, shape};
+use crate::{Span, Workspace, shape};
 
 /// The URL of a file.
 pub type LinkTo<'a> = &'a dyn Fn(&Path) -> String;
 
+/// Its input is already free of credentials.
 pub(super) struct Writer<'a> {
     pub workspace: &'a Workspace,
     pub link_to: LinkTo<'a>,
@@ -37,11 +38,11 @@ impl Writer<'_> {
             explanation.chain.iter().any(|link| link.status == Status::Effective && link.span.is_none());
         blocks.push(match (&explanation.value, &explanation.default) {
             (Some(value), _) if *status == Status::Effective && reason.is_empty() => {
-                format!("{verdict}:\n{}", self.value(name, value))
+                format!("{verdict}:\n{}", self.value(value))
             }
-            (Some(value), _) => format!("{verdict}.{reason} In effect:\n{}", self.value(name, value)),
+            (Some(value), _) => format!("{verdict}.{reason} In effect:\n{}", self.value(value)),
             (None, Some(own)) if has_own_value => {
-                format!("{verdict}.{reason} Built-in text:\n{}", self.value(name, own))
+                format!("{verdict}.{reason} Built-in text:\n{}", self.value(own))
             }
             (None, _) => format!("{verdict}.{reason}"),
         });
@@ -62,7 +63,7 @@ impl Writer<'_> {
         let title = code(&mention.name);
         let described = Some(&referent.description).filter(|description| !description.is_empty());
         let mut blocks = vec![described.map_or(title.clone(), |description| format!("{title} · {description}"))];
-        blocks.extend(referent.value.iter().map(|value| self.value(&mention.name, value)));
+        blocks.extend(referent.value.iter().map(|value| self.value(value)));
         let elsewhere = referent.definition.filter(|definition| *definition != mention.name.span);
         blocks.extend(elsewhere.map(|definition| format!("Defined in {}", self.place(definition))));
         blocks.join("\n\n")
@@ -89,13 +90,12 @@ impl Writer<'_> {
         format!("[{}:{line}]({url}#L{line})", escape(&self.workspace.settings.show(&document.path)))
     }
 
-    fn value(&self, name: &str, value: &str) -> String {
-        let masked = secrets::mask_value(name, value);
-        let mut lines = masked.lines();
+    fn value(&self, value: &str) -> String {
+        let mut lines = value.lines();
         let shown = lines.by_ref().take(self.lines).collect::<Vec<_>>().join("\n");
         let fence = "`".repeat(longest_backtick_run(&shown).max(2) + 1);
         match lines.count() {
-            _ if masked.is_empty() => "*(empty)*".to_owned(),
+            _ if value.is_empty() => "*(empty)*".to_owned(),
             0 => format!("{fence}text\n{shown}\n{fence}"),
             more => format!("{fence}text\n{shown}\n{fence}\n*and {}*", count(more, "more line")),
         }

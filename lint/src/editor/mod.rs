@@ -17,10 +17,10 @@ use std::sync::Arc;
 pub use markdown::LinkTo;
 use promptls_schemas::FileKind;
 
-use crate::explain::Context;
-use crate::hosts::Model;
+use crate::explain::{Context, Explanation};
+use crate::hosts::{Model, Referent};
 use crate::mention::Mention;
-use crate::{Analysis, Document, Workspace};
+use crate::{Analysis, Document, Workspace, secrets};
 
 /// A file of ours, in the analysis that claimed it. Offsets are in bytes, on character boundaries.
 pub struct View<'a> {
@@ -54,6 +54,20 @@ impl<'a> View<'a> {
 
     fn readings(&self) -> impl Iterator<Item = Reading<'a>> {
         self.kinds().map(|(kind, _)| Reading::of(self.analysis, &self.document, kind))
+    }
+
+    fn explanation(&self, reading: &Reading, mention: &Mention) -> Option<Explanation> {
+        self.analysis.explain_mention(self.workspace, reading.kind.host, mention, self.context)
+    }
+
+    /// What a mention names, with a value that is fit to be shown.
+    fn referent(&self, reading: &Reading, mention: &Mention) -> Option<Referent> {
+        let mut referent = reading.model.resolve(self.workspace, mention)?;
+        if let Some(value) = &mut referent.value {
+            let source = referent.definition.map(|definition| self.workspace.document(definition.file));
+            *value = secrets::mask_text(&secrets::mask_value(&mention.name, value), source.as_deref());
+        }
+        Some(referent)
     }
 
     /// The first answer that any host has for a name at `offset`.

@@ -91,7 +91,7 @@ impl View<'_> {
     }
 
     fn layers(&self, reading: &Reading, mention: &Mention) -> Vec<Link> {
-        let explanation = reading.model.explain_mention(self.workspace, mention, self.context);
+        let explanation = self.explanation(reading, mention);
         explanation.map(|explanation| explanation.chain).unwrap_or_default()
     }
 }

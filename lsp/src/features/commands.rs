@@ -42,10 +42,11 @@ impl Session {
             project.view(path, &self.options.context)
         });
         if command == CHOICES {
-            let choices = view.as_ref().map(|view| view.choices()).unwrap_or_default();
+            let choices = view.and_then(|view| view.choices());
+            let (ours, choices) = (choices.is_some(), choices.unwrap_or_default());
             let positions = promptls_lint::Position::ALL.map(|position| position.id());
             return Ok(
-                json!({"ours": view.is_some(), "agents": choices.agents, "models": choices.models, "positions": positions}),
+                json!({"ours": ours, "agents": choices.agents, "models": choices.models, "positions": positions}),
             );
         }
         let view = view.ok_or_else(|| refusal("Kiki, Kimi CLI and Kimi Code do not read this file.".to_owned()))?;
