@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum, ValueHint};
+use promptls_lint::rules::{self, Rule};
+use promptls_lint::wording::{nearest, suggestion};
 use promptls_lint::{Host, Position};
 
 /// Language server and linter for the files that configure an AI agent's prompt
@@ -23,14 +25,49 @@ pub enum Command {
     Check(Check),
     /// Show the effective value and precedence chain of a field, variable or setting
     Explain(Explain),
+    /// List Kiki's prompt fields
+    List(Output),
+    /// Describe one of Kiki's prompt fields
+    Show {
+        /// The field's id, such as system.language
+        id: String,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Check the Kiki home and the current project, as `kiki prompt-fields validate` does
+    Validate(Validate),
     /// Print the text that a spec, agent file or Recipe produces
     Render(Render),
+    /// List the rules, or print one's page
+    Rule {
+        #[arg(value_parser = rule)]
+        name: Option<&'static Rule>,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Print the JSON Schema of a kind of file, or list the kinds
+    Schema {
+        kind: Option<String>,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Manage the registry of Kiki's prompt fields
+    #[command(subcommand)]
+    Registry(Registry),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
     /// Run the language server on standard input and output
     Server {
         /// Accepted for clients that pass it
         #[arg(long)]
         stdio: bool,
     },
+}
+
+#[derive(Subcommand)]
+pub enum Registry {
+    /// Refresh the registry from the installed Kiki
+    Sync(RegistrySync),
 }
 
 #[derive(Args)]
@@ -41,6 +78,33 @@ pub struct Check {
     /// How to print the findings
     #[arg(long, value_name = "FORMAT", default_value = "full")]
     pub output_format: ReportFormat,
+    /// Apply the fixes that have one right answer
+    #[arg(long)]
+    pub fix: bool,
+    /// With --fix or --diff, also apply the fixes that are guesses
+    #[arg(long)]
+    pub unsafe_fixes: bool,
+    /// Print the fixes as a diff, and write nothing
+    #[arg(long, conflicts_with = "output_format")]
+    pub diff: bool,
+    /// Exit with 1 on warnings too
+    #[arg(long)]
+    pub deny_warnings: bool,
+    /// Also report hints, such as values that are shadowed for the default agent
+    #[arg(long)]
+    pub hints: bool,
+    /// Report only these rules
+    #[arg(long, value_name = "RULE", value_delimiter = ',', value_parser = rule)]
+    pub select: Vec<&'static Rule>,
+    /// Do not report these rules
+    #[arg(long, value_name = "RULE", value_delimiter = ',', value_parser = rule)]
+    pub ignore: Vec<&'static Rule>,
+    /// Check standard input as if it were this file
+    #[arg(long, value_name = "FILE")]
+    pub stdin_filename: Option<PathBuf>,
+    /// Check again whenever a file changes
+    #[arg(long, conflicts_with_all = ["fix", "stdin_filename"])]
+    pub watch: bool,
     #[command(flatten)]
     pub setup: Setup,
 }
@@ -64,6 +128,34 @@ pub struct Explain {
 }
 
 #[derive(Args)]
+pub struct Validate {
+    /// Read this file in place of the home's config.toml
+    #[arg(value_name = "CONFIG")]
+    pub file: Option<PathBuf>,
+    #[command(flatten)]
+    pub output: Output,
+    #[command(flatten)]
+    pub context: Context,
+    #[command(flatten)]
+    pub setup: Setup,
+}
+
+#[derive(Args)]
+pub struct RegistrySync {
+    /// Where to write [default: `registry` in promptls.toml, else ~/.config/promptls/kiki-registry.json]
+    #[arg(long, value_name = "FILE")]
+    pub out: Option<PathBuf>,
+    /// The program to ask
+    #[arg(long, value_name = "PROGRAM", default_value = "kiki")]
+    pub kiki: PathBuf,
+    /// How long to wait for each of its answers
+    #[arg(long, value_name = "SECONDS", default_value_t = 20)]
+    pub timeout: u16,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Args)]
 pub struct Render {
     /// A Kimi CLI spec, an agent file, or a Recipe's manifest or folder
     pub file: PathBuf,
@@ -84,7 +176,7 @@ pub struct Render {
     pub setup: Setup,
 }
 
-#[derive(Args, Default)]
+#[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Hosts")]
 pub struct Setup {
     /// Kiki's home, or that of the one host named by --host
@@ -134,6 +226,10 @@ pub enum ReportFormat {
     Full,
     Concise,
     Json,
+    Sarif,
+    Github,
+    Gitlab,
+    Junit,
 }
 
 fn one_of<T: Clone + Send + Sync + 'static>(
@@ -141,6 +237,12 @@ fn one_of<T: Clone + Send + Sync + 'static>(
     parse: fn(&str) -> Option<T>,
 ) -> impl TypedValueParser<Value = T> {
     ids.into().map(move |id| parse(&id).expect("clap lets only the listed ids through"))
+}
+
+fn rule(name: &str) -> Result<&'static Rule, String> {
+    let near = || nearest(name, rules::ALL.iter().map(|rule| rule.name));
+    rules::find(name.trim())
+        .ok_or_else(|| format!("no such rule.{}", suggestion(near(), "`promptls rule` lists them.")))
 }
 
 fn variable(written: &str) -> Result<(String, String), &'static str> {

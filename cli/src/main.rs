@@ -1,14 +1,16 @@
 //! The command line: arguments in, text out.
 
 mod args;
+mod atomic;
 mod commands;
+mod inert;
 mod report;
 mod setup;
 mod terminal;
 
 use std::process::ExitCode;
 
-use args::{Arguments, Command};
+use args::{Arguments, Command, Registry};
 use clap::Parser;
 
 fn main() -> ExitCode {
@@ -17,13 +19,20 @@ fn main() -> ExitCode {
     let outcome = match arguments.command {
         Command::Check(arguments) => commands::check::run(&arguments),
         Command::Explain(arguments) => commands::explain::run(&arguments),
+        Command::List(output) => commands::fields::list(&output),
+        Command::Show { id, output } => commands::fields::show(&id, &output),
+        Command::Validate(arguments) => commands::validate::run(&arguments),
+        Command::Rule { name, output } => commands::reference::rule(name, &output),
+        Command::Schema { kind, output } => commands::reference::schema(kind.as_deref(), &output),
+        Command::Registry(Registry::Sync(arguments)) => commands::sync::run(&arguments),
+        Command::Completions { shell } => commands::reference::completions(shell),
         Command::Render(arguments) => commands::render::run(&arguments),
         Command::Server { .. } => return promptls_lsp::serve(),
     };
     let (status, report) = match outcome {
         Ok(Verdict::Clean) => return ExitCode::SUCCESS,
         Ok(Verdict::Faulty) => return ExitCode::FAILURE,
-        Err(Failure::NoAnswer(why)) => (1, miette::miette!("{why}")),
+        Err(Failure::NoAnswer(why)) => (1, miette::miette!("{}", inert::line(&why))),
         Err(Failure::CouldNotRun(report)) => (2, report),
     };
     terminal::fatal(&report);

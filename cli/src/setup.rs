@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use miette::{IntoDiagnostic, Result, WrapErr};
 use promptls_lint::wording::code;
 use promptls_lint::workspace::paths;
-use promptls_lint::{Host, Settings, explain};
+use promptls_lint::{Host, Settings, Workspace, config, explain};
 
 use crate::args::{Context, Setup};
 
 impl Setup {
-    pub fn settings(&self) -> Result<Settings> {
+    /// `start` is where the search for `promptls.toml` begins. The current folder's holds if that finds none.
+    pub fn settings(&self, start: Option<&Path>) -> Result<Settings> {
         let working_dir = std::env::current_dir().into_diagnostic().wrap_err("Cannot find the current folder")?;
         let mut settings = Settings::from_environment(dunce::simplified(&working_dir).to_owned());
         (settings.hosts, settings.requesting_hosts) = (self.hosts.clone(), self.hosts.clone());
@@ -19,6 +20,10 @@ impl Setup {
             settings.homes.insert(0, (host, existing(&settings, home)?));
         }
         settings.kiki_config = self.config.as_deref().map(|config| existing(&settings, config)).transpose()?;
+        let start = start.map(|start| absolute(&settings, start));
+        let has_config = |start: &PathBuf| config::nearest(&Workspace::new(settings.clone()), start).is_some();
+        let start = start.filter(has_config).unwrap_or_else(|| settings.working_dir.clone());
+        config::apply(&mut settings, &start);
         Ok(settings)
     }
 }

@@ -1,15 +1,15 @@
-//! Standard output and standard error: colour, closed pipes, and text that must not steer the terminal.
+//! Standard output and standard error: colour and closed pipes.
 
-use std::borrow::Cow;
 use std::fmt::{self, Display};
 use std::io::{self, IsTerminal, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 use miette::{GraphicalReportHandler, GraphicalTheme, IntoDiagnostic, Result, WrapErr};
-use promptls_lint::wording::is_invisible;
 
 use crate::args::{Format, Output};
+use crate::inert;
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -17,6 +17,8 @@ pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();
 pub const PLACE: Style = AnsiColor::Cyan.on_default();
+
+static IS_CLOSED: AtomicBool = AtomicBool::new(false);
 
 pub fn choose_color(choice: clap::ColorChoice) {
     match choice {
@@ -47,9 +49,17 @@ pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()>
     let stdout = if has_color() { AutoStream::auto(stdout) } else { AutoStream::always_ansi(stdout) };
     let mut out = io::BufWriter::with_capacity(1 << 16, stdout);
     match write(&mut out).and_then(|()| out.flush()) {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+            IS_CLOSED.store(true, Ordering::Relaxed);
+            Ok(())
+        }
         written => written.into_diagnostic().wrap_err("Cannot write to standard output"),
     }
+}
+
+/// Whether the reader of standard output has gone.
+pub fn is_closed() -> bool {
+    IS_CLOSED.load(Ordering::Relaxed)
 }
 
 pub fn print_json(value: &impl serde::Serialize) -> Result<()> {
@@ -57,41 +67,18 @@ pub fn print_json(value: &impl serde::Serialize) -> Result<()> {
 }
 
 pub fn write_json(out: &mut dyn Write, value: &impl serde::Serialize) -> io::Result<()> {
-    writeln!(out, "{}", serde_json::to_string_pretty(value)?)
+    writeln!(out, "{}", inert::json(&serde_json::to_string_pretty(value)?))
 }
 
 /// Tells the user something that is not a result. If that fails, there is nowhere left to say so.
 pub fn note(text: impl Display) {
-    let _ = writeln!(io::stderr(), "{}", inert(&text.to_string()));
+    let _ = io::stderr().write_all(inert::text(&format!("{text}\n")).as_bytes());
 }
 
 pub fn fatal(report: &miette::Report) {
     let mut stderr = AutoStream::auto(io::stderr());
     let handler = GraphicalReportHandler::new_themed(GraphicalTheme::unicode()).with_wrap_lines(false);
     let _ = write!(stderr, "{}", fmt::from_fn(|out| handler.render_report(out, report.as_ref())));
-}
-
-/// `text` with escapes in place of the characters that could steer a terminal. Line ends and tabs stay.
-pub fn inert(text: &str) -> Cow<'_, str> {
-    let is_unsafe = |at: usize, character: char| {
-        is_invisible(character) && !matches!(character, '\n' | '\t') && !text[at..].starts_with("\r\n")
-    };
-    if !text.char_indices().any(|(at, character)| is_unsafe(at, character)) {
-        return text.into();
-    }
-    let mut shown = String::with_capacity(text.len());
-    for (at, character) in text.char_indices() {
-        match is_unsafe(at, character) {
-            true => shown.extend(character.escape_default()),
-            false => shown.push(character),
-        }
-    }
-    shown.into()
-}
-
-/// As [`inert`], for a name or path that must stay on its line and in its column.
-pub fn inline(text: &str) -> String {
-    inert(text).replace('\r', "\\r").replace('\n', "\\n").replace('\t', "\\t")
 }
 
 impl Output {

@@ -81,6 +81,14 @@ impl Analysis {
         arrange(workspace, hints)
     }
 
+    /// Adds the hints of [`Analysis::shadowed`] for every checked file.
+    pub fn add_shadowed(&mut self, workspace: &Workspace, context: &Context) {
+        let files = self.checked.chunk_by(|left, right| left.0 == right.0).map(|claims| claims[0].0);
+        let hints: Vec<_> = files.flat_map(|file| self.shadowed(workspace, file, context)).collect();
+        self.findings.extend(hints);
+        self.findings.sort_by_cached_key(|finding| (workspace.document(finding.span.file).path.clone(), finding.span));
+    }
+
     /// The ways in which hosts read a file. None means that it is not ours.
     pub fn kinds(&self, file: FileId) -> impl Iterator<Item = &'static FileKind> {
         let first = self.claims.partition_point(|(claimed, _)| *claimed < file);

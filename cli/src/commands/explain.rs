@@ -7,16 +7,19 @@ use promptls_lint::explain::{Explanation, Link, Question, Status, marked_placeho
 use serde_json::{Value, json};
 
 use crate::args::{Explain, Format};
-use crate::terminal::{self, BAD, BOLD, DIM, DOUBTFUL, GOOD, PLACE, inert, inline, paint};
-use crate::{Failure, Outcome, Verdict, report, setup};
+use crate::terminal::{self, BAD, BOLD, DIM, DOUBTFUL, GOOD, PLACE, paint};
+use crate::{Outcome, Verdict, inert, report, setup};
 
 pub fn run(arguments: &Explain) -> Outcome {
-    let settings = arguments.setup.settings()?;
+    let settings = arguments.setup.settings(arguments.agent_file.as_deref())?;
     let agent_file = arguments.agent_file.as_deref().map(|file| setup::existing(&settings, file)).transpose()?;
     let (workspace, analysis) = super::analyse(settings, agent_file.as_slice());
     let (name, all_contexts) = (arguments.name.clone(), arguments.all_contexts);
     let question = Question { name, context: arguments.context.in_file(agent_file), all_contexts };
-    let answers = analysis.explain(workspace, &question).map_err(Failure::NoAnswer)?;
+    let answers = match analysis.explain(workspace, &question) {
+        Ok(answers) => answers,
+        Err(why) => return super::inspection_failed(&arguments.output, why),
+    };
 
     match (arguments.output.format(), &answers[..]) {
         (Format::Json, [answer]) if question.name.is_some() && !all_contexts => {
@@ -71,30 +74,30 @@ fn text(out: &mut dyn Write, workspace: &Workspace, answer: &Explanation) -> io:
         ("executor", "Executor"),
         ("position", "Delegation position"),
     ];
-    writeln!(out, "ID: {}\nStatus: {}", inline(&answer.name), answer.status.id())?;
+    writeln!(out, "ID: {}\nStatus: {}", inert::line(&answer.name), answer.status.id())?;
     let given = |wanted: &str| answer.context.iter().find(|(key, _)| *key == wanted).map(|(_, value)| value.as_str());
     for (key, label) in LABELS {
         let absent = (key == "model" && given("position").is_some()).then_some("(none)");
         if let Some(value) = given(key).or(absent) {
-            writeln!(out, "{label}: {}", inline(value))?;
+            writeln!(out, "{label}: {}", inert::line(value))?;
         }
     }
     if let Some(audience) = &answer.audience {
-        writeln!(out, "Wins for: {audience}")?;
+        writeln!(out, "Wins for: {}", inert::line(audience))?;
     }
     writeln!(out, "Source chain:")?;
     for link in &answer.chain {
-        writeln!(out, "  {}\t{}", link.status.id(), inline(&source(workspace, link)))?;
+        writeln!(out, "  {}\t{}", link.status.id(), inert::line(&source(workspace, link)))?;
     }
     if let Some(replacement) = &answer.replacement {
         let why = answer.reason.as_deref().unwrap_or("This field is no longer used.");
-        writeln!(out, "Replacement: {}\nDeprecated: {why}", inline(replacement))?;
+        writeln!(out, "Replacement: {}\nDeprecated: {why}", inert::line(replacement))?;
     }
     match effective_value(answer) {
-        Some(value) => writeln!(out, "Effective value:\n{}", inert(&value))?,
+        Some(value) => writeln!(out, "Effective value:\n{}", inert::text(&value))?,
         None => writeln!(out, "Effective value: (none)")?,
     }
-    answer.blockers.iter().try_for_each(|blocker| writeln!(out, "Warning: {blocker}"))
+    answer.blockers.iter().try_for_each(|blocker| writeln!(out, "Warning: {}", inert::line(blocker)))
 }
 
 fn source(workspace: &Workspace, link: &Link) -> String {
@@ -113,16 +116,16 @@ fn source(workspace: &Workspace, link: &Link) -> String {
 
 fn pretty(out: &mut dyn Write, workspace: &Workspace, answer: &Explanation) -> io::Result<()> {
     let style = |status: Status| if status == Status::Effective { GOOD } else { DOUBTFUL };
-    writeln!(out, "{} {}\n", paint(BOLD, inline(&answer.name)), answer.summary)?;
-    let context: Vec<_> = answer.context.iter().map(|(key, value)| format!("{key} {}", inline(value))).collect();
+    writeln!(out, "{} {}\n", paint(BOLD, inert::line(&answer.name)), answer.summary)?;
+    let context: Vec<_> = answer.context.iter().map(|(key, value)| format!("{key} {}", inert::line(value))).collect();
     write!(out, "{}", paint(style(answer.status), answer.status.id()))?;
     match answer.audience.clone().unwrap_or_else(|| context.join(", ")).as_str() {
         "" => writeln!(out)?,
-        audience => writeln!(out, " for {audience}")?,
+        audience => writeln!(out, " for {}", inert::line(audience))?,
     }
-    answer.reason.iter().try_for_each(|reason| writeln!(out, "  {reason}"))?;
+    answer.reason.iter().try_for_each(|reason| writeln!(out, "  {}", inert::line(reason)))?;
     for line in effective_value(answer).iter().flat_map(|value| value.lines()) {
-        writeln!(out, "  {} {}", paint(DIM, "│"), inert(line))?;
+        writeln!(out, "  {} {}", paint(DIM, "│"), inert::text(line))?;
     }
 
     if !answer.chain.is_empty() {
@@ -130,19 +133,19 @@ fn pretty(out: &mut dyn Write, workspace: &Workspace, answer: &Explanation) -> i
     }
     for (index, link) in answer.chain.iter().rev().enumerate() {
         let style = if link.status == Status::Effective { GOOD } else { DIM };
-        write!(out, "{:>3}. {:<9}  {}", index + 1, paint(style, link.status.id()), link.label)?;
+        write!(out, "{:>3}. {:<9}  {}", index + 1, paint(style, link.status.id()), inert::line(&link.label))?;
         if let Some(span) = link.span {
             let document = workspace.document(span.file);
             let (file, line) = (workspace.settings.show(&document.path), document.line_index(span.start()) + 1);
-            write!(out, "  {}", paint(PLACE, format_args!("{}:{line}", inline(&file))))?;
+            write!(out, "  {}", paint(PLACE, format_args!("{}:{line}", inert::line(&file))))?;
         }
         writeln!(out)?;
-        link.reason.iter().try_for_each(|reason| writeln!(out, "{:16}{}", "", paint(DIM, reason)))?;
+        link.reason.iter().try_for_each(|reason| writeln!(out, "{:16}{}", "", paint(DIM, inert::line(reason))))?;
     }
     if !answer.notes.is_empty() {
-        writeln!(out, "\n{}", answer.notes.join(" "))?;
+        writeln!(out, "\n{}", inert::line(&answer.notes.join(" ")))?;
     }
-    answer.blockers.iter().try_for_each(|blocker| writeln!(out, "{} {blocker}", paint(BAD, "error:")))
+    answer.blockers.iter().try_for_each(|blocker| writeln!(out, "{} {}", paint(BAD, "error:"), inert::line(blocker)))
 }
 
 /// The winning override, or else the host's own text if that is what wins.

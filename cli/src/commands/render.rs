@@ -1,13 +1,12 @@
 //! `promptls render`.
 
 use promptls_lint::explain::RenderOptions;
-use promptls_lint::secrets;
 
 use crate::args::{Format, Render};
-use crate::{Failure, Outcome, Verdict, setup, terminal};
+use crate::{Failure, Outcome, Verdict, inert, setup, terminal};
 
 pub fn run(arguments: &Render) -> Outcome {
-    let settings = arguments.setup.settings()?;
+    let settings = arguments.setup.settings(Some(&arguments.file))?;
     let mut file = setup::existing(&settings, &arguments.file)?;
     if file.is_dir() {
         file = setup::existing(&settings, &arguments.file.join("recipe.toml"))?;
@@ -20,13 +19,12 @@ pub fn run(arguments: &Render) -> Outcome {
         options: arguments.options.clone(),
     };
     let text = analysis.render(workspace, &file, &options).map_err(Failure::NoAnswer)?;
-    let text = text.as_deref().map(secrets::mask);
     match (arguments.output.format(), text) {
         (Format::Json, text) => terminal::print_json(&serde_json::json!({ "text": text }))?,
         (_, None) => terminal::note("This slot is absent in this context."),
         (_, Some(text)) => {
             let end = if text.ends_with('\n') { "" } else { "\n" };
-            terminal::print(|out| write!(out, "{}{end}", terminal::inert(&text)))?;
+            terminal::print(|out| write!(out, "{}{end}", inert::text(&text)))?;
         }
     }
     Ok(Verdict::Clean)
