@@ -1,0 +1,173 @@
+//! Follows a template as Jinja2 would run it for one agent, on every system and with any run-time values, and finds
+//! the undefined names, unknown filters and missing files that some run reaches.
+
+mod evaluate;
+mod load;
+mod operations;
+mod scopes;
+mod statements;
+
+use std::sync::Arc;
+
+use promptls_schemas::kimi_cli::template::SYSTEMS;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use self::operations::unknown_filter;
+use self::scopes::Scopes;
+use super::super::limits;
+use super::tree::Statement;
+use super::{Template, limit_finding, on_deep_stack};
+use crate::syntax::Text;
+use crate::workspace::Place;
+use crate::{Document, FileId, Finding, Span, Workspace};
+
+#[derive(Default)]
+pub struct Verdict {
+    pub undefined: Vec<Undefined>,
+    pub findings: Vec<Finding>,
+    /// The files that some run loads, each with whether that is certain.
+    pub loaded: FxHashMap<FileId, bool>,
+    /// How much plain text the runs print together.
+    pub bytes: usize,
+    /// A limit cut it short.
+    pub is_stopped: bool,
+}
+
+pub struct Undefined {
+    pub name: Text,
+    /// Otherwise it stands under a condition that we cannot work out.
+    pub is_certain: bool,
+    /// The values of `KIMI_OS` for which it is reached, unless that makes no difference.
+    pub systems: Vec<&'static str>,
+    /// Why the name has no value here, where that is not plain.
+    pub cause: Option<&'static str>,
+}
+
+/// Looks a name up in the agent's `system_prompt_args`. One whose value is faulty is defined, and no more.
+type Arguments<'a> = &'a (dyn Fn(&str) -> Option<Option<Text>> + Sync);
+
+pub fn judge(workspace: &Workspace, top: &Place, argument: Arguments) -> Verdict {
+    let document = workspace.read(top);
+    let work = || {
+        let mut judge = Judge::new(workspace, top, argument);
+        for system in SYSTEMS {
+            judge.start(system, &document);
+            if !judge.has_read_system {
+                break;
+            }
+        }
+        let (mut verdict, runs) = (judge.verdict, if judge.has_read_system { SYSTEMS.len() } else { 1 });
+        verdict.undefined.iter_mut().filter(|name| name.systems.len() == runs).for_each(|name| name.systems.clear());
+        verdict
+    };
+    if Template::of(&document).has_logic { on_deep_stack(work, || ()) } else { work() }
+}
+
+/// Whether the place being judged is run.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Reach {
+    Always,
+    /// With some run-time values.
+    Sometimes,
+    /// We cannot tell, so a fault here is a warning.
+    Perhaps,
+}
+
+/// What a condition comes to.
+#[derive(Clone, Copy, PartialEq)]
+enum Truth {
+    Is(bool),
+    Either(Reach),
+}
+
+struct Judge<'a> {
+    workspace: &'a Workspace,
+    top: &'a Place,
+    argument: Arguments<'a>,
+    verdict: Verdict,
+    /// Each undefined name's index in the verdict.
+    undefined: FxHashMap<Span, usize>,
+    reported: FxHashSet<Span>,
+    system: &'static str,
+    has_read_system: bool,
+    scopes: Scopes,
+    reach: Reach,
+    /// The tags of the includes and macros that are being run.
+    calls: Vec<Span>,
+    /// For each block's name, its definitions from the last child up.
+    blocks: FxHashMap<arcstr::Substr, Vec<Arc<Statement>>>,
+    /// The template that the file being run extends, once its `extends` was passed.
+    parent: Option<Option<(Arc<Document>, Span)>>,
+    /// A list or dictionary was changed in place, so that none is constant any more.
+    has_mutated: bool,
+    steps: usize,
+    folded: usize,
+}
+
+impl<'a> Judge<'a> {
+    fn new(
+        workspace: &'a Workspace,
+        top: &'a Place,
+        argument: Arguments<'a>,
+    ) -> Judge<'a> {
+        let (verdict, undefined, reported, scopes, calls, blocks, parent) = Default::default();
+        let (has_read_system, has_mutated, steps, folded) = Default::default();
+        let (system, reach) = (SYSTEMS[0], Reach::Always);
+        Judge {
+            workspace,
+            top,
+            argument,
+            verdict,
+            undefined,
+            reported,
+            system,
+            has_read_system,
+            scopes,
+            reach,
+            calls,
+            blocks,
+            parent,
+            has_mutated,
+            steps,
+            folded,
+        }
+    }
+
+    fn start(&mut self, system: &'static str, document: &Arc<Document>) {
+        (self.system, self.scopes, self.has_mutated, self.folded) = (system, Scopes::default(), false, 0);
+        self.blocks.clear();
+        let scope = self.scopes.root(true);
+        self.file(document, scope);
+    }
+
+    fn report(&mut self, finding: Finding) {
+        let is_certain = self.reach != Reach::Perhaps;
+        if self.verdict.findings.len() < crate::limits::FINDINGS_PER_FILE && self.reported.insert(finding.span) {
+            self.verdict.findings.push(finding.warning_if(!is_certain));
+        }
+    }
+
+    /// Counts work, and returns whether to go on.
+    fn spend(&mut self, steps: usize) -> bool {
+        self.steps += steps;
+        if self.steps > limits::CHECK_STEPS && !self.verdict.is_stopped {
+            let excess = format!("takes more than {} million steps to follow", limits::CHECK_STEPS / 1_000_000);
+            self.stop(limit_finding(self.workspace.read(self.top).first_line(), &excess));
+        }
+        !self.verdict.is_stopped
+    }
+
+    fn stop(&mut self, finding: Finding) {
+        self.verdict.findings.push(finding);
+        self.verdict.is_stopped = true;
+    }
+
+    fn under<T>(&mut self, reach: Reach, run: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.reach;
+        self.reach = outer.max(reach);
+        let outcome = run(self);
+        self.reach = outer;
+        outcome
+    }
+
+}

@@ -1,0 +1,140 @@
+//! Writes a template back for minijinja, with white space, line ends and escapes already settled as Jinja2 has them.
+
+use std::fmt::Write;
+
+use super::super::python;
+use super::Template;
+use super::tree::{Expr, Head, Node, Parameter, Purpose, Statement, Target};
+use crate::Document;
+
+/// The host strips the top file, and not those that it loads.
+pub fn print(document: &Document, is_stripped: bool) -> String {
+    let mut printer = Printer { document, is_stripped, source: String::new() };
+    printer.nodes(&Template::of(document).nodes);
+    printer.source
+}
+
+struct Printer<'a> {
+    document: &'a Document,
+    is_stripped: bool,
+    source: String,
+}
+
+impl Printer<'_> {
+    fn nodes(&mut self, nodes: &[Node]) {
+        for node in nodes {
+            match node {
+                Node::Text(span) => {
+                    let mut text = self.document.slice(*span);
+                    if self.is_stripped && span.start() == 0 {
+                        text = text.trim_start_matches(python::is_space);
+                    }
+                    if self.is_stripped && span.end() == self.document.text.len() {
+                        text = text.trim_end_matches(python::is_space);
+                    }
+                    // Only `{` can start a tag, and only the last character can join the tag that follows.
+                    let text = python::with_line_feeds(text);
+                    match text.contains('{') {
+                        true => self.source += &format!("{{{{ {}|safe }}}}", quoted(&text)),
+                        false => self.source += &text,
+                    }
+                }
+                Node::Print(value) => self.source += &format!("{{{{ {} }}}}", expr(value)),
+                Node::Statement(statement) => self.statement(statement),
+            }
+        }
+    }
+
+    fn tag(&mut self, inside: &str) {
+        write!(self.source, "{{% {inside} %}}").expect("writing to a string");
+    }
+
+    fn statement(&mut self, statement: &Statement) {
+        let head = match &statement.head {
+            Head::If(condition) => format!("if {}", expr(condition)),
+            Head::For { target: to, items, filter, is_recursive } => {
+                let filter = filter.as_ref().map(|filter| format!("if {}", expr(filter))).unwrap_or_default();
+                format!("for {} in {} {filter} {}", target(to), expr(items), if *is_recursive { "recursive" } else { "" })
+            }
+            Head::Set(to, value) => return self.tag(&format!("set {} = {}", target(to), expr(value))),
+            Head::Capture(..) => format!("set {BODY}"),
+            Head::With(assignments) => {
+                // All the values are worked out before any name is bound.
+                let names = listed(assignments, |(to, _)| target(to));
+                format!("with ({names}) = [{}]", listed(assignments, |(_, value)| expr(value)))
+            }
+            Head::AutoEscape(is_on) => format!("autoescape {}", expr(is_on)),
+            Head::Macro(name, parameters) => format!("macro {}({})", &**name, listed(parameters, parameter)),
+            Head::Call(call, parameters) => format!("call({}) {}", listed(parameters, parameter), expr(call)),
+            Head::Block(name) => format!("block {}", &**name),
+            Head::Load { name, purpose, .. } => return self.tag(&load(&expr(name), purpose)),
+            Head::Broken(_) => return,
+        };
+        self.tag(&head);
+        self.nodes(&statement.body);
+        for (condition, body) in &statement.branches {
+            self.tag(&condition.as_ref().map_or("else".to_owned(), |condition| format!("elif {}", expr(condition))));
+            self.nodes(body);
+        }
+        self.tag(&format!("end{}", head.split([' ', '(']).next().unwrap_or_default()));
+        match &statement.head {
+            Head::Capture(Some(to), value) => self.tag(&format!("set {} = {}", target(to), expr(value))),
+            Head::Capture(None, value) => self.source += &format!("{{{{ {} }}}}", expr(value)),
+            _ => {}
+        }
+    }
+}
+
+const BODY: &str = "_captured_body";
+
+fn load(name: &str, purpose: &Purpose) -> String {
+    match purpose {
+        Purpose::Include { may_be_missing: true } => format!("include {name} ignore missing"),
+        Purpose::Include { .. } => format!("include {name}"),
+        Purpose::Import(alias) => format!("import {name} as {}", &**alias),
+        Purpose::ImportNames(names) => {
+            format!("from {name} import {}", listed(names, |(name, alias)| format!("{} as {}", &**name, &**alias)))
+        }
+        Purpose::Extend => format!("extends {name}"),
+    }
+}
+
+fn listed<T>(items: &[T], print: impl Fn(&T) -> String) -> String {
+    items.iter().map(|item| print(item) + ",").collect()
+}
+
+fn parameter((name, default): &Parameter) -> String {
+    default.as_ref().map_or(name.to_string(), |default| format!("{}={}", &**name, expr(default)))
+}
+
+fn target(to: &Target) -> String {
+    match to {
+        Target::Name(name) => name.to_string(),
+        Target::Tuple(items) => format!("({})", listed(items, target)),
+        Target::Attribute(owner, name) => format!("{}.{name}", &**owner),
+    }
+}
+
+fn quoted(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
+}
+
+fn expr(value: &Expr) -> String {
+    let mut source = String::new();
+    write_expr(&mut source, value);
+    source
+}
+
+fn write_expr(source: &mut String, value: &Expr) {
+    match value {
+        Expr::Name(name) => *source += name,
+        Expr::Constant(value, _) => *source += &value.as_str().map_or_else(|| format!("({value})"), quoted),
+        Expr::Operation(operation) => {
+            source.push('(');
+            operation.spell(source, |source, index| write_expr(source, &operation.operands[index]));
+            source.push(')');
+        }
+        Expr::Body => *source += BODY,
+        Expr::Broken => *source += "none",
+    }
+}
