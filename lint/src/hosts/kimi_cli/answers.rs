@@ -29,7 +29,8 @@ impl Model for KimiCli {
         let Some(name) = &question.name else {
             let keys = explain::settings().filter(|key| agent.setting(key).is_some());
             let keys = keys.map(|key| self.explain_key(workspace, agent, key));
-            let variables = agent.arguments().into_iter().filter_map(|(name, _)| self.explain_variable(workspace, agent, name));
+            let variables =
+                agent.arguments().into_iter().filter_map(|(name, _)| self.explain_variable(workspace, agent, name));
             return Ok(keys.chain(variables).collect());
         };
         Ok(vec![self.explain_name(workspace, agent, name)?])
@@ -39,29 +40,40 @@ impl Model for KimiCli {
         let document = workspace.read(file);
         let by_path = self.graph.agents_in(document.id).find(|agent| agent.file().place.path == file.path);
         let Some(agent) = by_path.or_else(|| self.agent_for(document.id, &options.context)) else {
-            return self.skill(document.id).map(|_| Some(super::python::strip(&document.text).to_owned())).ok_or(NO_SPEC.into());
+            return self
+                .skill(document.id)
+                .map(|_| Some(super::python::strip(&document.text).to_owned()))
+                .ok_or(NO_SPEC.into());
         };
         if let Some(blocker) = explain::blockers(workspace, agent).into_iter().next() {
             return Err(blocker);
         }
         if agent.has_default_prompt() {
             let role = agent.argument(ROLE_ADDITIONAL).flatten().map(|role| role.to_string()).unwrap_or_default();
-            let [start, rest] = ["the start of the built-in prompt", "the rest of the built-in prompt"].map(marked_placeholder);
+            let [start, rest] =
+                ["the start of the built-in prompt", "the rest of the built-in prompt"].map(marked_placeholder);
             return Ok(Some(format!("{start}\n\n{role}\n\n{rest}")));
         }
         let prompt = self.prompts.of(agent).ok_or("The spec has no template that exists; `check` says more.")?;
         let settings = &workspace.settings;
-        let folder = options.variable(WORK_DIR).map_or(settings.working_dir.clone(), |given| settings.working_dir.join(given));
+        let folder =
+            options.variable(WORK_DIR).map_or(settings.working_dir.clone(), |given| settings.working_dir.join(given));
         let is_used = |name: &&str| prompt.uses(name) || prompt.is_opaque();
-        let value = |name| options.variable(name).map_or_else(|| session::value(workspace, name, &folder), str::to_owned);
-        let mut variables: Vec<_> = options.variables.iter().map(|(name, value)| (name.as_str(), value.clone())).collect();
-        variables.extend(VARIABLES.iter().map(|variable| variable.name).filter(is_used).map(|name| (name, value(name))));
+        let value =
+            |name| options.variable(name).map_or_else(|| session::value(workspace, name, &folder), str::to_owned);
+        let mut variables: Vec<_> =
+            options.variables.iter().map(|(name, value)| (name.as_str(), value.clone())).collect();
+        variables
+            .extend(VARIABLES.iter().map(|variable| variable.name).filter(is_used).map(|name| (name, value(name))));
         template::render(workspace, &prompt.top, &variables, &agent.arguments()).map(Some).map_err(|error| {
             let undefined = self.prompts.verdicts[agent.index].iter().flat_map(|verdict| &verdict.undefined).next();
             match (error, undefined) {
                 (RenderError::Limit(excess), _) => format!("The template {excess}, so promptls stopped rendering it."),
                 (RenderError::Failed(cause), Some(found)) if cause.starts_with("undefined") => {
-                    format!("The template cannot be rendered: {} is not defined. `check` shows where.", code(&found.name))
+                    format!(
+                        "The template cannot be rendered: {} is not defined. `check` shows where.",
+                        code(&found.name)
+                    )
                 }
                 (RenderError::Failed(cause), _) => format!("promptls cannot render this template ({}).", code(cause)),
             }
@@ -77,7 +89,8 @@ impl Model for KimiCli {
             let declares = meaning == Meaning::Variable && template.locals.get(&**name) == Some(&name.span);
             Mention { meaning, name: name.clone(), declares, path: Vec::new(), value: None }
         };
-        let variables = template.names.iter().filter(|name| !name.is_empty()).map(|name| mention(Meaning::Variable, name));
+        let variables =
+            template.names.iter().filter(|name| !name.is_empty()).map(|name| mention(Meaning::Variable, name));
         variables.chain(template.loads.iter().map(|name| mention(Meaning::Path, name))).collect()
     }
 
@@ -85,10 +98,13 @@ impl Model for KimiCli {
         let (file, name) = (mention.name.span.file, &*mention.name);
         match mention.meaning {
             Meaning::Skill => self.skill(file).map(|(catalog, skill)| explain::skill(catalog, skill)),
-            Meaning::Setting => Some(self.explain_key(workspace, self.agent_for(file, context)?, AGENT.key(name)?.name)),
+            Meaning::Setting => {
+                Some(self.explain_key(workspace, self.agent_for(file, context)?, AGENT.key(name)?.name))
+            }
             Meaning::Variable if !mention.declares || mention.is_key() => {
                 let chosen = self.agent_for(file, context).into_iter();
-                let mut explanation = chosen.chain(self.users(file)).find_map(|agent| self.explain_variable(workspace, agent, name))?;
+                let mut explanation =
+                    chosen.chain(self.users(file)).find_map(|agent| self.explain_variable(workspace, agent, name))?;
                 let others = self.users(file).filter(|agent| !agent.file().is_only_base).count().saturating_sub(1);
                 if others > 0 {
                     let specs = crate::wording::count(others, "other spec");
@@ -106,7 +122,8 @@ impl Model for KimiCli {
         match mention.meaning {
             Meaning::Variable => self.resolve_variable(workspace, file, name),
             Meaning::Path if name == "default" && mention.keys().next_back() == Some("extend") => {
-                let description = "Kimi CLI's built-in agent: its prompt, 17 tools, and the subagents `coder`, `explore` and `plan`.";
+                let description =
+                    "Kimi CLI's built-in agent: its prompt, 17 tools, and the subagents `coder`, `explore` and `plan`.";
                 referent(None, description.to_owned())
             }
             Meaning::Path => {
@@ -119,8 +136,12 @@ impl Model for KimiCli {
                 let model = self.models().iter().find(|model| *model.key == *name)?;
                 referent(Some(model.key.span), describe_model(model))
             }
-            Meaning::Agent => referent(Some(mention.name.span), "A subagent type, as the `Agent` tool names it.".to_owned()),
-            Meaning::Skill => referent(Some(mention.name.span), code(&SkillFile::of(&workspace.document(file)).description)),
+            Meaning::Agent => {
+                referent(Some(mention.name.span), "A subagent type, as the `Agent` tool names it.".to_owned())
+            }
+            Meaning::Skill => {
+                referent(Some(mention.name.span), code(&SkillFile::of(&workspace.document(file)).description))
+            }
             _ => None,
         }
     }
@@ -131,11 +152,15 @@ impl Model for KimiCli {
         match (mention.meaning, mention.keys().next_back()) {
             (Meaning::Variable, _) => self.variable_candidates(workspace, file),
             (Meaning::Path, Some("extend")) => vec![Candidate::new("default", "Kimi CLI's built-in agent.")],
-            (Meaning::Tool, Some("exclude_tools")) if let Some(agent) = self.graph.agents_in(file).find(|agent| !agent.tools().is_empty()) => {
+            (Meaning::Tool, Some("exclude_tools"))
+                if let Some(agent) = self.graph.agents_in(file).find(|agent| !agent.tools().is_empty()) =>
+            {
                 agent.tools().iter().map(|tool| built_in(&tool.path)).collect()
             }
             (Meaning::Tool, _) => tools::offered().iter().map(|tool| built_in(&tool.path())).collect(),
-            (Meaning::Model, _) => self.models().iter().map(|model| Candidate::new(&*model.key, describe_model(model))).collect(),
+            (Meaning::Model, _) => {
+                self.models().iter().map(|model| Candidate::new(&*model.key, describe_model(model))).collect()
+            }
             _ => Vec::new(),
         }
     }
@@ -170,7 +195,11 @@ impl Model for KimiCli {
         let keys = explain::settings().filter_map(|key| spec.setting(key)).map(|entry| (entry, false));
         let hint = |(entry, is_argument): (&Entry, bool)| {
             let mut winners = agents.iter().map(|agent| {
-                let winner = if is_argument { agent.argument_layers(&entry.key).next() } else { agent.setting(AGENT.key(&entry.key)?.name) };
+                let winner = if is_argument {
+                    agent.argument_layers(&entry.key).next()
+                } else {
+                    agent.setting(AGENT.key(&entry.key)?.name)
+                };
                 winner.filter(|(file, _)| file.document.id != document.id)
             });
             let (file, winner) = winners.next().flatten().filter(|_| winners.all(|winner| winner.is_some()))?;
@@ -194,7 +223,8 @@ impl KimiCli {
 
     /// The agent to answer for: the chosen one, else the spec itself, else the first that renders the template.
     fn agent_for(&self, file: FileId, context: &Context) -> Option<Agent<'_>> {
-        let rank = |agent: &Agent| (agent.file().document.id != file, agent.file().is_only_base, agent.file().is_subagent);
+        let rank =
+            |agent: &Agent| (agent.file().document.id != file, agent.file().is_only_base, agent.file().is_subagent);
         self.chosen(file, context).or_else(|| self.users(file).min_by_key(rank))
     }
 

@@ -12,8 +12,23 @@ use crate::{Host, Workspace};
 
 /// Folders that hold other people's files or a program's output.
 const NOT_SEARCHED: &[&str] = &[
-    ".git", ".hg", ".jj", ".svn", ".cache", ".venv", "venv", "node_modules", "__pycache__", "site-packages", "target",
-    "sessions", "logs", "user-history", "credentials", ".kiki", ".kimi-code",
+    ".git",
+    ".hg",
+    ".jj",
+    ".svn",
+    ".cache",
+    ".venv",
+    "venv",
+    "node_modules",
+    "__pycache__",
+    "site-packages",
+    "target",
+    "sessions",
+    "logs",
+    "user-history",
+    "credentials",
+    ".kiki",
+    ".kimi-code",
 ];
 
 #[derive(Default)]
@@ -127,7 +142,8 @@ impl Search<'_> {
     }
 
     fn below(&mut self, folder: &Path, is_deep: bool) {
-        let mut pending: VecDeque<_> = self.workspace.find_folder(folder).map(|folder| (folder, 0)).into_iter().collect();
+        let mut pending: VecDeque<_> =
+            self.workspace.find_folder(folder).map(|folder| (folder, 0)).into_iter().collect();
         while let Some((folder, depth)) = pending.pop_front().filter(|_| self.entries < limits::SEARCH_ENTRIES) {
             if !self.entered.insert((folder.path.to_path_buf(), is_deep)) {
                 continue;
@@ -137,7 +153,10 @@ impl Search<'_> {
             for entry in entries.iter() {
                 if !entry.is_folder() {
                     self.yaml.extend(is_yaml(entry).then(|| entry.clone()));
-                } else if is_deep && depth < limits::SEARCH_DEPTH && !entry.is_link && !NOT_SEARCHED.contains(&entry.name())
+                } else if is_deep
+                    && depth < limits::SEARCH_DEPTH
+                    && !entry.is_link
+                    && !NOT_SEARCHED.contains(&entry.name())
                 {
                     pending.push_back((entry.clone(), depth + 1));
                 }

@@ -29,9 +29,15 @@ impl KimiCli {
         let variable = braced.or(bare.strip_prefix("system_prompt_args.")).unwrap_or(name).trim();
         self.explain_variable(workspace, agent, variable).ok_or_else(|| {
             let arguments = agent.arguments().into_iter().map(|(name, _)| name);
-            let known: Vec<_> = settings().chain(arguments).chain(VARIABLES.iter().map(|variable| variable.name)).collect();
-            let advice = suggestion(nearest(variable, known.iter().copied()), &format!("It has {}.", listing(&known, "and")));
-            format!("{} has no key or variable {}.{advice}", code(workspace.settings.show(&agent.file().place.path)), code(variable))
+            let mut known: Vec<&str> = settings().chain(VARIABLES.iter().map(|variable| variable.name)).collect();
+            known.extend(arguments);
+            let advice =
+                suggestion(nearest(variable, known.iter().copied()), &format!("It has {}.", listing(&known, "and")));
+            format!(
+                "{} has no key or variable {}.{advice}",
+                code(workspace.settings.show(&agent.file().place.path)),
+                code(variable)
+            )
         })
     }
 
@@ -43,14 +49,16 @@ impl KimiCli {
         };
         let mut explanation = layered(workspace, agent, name, own, agent.argument_layers(name));
         explanation.chain.first()?;
-        explanation.summary = built_in.map_or("is an argument of the prompt template", |variable| variable.doc).to_owned();
+        explanation.summary =
+            built_in.map_or("is an argument of the prompt template", |variable| variable.doc).to_owned();
         let is_read = match self.prompts.of(agent) {
             Some(prompt) => prompt.uses(name) || prompt.is_opaque(),
             None => !agent.has_default_prompt() || built_in.is_some() || name == ROLE_ADDITIONAL,
         };
         if !is_read {
             explanation.status = Status::Inactive;
-            explanation.reason = Some(format!("The template does not use it. Write {} there.", crate::wording::placeholder(name)));
+            explanation.reason =
+                Some(format!("The template does not use it. Write {} there.", crate::wording::placeholder(name)));
         }
         Some(explanation)
     }
@@ -68,15 +76,20 @@ impl KimiCli {
         let doc = AGENT.key(key).map_or("", |key| key.doc);
         explanation.summary = doc[..1].to_lowercase() + doc[1..].trim_end_matches('.');
         let is_unset = explanation.chain.is_empty();
-        let mut set_aside = |status, reason: &str| (explanation.status, explanation.reason) = (status, Some(reason.to_owned()));
+        let mut set_aside =
+            |status, reason: &str| (explanation.status, explanation.reason) = (status, Some(reason.to_owned()));
         match key {
             "system_prompt_args" => {
                 explanation.chain.iter_mut().for_each(|link| link.status = Status::Effective);
-                explanation.value = Some(agent.arguments().iter().map(|(name, _)| *name).collect::<Vec<_>>().join("\n"));
+                explanation.value =
+                    Some(agent.arguments().iter().map(|(name, _)| *name).collect::<Vec<_>>().join("\n"));
             }
             _ if is_unset => set_aside(Status::Inactive, "No layer sets it."),
             "model" | "when_to_use" if !agent.file().is_subagent => {
-                set_aside(Status::Inactive, "It is read only for a subagent. List this spec under another's `subagents`.");
+                set_aside(
+                    Status::Inactive,
+                    "It is read only for a subagent. List this spec under another's `subagents`.",
+                );
             }
             _ => {}
         }
@@ -101,7 +114,9 @@ fn describe_tools(agent: Agent, key: &str, explanation: &mut Explanation) {
     } else if loaded.is_empty() {
         explanation.notes.push("The agent loads no tool.".to_owned());
     } else {
-        explanation.notes.push(format!("The agent loads {}.", listing(loaded.iter().map(|tool| tools::class(&tool.path)), "and")));
+        explanation
+            .notes
+            .push(format!("The agent loads {}.", listing(loaded.iter().map(|tool| tools::class(&tool.path)), "and")));
     }
     if !excluded.is_empty() {
         let names = excluded.iter().map(|tool| tools::class(&tool.path));
@@ -117,7 +132,13 @@ fn layered<'a>(
     own: Option<String>,
     layers: impl DoubleEndedIterator<Item = (&'a SpecFile, &'a Entry)>,
 ) -> Explanation {
-    let built_in = |value| Link { surface: "default", label: "built-in".to_owned(), status: Status::Shadowed, value, ..Link::default() };
+    let built_in = |value| Link {
+        surface: "default",
+        label: "built-in".to_owned(),
+        status: Status::Shadowed,
+        value,
+        ..Link::default()
+    };
     let written = layers.rev().map(|(file, entry)| link(agent, file, entry));
     let mut chain: Vec<Link> = own.is_some().then(|| built_in(own.clone())).into_iter().chain(written).collect();
     let winner = chain.last_mut().map(|winner| {
@@ -126,7 +147,15 @@ fn layered<'a>(
     });
     let context = vec![("spec", workspace.settings.show(&agent.file().place.path))];
     let blockers = blockers(workspace, agent);
-    Explanation { name: name.to_owned(), context, value: winner.flatten(), default: own, chain, blockers, ..Explanation::default() }
+    Explanation {
+        name: name.to_owned(),
+        context,
+        value: winner.flatten(),
+        default: own,
+        chain,
+        blockers,
+        ..Explanation::default()
+    }
 }
 
 fn link(agent: Agent, file: &SpecFile, entry: &Entry) -> Link {
@@ -153,7 +182,9 @@ pub fn blockers(workspace: &Workspace, agent: Agent) -> Vec<String> {
     };
     let mut blockers: Vec<String> = agent.chain().filter_map(first_error).collect();
     if blockers.is_empty() && !matches!(agent.file().origin, Origin::Nothing | Origin::Default) {
-        blockers.extend(agent.chain().next_back().map(|last| format!("The `extend` of {} cannot be followed.", show(last))));
+        blockers.extend(
+            agent.chain().next_back().map(|last| format!("The `extend` of {} cannot be followed.", show(last))),
+        );
     }
     blockers
 }

@@ -79,7 +79,17 @@ impl Graph {
             self.by_id.entry(document.id).or_default().push(self.files.len());
             let (base, prompt, subagents, chain, is_subagent, is_only_base) = Default::default();
             let origin = Origin::Nothing;
-            self.files.push(SpecFile { place, document, base, prompt, subagents, chain, origin, is_subagent, is_only_base });
+            self.files.push(SpecFile {
+                place,
+                document,
+                base,
+                prompt,
+                subagents,
+                chain,
+                origin,
+                is_subagent,
+                is_only_base,
+            });
             self.files.len() - 1
         })
     }
@@ -185,7 +195,8 @@ impl<'a> Agent<'a> {
 
     /// Whether every layer is known, so that the lack of a key proves something.
     pub fn is_whole(self) -> bool {
-        matches!(self.file().origin, Origin::Nothing | Origin::Default) && self.chain().all(|file| !file.spec().agent.damaged)
+        matches!(self.file().origin, Origin::Nothing | Origin::Default)
+            && self.chain().all(|file| !file.spec().agent.damaged)
     }
 
     /// Each file that sets `key`, the winner first.
@@ -213,7 +224,9 @@ impl<'a> Agent<'a> {
     pub fn argument(self, name: &str) -> Option<Option<Text>> {
         match self.argument_layers(name).next() {
             Some((_, entry)) => Some(entry.value.as_text().cloned()),
-            None if name == ROLE_ADDITIONAL && self.extends_default() => Some(Some(Text::at(self.file().spec().place, ""))),
+            None if name == ROLE_ADDITIONAL && self.extends_default() => {
+                Some(Some(Text::at(self.file().spec().place, "")))
+            }
             None => None,
         }
     }
@@ -253,10 +266,13 @@ impl<'a> Agent<'a> {
 
     pub fn tools(self) -> Vec<ListedTool<'a>> {
         let excluded: FxHashSet<&str> = self.exclusions().map(|text| &**text).collect();
-        let listed = |path: std::borrow::Cow<'a, str>, text| ListedTool { is_excluded: excluded.contains(&*path), path, text };
+        let listed =
+            |path: std::borrow::Cow<'a, str>, text| ListedTool { is_excluded: excluded.contains(&*path), path, text };
         match self.tool_list() {
             Some((_, entry)) => strings(entry).map(|text| listed((&**text).into(), Some(text))).collect(),
-            None if self.extends_default() => tools::defaults().iter().map(|tool| listed(tool.path().into(), None)).collect(),
+            None if self.extends_default() => {
+                tools::defaults().iter().map(|tool| listed(tool.path().into(), None)).collect()
+            }
             None => Vec::new(),
         }
     }

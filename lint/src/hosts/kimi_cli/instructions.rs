@@ -59,7 +59,10 @@ pub fn check(workspace: &Workspace, targets: &Targets, report: &mut Report) {
     for file in targets.files.iter().filter(is_named) {
         let is_in_own_folder = paths::name(file.parent()) == Host::KimiCli.folder();
         let folder = file.parent().parent().filter(|_| is_in_own_folder).unwrap_or(file.parent());
-        let is_home = [workspace.settings.home(Host::KimiCli), workspace.settings.user_home.as_ref().map(|home| home.join(".kimi"))];
+        let is_home = [
+            workspace.settings.home(Host::KimiCli),
+            workspace.settings.user_home.as_ref().map(|home| home.join(".kimi")),
+        ];
         let is_home = is_home.iter().flatten().any(|home| home == file.parent());
         let is_read = || {
             let site = discover::site_of(workspace, targets, file);
@@ -76,7 +79,9 @@ pub fn check(workspace: &Workspace, targets: &Targets, report: &mut Report) {
             let message = "Kimi CLI has no user-level `AGENTS.md`, so no project gets this text. Move it into each \
                            project, or into a spec's `ROLE_ADDITIONAL`.";
             report.push(Finding::new(&rules::NEVER_LOADED, document.first_line(), message));
-        } else if let Some(part) = parts(workspace, folder).iter().find(|part| part.document.id == document.id && part.is_cut) {
+        } else if let Some(part) =
+            parts(workspace, folder).iter().find(|part| part.document.id == document.id && part.is_cut)
+        {
             report.push(cut(part));
         }
     }

@@ -21,11 +21,12 @@ pub(crate) mod template;
 
 use std::sync::Arc;
 
+pub(crate) use self::check::meant_tool;
 use self::graph::Graph;
 use self::prompt::Prompts;
 pub use self::recognise::is_spec;
-pub use self::skills::flow::check_flow;
 use self::skills::Catalog;
+pub use self::skills::flow::check_flow;
 use super::{Model, Report};
 use crate::workspace::Place;
 use crate::workspace::targets::Targets;

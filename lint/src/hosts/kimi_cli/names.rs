@@ -18,7 +18,8 @@ pub struct Namesakes(Mutex<FxHashMap<(String, FileId), Option<Span>>>);
 impl KimiCli {
     /// The agents that are made from `file`, as a spec, a base or a template.
     pub(super) fn users(&self, file: FileId) -> impl Iterator<Item = Agent<'_>> + Clone {
-        let rendering = self.prompts.with_file(file).flat_map(|prompt| &prompt.agents).map(|&index| self.graph.agent(index));
+        let rendering =
+            self.prompts.with_file(file).flat_map(|prompt| &prompt.agents).map(|&index| self.graph.agent(index));
         let is_heir = move |agent: &Agent| agent.chain().skip(1).any(|base| base.document.id == file);
         let is_spec = self.graph.agents_in(file).next().is_some();
         let heirs = self.graph.agents().take(if is_spec { usize::MAX } else { 0 }).filter(is_heir);
@@ -63,7 +64,13 @@ impl KimiCli {
         let sharers = self.sharers(file, name);
         let argument = sharers.iter().find_map(|agent| Some(agent.argument_layers(name).next_back()?.1.key.span));
         let local = |template: &Template| template.locals.get(name).copied();
-        let shared_local = || sharers.iter().filter_map(|agent| self.prompts.of(*agent)).flat_map(|prompt| prompt.templates()).find_map(local);
+        let shared_local = || {
+            sharers
+                .iter()
+                .filter_map(|agent| self.prompts.of(*agent))
+                .flat_map(|prompt| prompt.templates())
+                .find_map(local)
+        };
         let own_local = || local(Template::of(&workspace.document(file))).filter(|_| sharers.is_empty());
         let definition = argument.or_else(shared_local).or_else(own_local);
         let files = sharers.iter().flat_map(|agent| self.files(*agent)).filter(|other| self.has_name(other, name));
@@ -76,15 +83,25 @@ impl KimiCli {
         let definition = self.definition(workspace, file, name);
         let is_argument = definition.is_some_and(|span| self.graph.agents_in(span.file).next().is_some());
         let description = match find_variable(name) {
-            _ if is_argument || name == ROLE_ADDITIONAL && definition.is_none() => "An argument from `system_prompt_args`.".to_owned(),
+            _ if is_argument || name == ROLE_ADDITIONAL && definition.is_none() => {
+                "An argument from `system_prompt_args`.".to_owned()
+            }
             _ if definition.is_some() => "Set by the template.".to_owned(),
             Some(variable) => format!("Built in: it {}.", variable.doc),
             None => GLOBALS.contains(name).then(|| "One of Jinja's functions.".to_owned())?,
         };
         // A value is shown only where every agent has the same.
-        let mut values = self.users(file).filter(|agent| !agent.file().is_only_base).map(|agent| agent.argument(name).flatten());
-        let is_rebound = self.prompts.with_file(file).flat_map(|prompt| prompt.templates()).any(|template| template.locals.contains_key(name));
-        let value = values.next().flatten().filter(|first| !is_rebound && values.all(|other| other.as_deref() == Some(&**first)));
+        let mut values =
+            self.users(file).filter(|agent| !agent.file().is_only_base).map(|agent| agent.argument(name).flatten());
+        let is_rebound = self
+            .prompts
+            .with_file(file)
+            .flat_map(|prompt| prompt.templates())
+            .any(|template| template.locals.contains_key(name));
+        let value = values
+            .next()
+            .flatten()
+            .filter(|first| !is_rebound && values.all(|other| other.as_deref() == Some(&**first)));
         Some(Referent { definition, description, value: value.map(|value| value.to_string()) })
     }
 
@@ -94,21 +111,36 @@ impl KimiCli {
             // In a spec: what its templates read and it does not give yet.
             for prompt in self.users(file).filter_map(|agent| self.prompts.of(agent)) {
                 let is_local = |name: &str| prompt.templates().any(|template| template.locals.contains_key(name));
-                let is_wanted = |name: &&str| find_variable(name).is_none() && !GLOBALS.contains(name) && !KEYWORDS.contains(name) && !is_local(name);
+                let is_wanted = |name: &&str| {
+                    find_variable(name).is_none()
+                        && !GLOBALS.contains(name)
+                        && !KEYWORDS.contains(name)
+                        && !is_local(name)
+                };
                 let names = prompt.templates().flat_map(|template| &template.distinct_names).map(|name| &**name);
                 let description = format!("Used in {}.", code(prompt.top.name()));
                 candidates.extend(names.filter(is_wanted).map(|name| Candidate::new(name, description.clone())));
             }
-            candidates.extend(own.has_default_prompt().then(|| Candidate::new(ROLE_ADDITIONAL, "Text that the built-in prompt takes in.")));
+            candidates.extend(
+                own.has_default_prompt()
+                    .then(|| Candidate::new(ROLE_ADDITIONAL, "Text that the built-in prompt takes in.")),
+            );
             candidates.sort_by(|left, right| left.name.cmp(&right.name));
         } else {
             for agent in self.users(file) {
                 let description = format!("An argument of {}.", code(agent.file().place.name()));
-                candidates.extend(agent.arguments().into_iter().map(|(name, _)| Candidate::new(name, description.clone())));
+                candidates
+                    .extend(agent.arguments().into_iter().map(|(name, _)| Candidate::new(name, description.clone())));
             }
             let document = workspace.document(file);
-            candidates.extend(Template::of(&document).locals.keys().map(|name| Candidate::new(&**name, "Set by the template.")));
-            candidates.extend(VARIABLES.iter().map(|variable| Candidate::new(variable.name, format!("Built in: it {}.", variable.doc))));
+            candidates.extend(
+                Template::of(&document).locals.keys().map(|name| Candidate::new(&**name, "Set by the template.")),
+            );
+            candidates.extend(
+                VARIABLES
+                    .iter()
+                    .map(|variable| Candidate::new(variable.name, format!("Built in: it {}.", variable.doc))),
+            );
         }
         let mut seen = FxHashSet::default();
         candidates.retain(|candidate| python::is_name(&candidate.name) && seen.insert(candidate.name.clone()));
@@ -117,18 +149,26 @@ impl KimiCli {
 
     pub(super) fn refuse_variable_name(&self, file: FileId, old: &str, new: &str) -> Option<String> {
         let sharers = self.sharers(file, old);
-        let templates = || sharers.iter().filter_map(|agent| self.prompts.of(*agent)).flat_map(|prompt| prompt.templates());
-        let is_built_in = |name: &str| find_variable(name).is_some() || GLOBALS.contains(name) || KEYWORDS.contains(name);
-        let relies_on_default = |agent: &Agent| agent.has_default_prompt() || agent.extends_default() && agent.argument_layers(old).next().is_none();
+        let templates =
+            || sharers.iter().filter_map(|agent| self.prompts.of(*agent)).flat_map(|prompt| prompt.templates());
+        let is_built_in =
+            |name: &str| find_variable(name).is_some() || GLOBALS.contains(name) || KEYWORDS.contains(name);
+        let relies_on_default = |agent: &Agent| {
+            agent.has_default_prompt() || agent.extends_default() && agent.argument_layers(old).next().is_none()
+        };
         let is_broken = |template: &Template| template.findings.iter().any(crate::Finding::is_error);
         Some(match () {
-            _ if !python::is_name(new) => format!("{} is not a name that a template can use. Use letters, digits and `_`.", code(new)),
+            _ if !python::is_name(new) => {
+                format!("{} is not a name that a template can use. Use letters, digits and `_`.", code(new))
+            }
             _ if is_built_in(new) => format!("{} is built in.", code(new)),
             _ if is_built_in(old) => format!("{} is also built in, and keeps its name.", code(old)),
             _ if old == ROLE_ADDITIONAL && sharers.iter().any(relies_on_default) => {
                 format!("The built-in agent defines or reads `{ROLE_ADDITIONAL}`, so it keeps its name.")
             }
-            _ if sharers.iter().any(|agent| agent.argument(new).is_some()) || templates().any(|template| template.distinct_names.contains(new)) => {
+            _ if sharers.iter().any(|agent| agent.argument(new).is_some())
+                || templates().any(|template| template.distinct_names.contains(new)) =>
+            {
                 format!("{} is already in use.", code(new))
             }
             _ if templates().any(|template| template.interface.contains(old)) => {

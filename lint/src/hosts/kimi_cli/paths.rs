@@ -35,9 +35,15 @@ pub fn missing(workspace: &Workspace, folder: &Path, key: &str, written: &Text) 
             return Some(Finding::new(&rules::MISSING_FILE, written.span, message));
         }
         text if text.starts_with('~') => (&rules::INVALID_PATH, "`~` is not expanded".to_owned()),
-        text if text.contains('$') || text.starts_with('%') => (&rules::INVALID_PATH, "Variables are not expanded in paths".to_owned()),
-        text if paths::is_foreign_absolute(text) => (&rules::INVALID_PATH, format!("{} is a path of another system", code(text))),
-        text if text.contains('\\') && !cfg!(windows) => (&rules::INVALID_PATH, "`\\` parts folders only on Windows".to_owned()),
+        text if text.contains('$') || text.starts_with('%') => {
+            (&rules::INVALID_PATH, "Variables are not expanded in paths".to_owned())
+        }
+        text if paths::is_foreign_absolute(text) => {
+            (&rules::INVALID_PATH, format!("{} is a path of another system", code(text)))
+        }
+        text if text.contains('\\') && !cfg!(windows) => {
+            (&rules::INVALID_PATH, "`\\` parts folders only on Windows".to_owned())
+        }
         _ => (&rules::MISSING_FILE, format!("{shown} does not exist")),
     };
 
@@ -47,12 +53,16 @@ pub fn missing(workspace: &Workspace, folder: &Path, key: &str, written: &Text) 
     guesses.extend((key != "system_prompt_path").then(|| path.join("agent.yaml")));
     guesses.push(folder.join(written.rsplit(['/', '\\']).next().unwrap_or_default()));
     let near = if is_default { Some("default".to_owned()) } else { near_file(workspace, folder, &path, &guesses) };
-    let near = near.map(|near| if written.starts_with("./") && !near.starts_with("../") { format!("./{near}") } else { near });
-    let advice = near.as_ref().map_or("Paths start from the folder of this spec.".to_owned(), |near| format!("Did you mean {}?", code(near)));
+    let near =
+        near.map(|near| if written.starts_with("./") && !near.starts_with("../") { format!("./{near}") } else { near });
+    let advice = near
+        .as_ref()
+        .map_or("Paths start from the folder of this spec.".to_owned(), |near| format!("Did you mean {}?", code(near)));
     let content = if key == "system_prompt_path" { "" } else { "version: 1\nagent:\n  extend: default\n" };
     let fix = match near {
         Some(near) => Some(rewrite(written, &near).safe_if(is_default || near == written.replace('\\', "/"))),
-        None => (rule == &rules::MISSING_FILE).then(|| Fix::create(format!("Create {shown}"), paths::join(folder, &**written), content)),
+        None => (rule == &rules::MISSING_FILE)
+            .then(|| Fix::create(format!("Create {shown}"), paths::join(folder, &**written), content)),
     };
     Some(Finding::new(rule, written.span, format!("{fault}, so {refusal}. {advice}")).fix(fix))
 }
@@ -61,7 +71,9 @@ pub fn missing(workspace: &Workspace, folder: &Path, key: &str, written: &Text) 
 pub fn rewrite(written: &Text, value: &str) -> Fix {
     match crate::syntax::yaml::is_plain_string(value) {
         true => written.replace_with(value),
-        false => Fix::guess(format!("Change to {}", code(value)), written.span, serde_json::Value::from(value).to_string()),
+        false => {
+            Fix::guess(format!("Change to {}", code(value)), written.span, serde_json::Value::from(value).to_string())
+        }
     }
 }
 

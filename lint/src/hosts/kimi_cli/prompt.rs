@@ -35,10 +35,11 @@ impl Prompts {
         let mut by_path: FxHashMap<(Arc<Path>, std::path::PathBuf), usize> = FxHashMap::default();
         for agent in graph.agents() {
             let index = agent.prompt().map(|top| {
-                let index = *by_path.entry((top.real.clone(), workspace.real_path(top.parent()))).or_insert_with(|| {
-                    prompts.all.push(Prompt { top: top.clone(), files: Vec::new(), agents: Vec::new() });
-                    prompts.all.len() - 1
-                });
+                let index =
+                    *by_path.entry((top.real.clone(), workspace.real_path(top.parent()))).or_insert_with(|| {
+                        prompts.all.push(Prompt { top: top.clone(), files: Vec::new(), agents: Vec::new() });
+                        prompts.all.len() - 1
+                    });
                 prompts.all[index].agents.push(agent.index);
                 index
             });
@@ -55,7 +56,11 @@ impl Prompts {
             Some(verdict)
         });
         for (index, prompt) in prompts.all.iter_mut().enumerate() {
-            let loaded = prompt.agents.iter().flat_map(|&agent| &prompts.verdicts[agent]).flat_map(|verdict| verdict.loaded.keys());
+            let loaded = prompt
+                .agents
+                .iter()
+                .flat_map(|&agent| &prompts.verdicts[agent])
+                .flat_map(|verdict| verdict.loaded.keys());
             prompt.files = loadable_files(workspace, &prompt.top, loaded.copied());
             prompt.files.iter().for_each(|file| prompts.by_file.entry(file.id).or_default().push(index));
         }

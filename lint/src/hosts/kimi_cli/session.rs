@@ -32,7 +32,10 @@ pub fn value(workspace: &Workspace, name: &str, folder: &Path) -> String {
 
 /// Stand-ins that cost nothing, for a trial run.
 pub fn samples() -> Vec<(&'static str, String)> {
-    VARIABLES.iter().map(|variable| (variable.name, if variable.name == OS { system() } else { "x" }.to_owned())).collect()
+    VARIABLES
+        .iter()
+        .map(|variable| (variable.name, if variable.name == OS { system() } else { "x" }.to_owned()))
+        .collect()
 }
 
 fn system() -> &'static str {
@@ -60,7 +63,8 @@ fn list(workspace: &Workspace, folder: &Place, margin: Option<&str>, lines: &mut
     let Ok(entries) = workspace.list(folder) else { return lines.push(format!("{prefix}└── [not readable]")) };
     let (folders, files): (Vec<_>, Vec<_>) = entries.iter().partition(|entry| entry.is_folder());
     for (index, entry) in folders.into_iter().chain(files).take(width).enumerate() {
-        let (branch, below) = if index + 1 == entries.len() { ("└── ", "    ") } else { ("├── ", "│   ") };
+        let (branch, below) =
+            if index + 1 == entries.len() { ("└── ", "    ") } else { ("├── ", "│   ") };
         lines.push(format!("{prefix}{branch}{}{}", entry.name(), if entry.is_folder() { "/" } else { "" }));
         if entry.is_folder() && margin.is_none() {
             list(workspace, entry, Some(below), lines);

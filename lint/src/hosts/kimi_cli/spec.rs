@@ -42,7 +42,8 @@ impl Spec {
         let maps = ["system_prompt_args", "subagents"].into_iter().filter_map(|key| agent.table(key));
         let keys = maps.chain([&written]).flat_map(|table| table.entries.iter()).map(|entry| &entry.key);
         findings.extend(keys.filter(|key| typed_keys.contains(&key.span)).map(|key| {
-            let message = format!("YAML does not read the key {} as a string, so {}. Put it in quotes.", code(key), SPEC.refusal);
+            let message =
+                format!("YAML does not read the key {} as a string, so {}. Put it in quotes.", code(key), SPEC.refusal);
             let fix = Fix::safe("Quote the key", key.span.before(), "\"").and(key.span.after(), "\"");
             Finding::new(&rules::WRONG_TYPE, key.span, message).fix((!key.contains(['"', '\\', '\n'])).then_some(fix))
         }));
@@ -54,7 +55,11 @@ impl Spec {
                 ("agent", Node::Table(_)) => entry.value = Node::Table(agent.clone()),
                 ("version", &Node::Float(span, 1.0)) => {
                     let message = format!("`version` must be `1`, with no fraction, so {}.", SPEC.refusal);
-                    findings.push(Finding::new(&rules::INVALID_VALUE, span, message).fix(Fix::safe("Write `1`", span, "1")));
+                    findings.push(Finding::new(&rules::INVALID_VALUE, span, message).fix(Fix::safe(
+                        "Write `1`",
+                        span,
+                        "1",
+                    )));
                 }
                 _ => {}
             }
@@ -102,7 +107,8 @@ fn taken_for_absent(entry: &Entry) -> Option<Finding> {
         "name" | "system_prompt_path" => None,
         _ => Some("[]"),
     };
-    let advice = meant.map_or("Give it a string, or remove it.".to_owned(), |meant| format!("To have none, write `{meant}`."));
+    let advice =
+        meant.map_or("Give it a string, or remove it.".to_owned(), |meant| format!("To have none, write `{meant}`."));
     let message = format!("Kimi CLI reads this as if `{key}` were not set, so a base's value stays. {advice}");
     let fix = meant.map(|meant| Fix::guess(format!("Write `{meant}`"), span, meant));
     Some(Finding::new(&rules::INEFFECTIVE_SETTING, span, message).fix(fix))
@@ -117,5 +123,8 @@ fn is_for_others(document: &Document, entry: &Entry) -> bool {
         line.trim_start_matches([':', ' ']).starts_with('&')
     };
     let is_own = || key == "agent" || key == "version" || promptls_schemas::kimi_cli::AGENT.key(key).is_some();
-    DESCRIPTIVE_KEYS.contains(&key) || key.starts_with("x-") || key.starts_with(['_', '.', '$']) || !is_own() && has_anchor()
+    DESCRIPTIVE_KEYS.contains(&key)
+        || key.starts_with("x-")
+        || key.starts_with(['_', '.', '$'])
+        || !is_own() && has_anchor()
 }

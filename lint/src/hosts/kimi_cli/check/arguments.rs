@@ -16,17 +16,22 @@ impl<'a> Check<'a> {
         let graph = &self.host.graph;
         // For each file, the agents that inherit from it: one for each template.
         let mut heirs: FxHashMap<FileId, FxHashMap<Option<*const ()>, Agent>> = FxHashMap::default();
-        let has_template = |agent: &Agent| !agent.file().is_only_base || agent.has_default_prompt() || agent.prompt().is_some();
+        let has_template =
+            |agent: &Agent| !agent.file().is_only_base || agent.has_default_prompt() || agent.prompt().is_some();
         for agent in graph.agents().filter(has_template) {
             let template = self.host.prompts.of(agent).map(|prompt| std::ptr::from_ref(prompt).cast());
             let template = template.or(agent.has_default_prompt().then_some(std::ptr::null()));
-            agent.chain().for_each(|file| _ = heirs.entry(file.document.id).or_default().entry(template).or_insert(agent));
+            agent
+                .chain()
+                .for_each(|file| _ = heirs.entry(file.document.id).or_default().entry(template).or_insert(agent));
         }
         for agent in graph.agents() {
-            let mut heirs: Vec<Agent> = heirs.get(&agent.file().document.id).into_iter().flat_map(|all| all.values().copied()).collect();
+            let mut heirs: Vec<Agent> =
+                heirs.get(&agent.file().document.id).into_iter().flat_map(|all| all.values().copied()).collect();
             heirs.sort_by_key(|heir| (heir.index != agent.index, heir.index));
             for entry in agent.file().spec().argument_entries().iter().take(limits::FINDINGS_PER_FILE + 1) {
-                let is_unused = !misspelt.contains(&*entry.key) && !heirs.iter().any(|heir| self.may_read(*heir, &entry.key));
+                let is_unused =
+                    !misspelt.contains(&*entry.key) && !heirs.iter().any(|heir| self.may_read(*heir, &entry.key));
                 match heirs.first().filter(|_| is_unused) {
                     Some(&heir) => self.report.push(self.unused(agent.file(), entry, heir)),
                     None => self.nested_placeholders(agent, entry),
@@ -39,11 +44,19 @@ impl<'a> Check<'a> {
         match self.host.prompts.of(agent) {
             Some(prompt) => {
                 let has_lost_file = self.host.prompts.verdicts[agent.index].as_ref().is_some_and(|verdict| {
-                    verdict.findings.iter().any(|finding| [&rules::MISSING_FILE, &rules::INVALID_PATH].contains(&finding.rule))
+                    verdict
+                        .findings
+                        .iter()
+                        .any(|finding| [&rules::MISSING_FILE, &rules::INVALID_PATH].contains(&finding.rule))
                 });
                 prompt.uses(name) || prompt.is_opaque() || has_lost_file
             }
-            None => !agent.has_default_prompt() || !agent.is_whole() || name == ROLE_ADDITIONAL || find_variable(name).is_some(),
+            None => {
+                !agent.has_default_prompt()
+                    || !agent.is_whole()
+                    || name == ROLE_ADDITIONAL
+                    || find_variable(name).is_some()
+            }
         }
     }
 
@@ -53,16 +66,19 @@ impl<'a> Check<'a> {
         let (fault, near, advice) = match self.host.prompts.of(heir) {
             Some(prompt) => {
                 let template = code(self.workspace.settings.show(&prompt.files[0].path));
-                let advice = format!("Add {} to the template, or remove the argument.", crate::wording::placeholder(key));
+                let advice =
+                    format!("Add {} to the template, or remove the argument.", crate::wording::placeholder(key));
                 (format!("{template} does not use"), None, advice)
             }
             None => {
                 let known = VARIABLES.iter().map(|variable| variable.name).chain([ROLE_ADDITIONAL]).filter(is_free);
-                let advice = format!("It reads only `{ROLE_ADDITIONAL}`; move the text there, or set `system_prompt_path`.");
+                let advice =
+                    format!("It reads only `{ROLE_ADDITIONAL}`; move the text there, or set `system_prompt_path`.");
                 ("The built-in template does not use".to_owned(), nearest(key, known), advice)
             }
         };
-        let message = format!("{fault} {}, so the model never sees this value.{}", code(key), suggestion(near, &advice));
+        let message =
+            format!("{fault} {}, so the model never sees this value.{}", code(key), suggestion(near, &advice));
         Finding::new(&rules::UNUSED_ARGUMENT, key.span, message).fix(key.correct(near)).tag(Tag::Unused)
     }
 

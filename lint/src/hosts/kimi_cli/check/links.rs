@@ -24,11 +24,15 @@ impl<'a> Check<'a> {
 
         for agent in graph.agents() {
             let (file, spec) = (agent.file(), agent.file().spec());
-            let wins_in = |winners: &FxHashSet<Span>, key| spec.setting(key).is_some_and(|entry| winners.contains(&entry.key.span));
+            let wins_in = |winners: &FxHashSet<Span>, key| {
+                spec.setting(key).is_some_and(|entry| winners.contains(&entry.key.span))
+            };
             self.base(agent);
             match (spec.agent.text("system_prompt_path"), &file.prompt) {
                 (_, Some(prompt)) => self.report.refer(file.document.id, self.workspace.read(prompt).id),
-                (Some(written), None) => self.missing(agent, "system_prompt_path", written, wins_in(&prompts, "system_prompt_path")),
+                (Some(written), None) => {
+                    self.missing(agent, "system_prompt_path", written, wins_in(&prompts, "system_prompt_path"))
+                }
                 (None, None) => {}
             }
             for (entry, subagent) in &file.subagents {
@@ -53,7 +57,8 @@ impl<'a> Check<'a> {
                 _ => {}
             }
             if !wins_in(&guidance, "when_to_use") && !file.is_only_base {
-                let message = "Kimi CLI reads `when_to_use` only for a subagent, and no spec here lists this one as such.";
+                let message =
+                    "Kimi CLI reads `when_to_use` only for a subagent, and no spec here lists this one as such.";
                 self.ineffective(spec.setting("when_to_use"), message, Severity::Hint);
             }
         }
@@ -61,7 +66,8 @@ impl<'a> Check<'a> {
     }
 
     fn ineffective(&mut self, entry: Option<&Entry>, message: &str, severity: Severity) {
-        let finding = |entry: &Entry| Finding { severity, ..Finding::new(&rules::INEFFECTIVE_SETTING, entry.key.span, message) };
+        let finding =
+            |entry: &Entry| Finding { severity, ..Finding::new(&rules::INEFFECTIVE_SETTING, entry.key.span, message) };
         self.report.findings.extend(entry.map(finding));
     }
 
@@ -82,10 +88,13 @@ impl<'a> Check<'a> {
         match file.origin {
             Origin::Cycle if returns_here && is_first() => {
                 let names: Vec<_> = agent.chain().chain([file]).take(12).map(|file| code(file.place.name())).collect();
-                let message = format!("This spec extends itself ({}), so {}. Break the cycle.", names.join(" → "), SPEC.refusal);
+                let message =
+                    format!("This spec extends itself ({}), so {}. Break the cycle.", names.join(" → "), SPEC.refusal);
                 self.report.push(Finding::new(&rules::INHERITANCE_CYCLE, written.span, message));
             }
-            Origin::TooDeep if graph.files[base].origin != Origin::TooDeep || !file.is_only_base || agent.index == 0 => {
+            Origin::TooDeep
+                if graph.files[base].origin != Origin::TooDeep || !file.is_only_base || agent.index == 0 =>
+            {
                 let message = format!(
                     "This spec has more than {} bases, so promptls stopped following them. Shorten the chain.",
                     limits::EXTEND_DEPTH - 1
@@ -117,21 +126,33 @@ impl<'a> Check<'a> {
         }
         let advice = match agent.file().base {
             Some(_) => "No base gives a value either; add one here or there.",
-            None if agent.file().is_subagent => "A subagent inherits nothing from its parent; add what is missing, or an `extend`.",
+            None if agent.file().is_subagent => {
+                "A subagent inherits nothing from its parent; add what is missing, or an `extend`."
+            }
             None => "Add what is missing, or start from the built-in agent with `extend: default`.",
         };
-        self.report.push(Finding::new(&rules::MISSING_KEY, spec.place, format!("{lack}, so {}. {advice}", SPEC.refusal)));
+        self.report.push(Finding::new(
+            &rules::MISSING_KEY,
+            spec.place,
+            format!("{lack}, so {}. {advice}", SPEC.refusal),
+        ));
     }
 
     fn model(&mut self, alias: &Text) {
         let Some(models) = self.host.config.as_deref().and_then(config::models) else {
-            return self.report.skip(alias.span.file, "Kimi CLI's `config.toml` gives no models, so subagents' model aliases were not checked.");
+            return self.report.skip(
+                alias.span.file,
+                "Kimi CLI's `config.toml` gives no models, so subagents' model aliases were not checked.",
+            );
         };
         let known = models.iter().map(|model| &*model.key);
         if known.clone().all(|known| known != &**alias) {
             let near = nearest(alias, known.clone());
             let advice = suggestion(near, &format!("It has {}.", listing(known, "and")));
-            let message = format!("Your `config.toml` has no model {}, so Kimi CLI cannot launch this subagent.{advice}", code(alias));
+            let message = format!(
+                "Your `config.toml` has no model {}, so Kimi CLI cannot launch this subagent.{advice}",
+                code(alias)
+            );
             self.report.push(Finding::new(&rules::UNKNOWN_MODEL, alias.span, message).fix(alias.correct(near)));
         }
     }

@@ -9,6 +9,7 @@ use promptls_schemas::kimi_cli::{SPEC, TEMPLATE};
 use rustc_hash::FxHashSet;
 
 pub use self::templates::lone_templates;
+pub use self::tools::meant_tool;
 use super::graph::Agent;
 use super::{KimiCli, discover};
 use crate::hosts::{Report, is_in_use};

@@ -54,7 +54,10 @@ impl<'a> Check<'a> {
         for agent in self.asked.clone() {
             let Some(verdict) = &prompts.verdicts[agent.index] else { continue };
             self.report.findings.extend_from_slice(&verdict.findings);
-            verdict.undefined.iter().for_each(|found| undefined.entry(found.name.span).or_default().push((agent, found)));
+            verdict
+                .undefined
+                .iter()
+                .for_each(|found| undefined.entry(found.name.span).or_default().push((agent, found)));
             self.omitted_instructions(agent);
         }
         for mut users in undefined.into_values() {
@@ -68,8 +71,10 @@ impl<'a> Check<'a> {
     fn undefined(&self, agent: Agent<'a>, found: &Undefined, others: usize, misspelt: &mut Misspelt) -> Finding {
         const MOST_COMPARED: usize = 200;
         let (name, document) = (&found.name, self.workspace.document(found.name.span.file));
-        let arguments = agent.chain().flat_map(|file| file.spec().argument_entries()).take(MOST_COMPARED).map(|entry| &*entry.key);
-        let built_in = VARIABLES.iter().map(|variable| variable.name).chain(agent.extends_default().then_some(ROLE_ADDITIONAL));
+        let arguments =
+            agent.chain().flat_map(|file| file.spec().argument_entries()).take(MOST_COMPARED).map(|entry| &*entry.key);
+        let built_in =
+            VARIABLES.iter().map(|variable| variable.name).chain(agent.extends_default().then_some(ROLE_ADDITIONAL));
         let locals = Template::of(&document).locals.keys().take(MOST_COMPARED).map(|local| &**local);
         let (before, after) = (&document.text[..name.span.start()], &document.text[name.span.end()..]);
         let opener = before.trim_end_matches(' ').strip_suffix("${").map(str::len);
@@ -77,23 +82,30 @@ impl<'a> Check<'a> {
 
         let is_spelt_here = |key: &&str| {
             let starts = key.match_indices(&**name).map(|(at, _)| at);
-            key.len() > name.len() && key.contains(['-', '.'])
-                && starts.into_iter().any(|at| before.ends_with(&key[..at]) && after.starts_with(&key[at + name.len()..]))
+            key.len() > name.len()
+                && key.contains(['-', '.'])
+                && starts
+                    .into_iter()
+                    .any(|at| before.ends_with(&key[..at]) && after.starts_with(&key[at + name.len()..]))
         };
         let hyphenated = arguments.clone().find(is_spelt_here);
         let renamed = VARIABLES.iter().find(|variable| {
-            let old_name = name.strip_prefix("ENSOUL").is_some_and(|rest| variable.name.strip_prefix("KIMI") == Some(rest));
+            let old_name =
+                name.strip_prefix("ENSOUL").is_some_and(|rest| variable.name.strip_prefix("KIMI") == Some(rest));
             old_name || !is_sample && variable.successor == Some(&**name)
         });
         let near = renamed.map(|variable| Near { name: variable.name, certain: name.starts_with("ENSOUL") });
-        let near = near.or_else(|| nearest(name, arguments.chain(built_in).chain(locals))).filter(|_| found.cause.is_none());
+        let near =
+            near.or_else(|| nearest(name, arguments.chain(built_in).chain(locals))).filter(|_| found.cause.is_none());
         let near = near.map(|near| Near { certain: near.certain && !is_sample, ..near });
         misspelt.extend(hyphenated.or(near.map(|near| near.name)).map(str::to_owned));
 
         let define = "Give it a value under `system_prompt_args`.";
         let (advice, fix) = match (found.cause, hyphenated, near) {
             (Some(cause), ..) => (cause.to_owned(), None),
-            (_, Some(key), _) => (format!("Jinja does not read {} as one name; use `_` in the argument's name.", code(key)), None),
+            (_, Some(key), _) => {
+                (format!("Jinja does not read {} as one name; use `_` in the argument's name.", code(key)), None)
+            }
             (.., Some(near)) => (format!("Did you mean {}?", code(near.name)), name.correct(Some(near))),
             _ if &**name == ROLE_ADDITIONAL => (format!("Only `extend: default` defines it. {define}"), None),
             _ if Template::of(&document).locals.contains_key(&**name) => {
@@ -102,11 +114,16 @@ impl<'a> Check<'a> {
             _ if is_sample => (ESCAPE_ADVICE.to_owned(), opener.map(|at| template::escape_fix(&document, at))),
             _ => (format!("{define} {ESCAPE_ADVICE}"), opener.map(|at| template::escape_fix(&document, at))),
         };
-        let span = hyphenated.map_or_else(|| whole_tag(&document, name), |key| {
-            let at = key.match_indices(&**name).map(|(at, _)| at).find(|&at| before.ends_with(&key[..at])).unwrap_or(0);
-            document.span(name.span.start() - at..name.span.start() - at + key.len())
-        });
-        let whose = self.show(agent) + &if others > 0 { format!(" and {}", count(others, "other spec")) } else { String::new() };
+        let span = hyphenated.map_or_else(
+            || whole_tag(&document, name),
+            |key| {
+                let at =
+                    key.match_indices(&**name).map(|(at, _)| at).find(|&at| before.ends_with(&key[..at])).unwrap_or(0);
+                document.span(name.span.start() - at..name.span.start() - at + key.len())
+            },
+        );
+        let whose = self.show(agent)
+            + &if others > 0 { format!(" and {}", count(others, "other spec")) } else { String::new() };
         let when = match (found.is_certain, found.systems.as_slice()) {
             (false, _) => " if it gets here".to_owned(),
             (_, []) => String::new(),
@@ -115,7 +132,8 @@ impl<'a> Check<'a> {
         let outcome = if agent.file().is_subagent { "Kimi CLI cannot launch this subagent" } else { TEMPLATE.refusal };
         let message = format!("{} is not defined for {whose}, so {outcome}{when}. {advice}", code(name));
         let finding = Finding { severity: Severity::Error, ..Finding::new(&rules::UNKNOWN_VARIABLE, span, message) };
-        let place = agent.file().spec().setting("system_prompt_path").map_or(agent.file().spec().place, |entry| entry.span());
+        let place =
+            agent.file().spec().setting("system_prompt_path").map_or(agent.file().spec().place, |entry| entry.span());
         finding.warning_if(!found.is_certain).fix(fix).label(place, "this spec renders the template")
     }
 
@@ -132,7 +150,8 @@ impl<'a> Check<'a> {
                 let message = format!("Kimi CLI sends {} to the model as it is written. Write {meant}.", code(written));
                 let fix = Fix::guess(format!("Change to {meant}"), *span, format!("${{{}}}", &**name));
                 let is_certain = is_built_in && !template::is_in_code(document, span.start());
-                self.report.push(Finding::new(&rules::LITERAL_PLACEHOLDER, *span, message).fix(fix.safe_if(is_certain)));
+                self.report
+                    .push(Finding::new(&rules::LITERAL_PLACEHOLDER, *span, message).fix(fix.safe_if(is_certain)));
                 misspelt.insert(name.to_string());
             }
         }
@@ -141,13 +160,17 @@ impl<'a> Check<'a> {
     /// A subagent's narrow prompt often leaves them out on purpose, as does one that tells the model to read them.
     fn omitted_instructions(&mut self, agent: Agent<'a>) {
         let (Some(prompt), Some(targets)) = (self.host.prompts.of(agent), self.targets) else { return };
-        let speaks_of_them = || prompt.files.iter().any(|file| file.text.contains("AGENTS.md") || file.text.contains(AGENTS_MD));
+        let speaks_of_them =
+            || prompt.files.iter().any(|file| file.text.contains("AGENTS.md") || file.text.contains(AGENTS_MD));
         if agent.file().is_subagent || prompt.is_opaque() {
             return;
         }
         let site = discover::site_of(self.workspace, targets, &agent.file().place);
         let files = if site.is_user_home { Vec::new() } else { instructions::in_folder(self.workspace, &site.project) };
-        if !files.is_empty() && !speaks_of_them() && let Some((_, entry)) = agent.setting("system_prompt_path") {
+        if !files.is_empty()
+            && !speaks_of_them()
+            && let Some((_, entry)) = agent.setting("system_prompt_path")
+        {
             let message = format!(
                 "This template does not use `${{{AGENTS_MD}}}`, so the agent never sees {}. Add it to the template.",
                 listing(files.iter().map(|file| self.workspace.settings.show(&file.path)), "or")

@@ -26,7 +26,8 @@ impl<'a> Check<'a> {
             loaded.extend(listed.iter().filter(is_loaded).filter_map(|tool| Some(tool.text?.span)));
             let paths: FxHashSet<&str> = listed.iter().map(|tool| &*tool.path).collect();
             for exclusion in agent.exclusions().take(crate::limits::FINDINGS_PER_FILE) {
-                let finding = (agent.is_whole() && !paths.contains(&**exclusion)).then(|| unmatched(exclusion, &listed));
+                let finding =
+                    (agent.is_whole() && !paths.contains(&**exclusion)).then(|| unmatched(exclusion, &listed));
                 let severity = |finding: &Option<Finding>| finding.as_ref().map(|finding| finding.severity);
                 let known = exclusions.entry(exclusion.span).or_insert_with(|| finding.clone());
                 if finding.is_none() || known.is_some() && severity(&finding) > severity(known) {
@@ -38,10 +39,16 @@ impl<'a> Check<'a> {
 
         for agent in graph.agents() {
             let spec = agent.file().spec();
-            let dead = spec.setting("tools").filter(|entry| !lists.contains(&entry.key.span)).and_then(|_| dead_list(agent));
+            let dead =
+                spec.setting("tools").filter(|entry| !lists.contains(&entry.key.span)).and_then(|_| dead_list(agent));
             let keys = if dead.is_some() { &["allowed_tools"][..] } else { &["tools", "allowed_tools"] };
             self.report.findings.extend(dead);
-            for path in keys.iter().filter_map(|key| spec.setting(key)).flat_map(strings).take(crate::limits::FINDINGS_PER_FILE + 1) {
+            for path in keys
+                .iter()
+                .filter_map(|key| spec.setting(key))
+                .flat_map(strings)
+                .take(crate::limits::FINDINGS_PER_FILE + 1)
+            {
                 match self.fault(path) {
                     Some(finding) if loaded.contains(&path.span) => self.report.push(finding),
                     Some(finding) => self.report.push(harmless_for_now(finding, "no agent is known to load it")),
@@ -56,7 +63,8 @@ impl<'a> Check<'a> {
             return None;
         }
         let module = path.rsplit_once(':').map(|(module, _)| module);
-        let is_module = |module: &str| !module.is_empty() && !module.starts_with('.') && !module.contains([' ', '/', ':']);
+        let is_module =
+            |module: &str| !module.is_empty() && !module.starts_with('.') && !module.contains([' ', '/', ':']);
         let is_ours = |module: &str| module.replace('-', "_").split('.').next() == Some("kimi_cli");
         if module.is_some_and(|module| is_module(module) && !is_ours(module)) && !tools::class(path).is_empty() {
             self.report.skip(path.span.file, "Tools from outside `kimi_cli` are Python code, and were not checked.");
@@ -73,7 +81,9 @@ impl<'a> Check<'a> {
             (Some((tool, false)), Some(_)) => format!("The nearest tool is `{}`.", tool.path()),
             (Some((tool, false)), None) => format!("Did you mean `{}`?", tool.path()),
             (None, Some(_)) => "Nothing replaces it; remove the entry.".to_owned(),
-            (None, None) if path.starts_with("mcp") => "MCP tools are added by themselves; remove the entry.".to_owned(),
+            (None, None) if path.starts_with("mcp") => {
+                "MCP tools are added by themselves; remove the entry.".to_owned()
+            }
             (None, None) => format!("Its tools are written like `{PREFIX}file:ReadFile`."),
         };
         let message = format!("{fault}, so {}. {advice}{}", SPEC.refusal, full_width_note(path));
@@ -84,7 +94,7 @@ impl<'a> Check<'a> {
 }
 
 /// The tool that a faulty path stands for, and whether that is certain.
-fn meant_tool(path: &str) -> Option<(&'static Tool, bool)> {
+pub fn meant_tool(path: &str) -> Option<(&'static Tool, bool)> {
     if let Some(removed) = tools::find_removed(path) {
         return Some((tools::find(&format!("{PREFIX}{}", removed.replacement?))?, removed.is_renamed));
     }
@@ -94,7 +104,9 @@ fn meant_tool(path: &str) -> Option<(&'static Tool, bool)> {
     let by_slip = || nearest(class, tools::offered().iter().map(Tool::class));
     match tools::find(path).or_else(|| named(class)) {
         Some(tool) => Some((tool, true)),
-        None if let Some(tool) = by_successor().or_else(|| named("Agent").filter(|_| class == "Task")) => Some((tool, false)),
+        None if let Some(tool) = by_successor().or_else(|| named("Agent").filter(|_| class == "Task")) => {
+            Some((tool, false))
+        }
         None => by_slip().and_then(|near| Some((named(near.name)?, near.certain))),
     }
 }
@@ -104,7 +116,8 @@ fn unmatched(exclusion: &Text, listed: &[ListedTool]) -> Finding {
     const MOST_COMPARED: usize = 200;
     let loaded = listed.iter().filter(|tool| !tool.is_excluded).take(MOST_COMPARED).map(|tool| &*tool.path);
     let finding = |advice: &str| {
-        let message = format!("{} equals no entry of the agent's tools, so it excludes nothing. {advice}", code(exclusion));
+        let message =
+            format!("{} equals no entry of the agent's tools, so it excludes nothing. {advice}", code(exclusion));
         Finding::new(&rules::UNMATCHED_EXCLUSION, exclusion.span, message)
     };
     let meant = meant_tool(exclusion).filter(|(_, is_certain)| *is_certain || tools::find_removed(exclusion).is_none());
@@ -122,7 +135,8 @@ fn unmatched(exclusion: &Text, listed: &[ListedTool]) -> Finding {
         }
         None if exclusion.starts_with("mcp") => finding("MCP and plugin tools cannot be excluded here."),
         None if is_known || meant.is_some() || exclusion.contains(':') && !exclusion.starts_with("kimi_cli") => {
-            Finding { severity: Severity::Hint, ..finding("The agent does not load that tool anyway.") }.tag(Tag::Unused)
+            Finding { severity: Severity::Hint, ..finding("The agent does not load that tool anyway.") }
+                .tag(Tag::Unused)
         }
         None => finding("Write a tool's whole path, or remove the entry."),
     }
@@ -139,7 +153,8 @@ fn dead_list(agent: Agent) -> Option<Finding> {
         false => "Set `allowed_tools: null` here to cancel the base's.",
     };
     (!lost.is_empty()).then(|| {
-        let message = format!("`allowed_tools` replaces this list, so the agent does not get {}. {advice}", listing(lost, "or"));
+        let message =
+            format!("`allowed_tools` replaces this list, so the agent does not get {}. {advice}", listing(lost, "or"));
         Finding::new(&rules::INEFFECTIVE_SETTING, own.key.span, message).label(allowed.key.span, "this list is loaded")
     })
 }

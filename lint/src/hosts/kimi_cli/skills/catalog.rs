@@ -58,7 +58,9 @@ pub fn roots(workspace: &Workspace, project: Option<&Path>) -> Vec<Root> {
         }
     };
     let generic: [&[&str]; 2] = [&[".agents"], &[".config/agents", ".agents"]];
-    for ((base, scope), generic) in [(project, Scope::Project), (settings.user_home.as_deref(), Scope::User)].into_iter().zip(generic) {
+    for ((base, scope), generic) in
+        [(project, Scope::Project), (settings.user_home.as_deref(), Scope::User)].into_iter().zip(generic)
+    {
         let Some(base) = base else { continue };
         let skills = |name: &&str| paths::join(base, name).join("skills");
         add(&mut BRAND_FOLDERS.iter().map(skills), scope, merges);
@@ -115,7 +117,9 @@ impl Catalog {
 
     /// The value of `KIMI_SKILLS`.
     pub fn listing(&self) -> String {
-        let line = |name: &str, path: &str, description: &str| format!("\n- {name}\n  - Path: {path}\n  - Description: {description}");
+        let line = |name: &str, path: &str, description: &str| {
+            format!("\n- {name}\n  - Path: {path}\n  - Description: {description}")
+        };
         let mut winners: Vec<&Skill> = self.by_name.values().map(|all| &self.skills[all[0]]).collect();
         winners.sort_by_key(|skill| &skill.name);
         let own = |scope: Scope| {
@@ -124,12 +128,17 @@ impl Catalog {
                 let path = root.real.join(skill.place.path.strip_prefix(&root.path).expect("a skill lies in its root"));
                 line(&skill.name, &path.display().to_string(), &SkillFile::of(&skill.document).description)
             };
-            (scope.title(), winners.iter().filter(|skill| self.roots[skill.root].scope == scope).map(entry).collect::<String>())
+            (
+                scope.title(),
+                winners.iter().filter(|skill| self.roots[skill.root].scope == scope).map(entry).collect::<String>(),
+            )
         };
         let taken: FxHashSet<&str> = self.by_name.keys().map(String::as_str).collect();
         let built_in = BUILT_IN_SKILLS.iter().filter(|name| !taken.contains(*name));
-        let built_in = built_in.map(|name| line(name, &marked_placeholder("built-in path"), &marked_placeholder("built-in description")));
-        let groups = [Scope::Project, Scope::User, Scope::Extra].map(own).into_iter().chain([("Built-in", built_in.collect())]);
+        let built_in = built_in
+            .map(|name| line(name, &marked_placeholder("built-in path"), &marked_placeholder("built-in description")));
+        let groups =
+            [Scope::Project, Scope::User, Scope::Extra].map(own).into_iter().chain([("Built-in", built_in.collect())]);
         let groups = groups.filter(|(_, lines)| !lines.is_empty()).map(|(title, lines)| format!("### {title}{lines}"));
         groups.collect::<Vec<_>>().join("\n\n")
     }
@@ -141,7 +150,9 @@ impl Skill {
         let (name, is_flat) = (entry.name(), !entry.is_folder());
         let (place, default_name) = match is_flat {
             false => (workspace.find(&entry.path.join("SKILL.md")).filter(Place::is_file)?, name),
-            true if paths::has_extension(name, "md") && !name.eq_ignore_ascii_case("SKILL.md") => (entry.clone(), &name[..name.len() - 3]),
+            true if paths::has_extension(name, "md") && !name.eq_ignore_ascii_case("SKILL.md") => {
+                (entry.clone(), &name[..name.len() - 3])
+            }
             true => return None,
         };
         let document = workspace.read(&place);

@@ -27,22 +27,28 @@ impl SkillFile {
         let mut findings = shape::check_syntax(document, &SKILL);
         let written = parsed.table();
         let is_own = |entry: &Entry| matches!(&*entry.key, "name" | "description" | "type");
-        let (falsy, kept): (Vec<_>, Vec<_>) = written.entries.iter().cloned().partition(|entry| is_own(entry) && is_falsy(&entry.value));
+        let (falsy, kept): (Vec<_>, Vec<_>) =
+            written.entries.iter().cloned().partition(|entry| is_own(entry) && is_falsy(&entry.value));
         let keys = Table { entries: kept.into(), ..written.clone() };
         let judged = if parsed.root.as_table().is_some() { &Node::Table(keys.clone()) } else { &parsed.root };
         shape::check(judged, &SKILL.shape, document.first_line(), &SKILL, &mut findings);
         let is_loaded = !findings.iter().any(Finding::is_error);
 
-        findings.extend(falsy.iter().filter(|entry| matches!(entry.value, Node::Bool(..) | Node::Integer(..) | Node::Float(..))).map(|entry| {
-            let span = entry.value.span();
-            let message = format!(
-                "YAML reads {} as false, so Kimi CLI takes {} for absent. Put it in quotes.",
-                code(document.slice(span)),
-                code(&entry.key)
-            );
-            let fix = Fix::guess("Quote the value", span.before(), "\"").and(span.after(), "\"");
-            Finding::new(&rules::WRONG_TYPE, span, message).warning_if(true).fix(fix)
-        }));
+        findings.extend(
+            falsy
+                .iter()
+                .filter(|entry| matches!(entry.value, Node::Bool(..) | Node::Integer(..) | Node::Float(..)))
+                .map(|entry| {
+                    let span = entry.value.span();
+                    let message = format!(
+                        "YAML reads {} as false, so Kimi CLI takes {} for absent. Put it in quotes.",
+                        code(document.slice(span)),
+                        code(&entry.key)
+                    );
+                    let fix = Fix::guess("Quote the value", span.before(), "\"").and(span.after(), "\"");
+                    Finding::new(&rules::WRONG_TYPE, span, message).warning_if(true).fix(fix)
+                }),
+        );
         findings.extend(hidden_frontmatter(document, parsed.fences));
         if let Some(kind) = keys.text("type").filter(|kind| &***kind == "flow") {
             findings.extend(check_flow(document, kind.span));
@@ -56,7 +62,8 @@ impl SkillFile {
 pub fn foreign_keys(document: &Document) -> impl Iterator<Item = Finding> {
     let keys = syntax::parse(document, SKILL.syntax).root.as_table().into_iter().flat_map(|table| table.entries.iter());
     keys.filter(|entry| FOREIGN_SKILL_KEYS.contains(&&*entry.key) && !is_falsy(&entry.value)).map(|entry| {
-        let message = format!("Kimi CLI ignores {}. A skill has only `name`, `description` and `type`.", code(&entry.key));
+        let message =
+            format!("Kimi CLI ignores {}. A skill has only `name`, `description` and `type`.", code(&entry.key));
         Finding::new(&rules::IGNORED_KEY, entry.key.span, message)
     })
 }

@@ -7,8 +7,8 @@ pub mod flow;
 use promptls_schemas::kimi_cli::SKILL;
 use rustc_hash::FxHashSet;
 
-use self::catalog::{Root, Scope};
 pub use self::catalog::{Catalog, Skill};
+use self::catalog::{Root, Scope};
 pub use self::file::SkillFile;
 use crate::hosts::{Report, is_in_use};
 use crate::wording::code;
@@ -23,13 +23,19 @@ pub fn check(workspace: &Workspace, targets: &Targets, requested: &[Place], repo
     for document in requested.iter().map(|file| workspace.read(file)) {
         report.claim(document.id, &SKILL, &SkillFile::of(&document).findings);
     }
-    let is_markdown = |file: &&Place| paths::has_extension(file.name(), "md") && !super::discover::is_in_other_host(workspace, &file.path);
+    let is_markdown = |file: &&Place| {
+        paths::has_extension(file.name(), "md") && !super::discover::is_in_other_host(workspace, &file.path)
+    };
     let mut files: Vec<&Place> = targets.files.iter().filter(is_markdown).collect();
     if files.is_empty() {
         return Vec::new();
     }
     files.sort_by(|left, right| left.path.cmp(&right.path));
-    let home = workspace.settings.user_home.clone().map(|home| Site { project: home.clone(), folder: home, is_user_home: true });
+    let home = workspace.settings.user_home.clone().map(|home| Site {
+        project: home.clone(),
+        folder: home,
+        is_user_home: true,
+    });
     let uses = |site: &Site| is_in_use(workspace, Host::KimiCli, site);
     let home_is_in_use = home.as_ref().is_some_and(uses);
     // A skill may be linked into a root from anywhere.
@@ -38,9 +44,13 @@ pub fn check(workspace: &Workspace, targets: &Targets, requested: &[Place], repo
     let (mut catalogs, mut judged) = (Vec::new(), FxHashSet::default());
     for site in &targets.sites {
         let roots = catalog::roots(workspace, (!site.is_user_home).then_some(&site.folder));
-        let is_ours = |root: &Root| !root.is_shared || if root.scope == Scope::Project { uses(site) } else { home_is_in_use };
+        let is_ours =
+            |root: &Root| !root.is_shared || if root.scope == Scope::Project { uses(site) } else { home_is_in_use };
         let is_asked = |root: &Root| may_be_linked || !files_under(&files, &root.folder).is_empty();
-        let fresh: Vec<bool> = roots.iter().map(|root| is_ours(root) && is_asked(root) && judged.insert(root.folder.real.clone())).collect();
+        let fresh: Vec<bool> = roots
+            .iter()
+            .map(|root| is_ours(root) && is_asked(root) && judged.insert(root.folder.real.clone()))
+            .collect();
         if !fresh.contains(&true) {
             continue;
         }
@@ -51,9 +61,13 @@ pub fn check(workspace: &Workspace, targets: &Targets, requested: &[Place], repo
         for (index, root) in catalog.roots.iter().enumerate().filter(|(index, _)| fresh[*index]) {
             let files = files_under(&files, &root.folder);
             files.iter().for_each(|file| check_place(workspace, root, file, report));
-            let is_asked = |skill: &&Skill| skill.root == index && files.binary_search_by(|file| file.path.cmp(&skill.place.path)).is_ok();
+            let is_asked = |skill: &&Skill| {
+                skill.root == index && files.binary_search_by(|file| file.path.cmp(&skill.place.path)).is_ok()
+            };
             if root.scope == Scope::Project && site.folder != site.project && !root.is_shared {
-                report.findings.extend(catalog.skills.iter().find(is_asked).map(|skill| below_project(workspace, site, skill)));
+                report
+                    .findings
+                    .extend(catalog.skills.iter().find(is_asked).map(|skill| below_project(workspace, site, skill)));
             }
         }
         catalogs.push(catalog);
@@ -94,7 +108,8 @@ fn check_skill(workspace: &Workspace, catalog: &Catalog, skill: &Skill, report: 
     if !file.is_loaded {
         return;
     }
-    let is_word = |word: &str| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
+    let is_word =
+        |word: &str| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
     if !skill.name.split(':').all(is_word) {
         let message = format!(
             "The skill loads, but {} cannot be typed as a command. Use only ASCII letters, digits, `_` and `-` in its name.",
@@ -120,7 +135,10 @@ fn check_skill(workspace: &Workspace, catalog: &Catalog, skill: &Skill, report: 
 
 /// Reports a `SKILL.md` under a root that is not where the host looks.
 fn check_place(workspace: &Workspace, root: &Root, file: &Place, report: &mut Report) {
-    let Ok(below) = file.path.strip_prefix(&root.folder.path).or_else(|_| file.path.strip_prefix(&root.folder.real)) else { return };
+    let Ok(below) = file.path.strip_prefix(&root.folder.path).or_else(|_| file.path.strip_prefix(&root.folder.real))
+    else {
+        return;
+    };
     let is_in_skill = || {
         let folder = root.folder.path.join(below.iter().next().unwrap_or_default());
         workspace.find(&folder.join("SKILL.md")).is_some()

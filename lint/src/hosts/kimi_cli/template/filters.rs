@@ -134,13 +134,12 @@ fn truncate(
     length: Option<usize>,
     cuts_words: Option<bool>,
     end: Option<String>,
-    leeway: Option<usize>,
     keywords: Kwargs,
 ) -> Outcome<String> {
     let length = length.or(keywords.get("length")?).unwrap_or(255);
     let end = end.or(keywords.get("end")?).unwrap_or("...".to_owned());
     let room = length.checked_sub(end.chars().count()).ok_or(invalid("the length is less than that of the ending"))?;
-    if text.chars().count() <= length.saturating_add(leeway.or(keywords.get("leeway")?).unwrap_or(5)) {
+    if text.chars().count() <= length.saturating_add(keywords.get::<Option<usize>>("leeway")?.unwrap_or(5)) {
         return Ok(text);
     }
     let kept: String = text.chars().take(room).collect();
@@ -166,7 +165,7 @@ fn to_json(state: &mut State, value: Value, indent: Option<Value>, keywords: Kwa
         }
     }
     let value = sorted(state, &value, 0)?;
-    let json = minijinja::filters::tojson(state, &value, indent, keywords)?.to_string();
+    let json = minijinja::filters::tojson(&value, indent, keywords)?.to_string();
     let unit = |unit: u16| if unit < 0x80 { char::from(unit as u8).to_string() } else { format!("\\u{unit:04x}") };
     Ok(Value::from_safe_string(json.encode_utf16().map(unit).collect()))
 }

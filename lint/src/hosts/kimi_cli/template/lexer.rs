@@ -91,7 +91,9 @@ fn number_length(text: &str, follows_dot: bool) -> usize {
     let bytes = text.as_bytes();
     // The end of the digits from `at`, which single underscores may part.
     let digits = |mut at: usize, is_digit: fn(&u8) -> bool| {
-        while bytes.get(at).is_some_and(|byte| is_digit(byte) || *byte == b'_' && bytes.get(at + 1).is_some_and(is_digit))
+        while bytes
+            .get(at)
+            .is_some_and(|byte| is_digit(byte) || *byte == b'_' && bytes.get(at + 1).is_some_and(is_digit))
         {
             at += 1;
         }

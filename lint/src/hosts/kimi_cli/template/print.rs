@@ -54,7 +54,12 @@ impl Printer<'_> {
             Head::If(condition) => format!("if {}", expr(condition)),
             Head::For { target: to, items, filter, is_recursive } => {
                 let filter = filter.as_ref().map(|filter| format!("if {}", expr(filter))).unwrap_or_default();
-                format!("for {} in {} {filter} {}", target(to), expr(items), if *is_recursive { "recursive" } else { "" })
+                format!(
+                    "for {} in {} {filter} {}",
+                    target(to),
+                    expr(items),
+                    if *is_recursive { "recursive" } else { "" }
+                )
             }
             Head::Set(to, value) => return self.tag(&format!("set {} = {}", target(to), expr(value))),
             Head::Capture(..) => format!("set {BODY}"),

@@ -23,7 +23,12 @@ pub struct Statement {
 
 pub enum Head {
     If(Expr),
-    For { target: Target, items: Expr, filter: Option<Expr>, is_recursive: bool },
+    For {
+        target: Target,
+        items: Expr,
+        filter: Option<Expr>,
+        is_recursive: bool,
+    },
     Set(Target, Expr),
     /// A `set` block, or without a target a `filter` block. The expression holds [`Expr::Body`].
     Capture(Option<Target>, Expr),
@@ -33,13 +38,19 @@ pub enum Head {
     /// A call that is given the body as `caller`.
     Call(Expr, Vec<Parameter>),
     Block(Text),
-    Load { name: Expr, purpose: Purpose, sees_variables: bool },
+    Load {
+        name: Expr,
+        purpose: Purpose,
+        sees_variables: bool,
+    },
     /// A tag with a syntax error, and the names that it may have meant to bind.
     Broken(Vec<Text>),
 }
 
 pub enum Purpose {
-    Include { may_be_missing: bool },
+    Include {
+        may_be_missing: bool,
+    },
     Import(Text),
     /// Each name, and what it is called here.
     ImportNames(Vec<(Text, Text)>),

@@ -67,7 +67,8 @@ pub(super) fn parse(source: &str, offset: usize, flow: &mut Flow) {
                     return flow.refuse(&place, "This `|md` label is never closed", "End it with a line of `|`.");
                 }
                 at = next_line(source, at);
-                let text = lines.iter().map(|line| strip(line).replace('\\', "\\\\").replace('"', "\\\"")).collect::<Vec<_>>();
+                let text =
+                    lines.iter().map(|line| strip(line).replace('\\', "\\\\").replace('"', "\\\"")).collect::<Vec<_>>();
                 reader.line(&format!("{key}: \"{}\"", text.join("\n")), &place, flow);
             }
             _ => reader.line(line, &place, flow),
@@ -100,7 +101,9 @@ impl Reader {
                     self.is_dropped |= self.braces.is_empty();
                     self.braces.push(place.clone());
                 }
-                (true, '}') if self.braces.pop().is_none() => flow.refuse(place, "This `}` closes nothing", "Remove it."),
+                (true, '}') if self.braces.pop().is_none() => {
+                    flow.refuse(place, "This `}` closes nothing", "Remove it.")
+                }
                 (true, '}') => {}
                 _ if self.braces.is_empty() && !self.is_dropped => self.statement.push(character),
                 _ => {}
@@ -127,7 +130,8 @@ impl Reader {
 type Refusal = (String, &'static str);
 
 fn read(statement: &str, place: &Place, flow: &mut Flow) -> Result<(), Refusal> {
-    let pieces = std::iter::successors(Some(split_unquoted(statement, "->")), |(_, rest)| Some(split_unquoted((*rest)?, "->")));
+    let pieces =
+        std::iter::successors(Some(split_unquoted(statement, "->")), |(_, rest)| Some(split_unquoted((*rest)?, "->")));
     let pieces: Vec<_> = pieces.map(|(piece, _)| split_unquoted(piece, ":")).collect();
     match pieces[..] {
         [(key, Some(_))] if is_property(key) => {}
@@ -148,7 +152,9 @@ fn read(statement: &str, place: &Place, flow: &mut Flow) -> Result<(), Refusal> 
 
 fn id(text: &str) -> Result<&str, Refusal> {
     let advice = "Use ASCII letters, digits and `_-./` in an id, and put other text in a label after `:`.";
-    (!text.is_empty() && id_length(text, "./-") == text.len()).then_some(text).ok_or_else(|| (format!("{} is not a node id", code(text)), advice))
+    (!text.is_empty() && id_length(text, "./-") == text.len())
+        .then_some(text)
+        .ok_or_else(|| (format!("{} is not a node id", code(text)), advice))
 }
 
 fn label(text: &str) -> Result<String, Refusal> {
@@ -165,5 +171,7 @@ fn label(text: &str) -> Result<String, Refusal> {
 fn is_property(id: &str) -> bool {
     let is_listed = |part: &str| PROPERTIES.split(' ').any(|property| property == part);
     let mut parts = id.split('.').filter(|part| !part.is_empty());
-    id.contains('.') && (parts.clone().skip(1).any(|part| is_listed(part) || part.starts_with("style")) || parts.next_back().is_some_and(is_listed))
+    id.contains('.')
+        && (parts.clone().skip(1).any(|part| is_listed(part) || part.starts_with("style"))
+            || parts.next_back().is_some_and(is_listed))
 }

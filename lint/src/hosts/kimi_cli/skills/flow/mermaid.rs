@@ -19,7 +19,10 @@ pub(super) fn parse(source: &str, offset: usize, flow: &mut Flow) {
         let start = offset + (written.as_ptr() as usize - source.as_ptr() as usize);
         let (place, lower) = (start..start + written.len(), written.to_lowercase());
         let first_word = lower.split(|part: char| !part.is_alphanumeric() && part != '_').next();
-        if matches!(first_word, Some("flowchart" | "graph")) || lower == "end" || STYLE_WORDS.iter().any(|word| lower.starts_with(word)) {
+        if matches!(first_word, Some("flowchart" | "graph"))
+            || lower == "end"
+            || STYLE_WORDS.iter().any(|word| lower.starts_with(word))
+        {
             continue;
         }
         let line = without_classes(written);
@@ -31,7 +34,11 @@ pub(super) fn parse(source: &str, offset: usize, flow: &mut Flow) {
         match (from.zip(from_index), to) {
             (Some((from, index)), Some(to)) => {
                 if outside_labels(written).matches("->").count() > 1 {
-                    let what = format!("Kimi CLI reads this line as one edge from {} to {}, and skips the steps between", code(from.id), code(to.id));
+                    let what = format!(
+                        "Kimi CLI reads this line as one edge from {} to {}, and skips the steps between",
+                        code(from.id),
+                        code(to.id)
+                    );
                     flow.note(&place, what, "Write one edge on each line.", false);
                 }
                 let target = flow.step(to.id, to.label, &place);
@@ -88,7 +95,12 @@ fn label(text: &str, closer: char) -> Option<(String, &str)> {
     let (label, rest) = match text.chars().next()? {
         '[' if closer == ')' => label(&text[1..], ']')?,
         '"' => unquote(text)?,
-        _ => return text.split_once(closer).map(|(label, rest)| (strip(label).to_owned(), rest)).filter(|found| !found.0.is_empty()),
+        _ => {
+            return text
+                .split_once(closer)
+                .map(|(label, rest)| (strip(label).to_owned(), rest))
+                .filter(|found| !found.0.is_empty());
+        }
     };
     Some((label, rest.trim_start_matches(python::is_space).strip_prefix(closer)?))
 }
@@ -104,7 +116,10 @@ fn take_label(line: &str) -> (String, Option<String>) {
     // The label holds no `>`, so it lies within one piece between two of them.
     for piece in line.split_inclusive('>').filter(|_| label.is_none()) {
         let inside = piece.strip_suffix("-->").unwrap_or_default();
-        let opens = |&at: &usize| inside.as_bytes()[at..].starts_with(b"--") && inside.as_bytes().get(at + 2).is_some_and(|&next| next != b'-');
+        let opens = |&at: &usize| {
+            inside.as_bytes()[at..].starts_with(b"--")
+                && inside.as_bytes().get(at + 2).is_some_and(|&next| next != b'-')
+        };
         if let Some(at) = (0..inside.len()).find(opens) {
             return (format!("{}-->{}", &line[..start + at], &line[start + piece.len()..]), filled(&inside[at + 2..]));
         }

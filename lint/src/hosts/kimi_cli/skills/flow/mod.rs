@@ -79,7 +79,9 @@ impl Flow {
             Some(step) if step.label.is_none() && label.as_deref() == Some(id) => {}
             Some(step) if step.label.is_none() => (step.label, step.place) = (label, place.clone()),
             Some(step) if step.label == label => {}
-            Some(_) => self.refuse(place, format!("{} already has another label", code(id)), "Give each node one label."),
+            Some(_) => {
+                self.refuse(place, format!("{} already has another label", code(id)), "Give each node one label.")
+            }
         }
         index
     }
@@ -119,7 +121,9 @@ impl Flow {
                 let advice = "Give each of its edges a label of its own, for the model to choose by.";
                 match label.as_ref().filter(|label| !python::strip(label).is_empty()) {
                     None => self.refuse(place, format!("{id} branches, and this edge has no label"), advice),
-                    Some(label) if !labels.insert(label) => self.refuse(place, format!("{id} has two edges labelled {}", code(label)), advice),
+                    Some(label) if !labels.insert(label) => {
+                        self.refuse(place, format!("{id} has two edges labelled {}", code(label)), advice)
+                    }
                     Some(_) => {}
                 }
             }

@@ -60,7 +60,9 @@ impl Judge<'_> {
         let outer = self.outer_variable(name);
         let is_hidden = outer.is_some() && !self.scopes.sees_agent(scope) && !GLOBALS.contains(name);
         let cause = match (outer, partly_set) {
-            _ if is_hidden => Some("A file that is imported, or included `without context`, sees no variables; load it `with context`."),
+            _ if is_hidden => Some(
+                "A file that is imported, or included `without context`, sees no variables; load it `with context`.",
+            ),
             (Some(value), None) => return value,
             (None, None) => None,
             // Under a condition, this may be the same case as the one that set it.
@@ -84,7 +86,8 @@ impl Judge<'_> {
             Some(variable) => Some(Value::Varies { is_text: true, may_be_empty: variable.may_be_empty }),
             None if name == "range" => Some(Value::Known(minijinja::Value::from_function(minijinja::functions::range))),
             None => {
-                let is_known = GLOBALS.contains(name) || self.workspace.settings.extra_variables.iter().any(|extra| extra == name);
+                let is_known =
+                    GLOBALS.contains(name) || self.workspace.settings.extra_variables.iter().any(|extra| extra == name);
                 is_known.then_some(Value::Unknown)
             }
         }
@@ -134,7 +137,6 @@ impl Judge<'_> {
             }
         }
     }
-
 }
 
 pub const PARTLY_SET: &str = "Only some branches above set it.";
@@ -147,4 +149,3 @@ fn truth_of(value: &Value) -> Truth {
         _ => Truth::Either(Reach::Perhaps),
     }
 }
-

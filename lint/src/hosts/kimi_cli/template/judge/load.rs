@@ -26,7 +26,8 @@ impl Judge<'_> {
 
     fn define_blocks(&mut self, nodes: &[Node]) {
         self.spend(nodes.len() / 8);
-        for statement in nodes.iter().filter_map(|node| if let Node::Statement(found) = node { Some(found) } else { None })
+        for statement in
+            nodes.iter().filter_map(|node| if let Node::Statement(found) = node { Some(found) } else { None })
         {
             if let Head::Block(name) = &statement.head {
                 self.blocks.entry(name.value.clone()).or_default().push(Arc::<Statement>::clone(statement));

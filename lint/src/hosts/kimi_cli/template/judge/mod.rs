@@ -105,11 +105,7 @@ struct Judge<'a> {
 }
 
 impl<'a> Judge<'a> {
-    fn new(
-        workspace: &'a Workspace,
-        top: &'a Place,
-        argument: Arguments<'a>,
-    ) -> Judge<'a> {
+    fn new(workspace: &'a Workspace, top: &'a Place, argument: Arguments<'a>) -> Judge<'a> {
         let (verdict, undefined, reported, scopes, calls, blocks, parent) = Default::default();
         let (has_read_system, has_mutated, steps, folded) = Default::default();
         let (system, reach) = (SYSTEMS[0], Reach::Always);
@@ -169,5 +165,4 @@ impl<'a> Judge<'a> {
         self.reach = outer;
         outcome
     }
-
 }

@@ -24,7 +24,13 @@ impl Judge<'_> {
         self.apply(call, values, Some(caller), scope);
     }
 
-    pub(super) fn apply(&mut self, operation: &Operation, mut values: Vec<Value>, caller: Option<Value>, scope: Scope) -> Value {
+    pub(super) fn apply(
+        &mut self,
+        operation: &Operation,
+        mut values: Vec<Value>,
+        caller: Option<Value>,
+        scope: Scope,
+    ) -> Value {
         if let Some(finding) = unknown_filter(&operation.operator) {
             self.report(finding);
             return Value::Unknown;
@@ -38,7 +44,9 @@ impl Judge<'_> {
                 (_, [] | [_]) => return first.clone(),
                 _ => 0,
             },
-            (Operator::Test(name), [first, ..]) if TYPE_TESTS.contains(name) => return self.type_test(operation, name, first),
+            (Operator::Test(name), [first, ..]) if TYPE_TESTS.contains(name) => {
+                return self.type_test(operation, name, first);
+            }
             (Operator::Filter(name), _) if matches!(&**name, "pprint" | "items" | "attr" | "tojson") => 0,
             (Operator::Filter(name), _) if matches!(&**name, "replace" | "join" | "indent" | "format") => values.len(),
             (Operator::Collection, _) => 0,
@@ -110,7 +118,14 @@ impl Judge<'_> {
         }
     }
 
-    fn call(&mut self, callee: Value, passing: &[Passing], given: &[Value], caller: Option<Value>, scope: Scope) -> Value {
+    fn call(
+        &mut self,
+        callee: Value,
+        passing: &[Passing],
+        given: &[Value],
+        caller: Option<Value>,
+        scope: Scope,
+    ) -> Value {
         match callee {
             Value::Macro(definition, home) => {
                 let is_spread = passing.iter().any(|passing| matches!(passing, Passing::Spread));
@@ -119,7 +134,11 @@ impl Judge<'_> {
                         Passing::Keyword(keyword) => **keyword == **name,
                         _ => at == index,
                     };
-                    if is_spread { Some(Value::Unknown) } else { Some(given[passing.iter().enumerate().position(fits)?].clone()) }
+                    if is_spread {
+                        Some(Value::Unknown)
+                    } else {
+                        Some(given[passing.iter().enumerate().position(fits)?].clone())
+                    }
                 };
                 let parameters = parameters(&definition);
                 if self.spend(parameters.len() * passing.len() / 8 + 8) {
@@ -141,8 +160,12 @@ impl Judge<'_> {
             (Operator::Symbol("+"), [folder @ Value::Folder, _] | [_, folder @ Value::Folder]) => {
                 self.refuse_folder(folder, operation.span, "joined with `+`");
             }
-            (Operator::Symbol("in"), [_, folder @ Value::Folder]) => self.refuse_folder(folder, operation.span, "searched"),
-            (Operator::Symbol("[:]"), [folder @ Value::Folder, ..]) => self.refuse_folder(folder, operation.span, "sliced"),
+            (Operator::Symbol("in"), [_, folder @ Value::Folder]) => {
+                self.refuse_folder(folder, operation.span, "searched")
+            }
+            (Operator::Symbol("[:]"), [folder @ Value::Folder, ..]) => {
+                self.refuse_folder(folder, operation.span, "sliced")
+            }
             (Operator::Filter(name), [folder @ Value::Folder]) if matches!(&**name, "length" | "count") => {
                 self.refuse_folder(folder, name.span, "measured");
             }

@@ -13,7 +13,10 @@ use crate::syntax::Text;
 pub enum Value {
     Known(minijinja::Value),
     /// It comes from the session, so that a condition on it can go either way.
-    Varies { is_text: bool, may_be_empty: bool },
+    Varies {
+        is_text: bool,
+        may_be_empty: bool,
+    },
     /// `KIMI_WORK_DIR` or another path object.
     Folder,
     /// Defined, and that is all we can tell.
@@ -39,7 +42,8 @@ impl Value {
     }
 
     pub fn is_text(&self) -> bool {
-        matches!(self, Value::Varies { is_text: true, .. }) || matches!(self, Value::Known(text) if text.as_str().is_some())
+        matches!(self, Value::Varies { is_text: true, .. })
+            || matches!(self, Value::Known(text) if text.as_str().is_some())
     }
 }
 

@@ -123,7 +123,8 @@ impl Judge<'_> {
                 Some(Truth::Either(doubt)) => reach.max(doubt),
                 _ => reach,
             };
-            least = if reach == Reach::Always || least == Truth::Is(true) { Truth::Is(true) } else { Truth::Either(reach) };
+            least =
+                if reach == Reach::Always || least == Truth::Is(true) { Truth::Is(true) } else { Truth::Either(reach) };
             self.scopes.set_own(inner, "loop", Value::Loop(length.map(|length| (index, length))));
             self.under(reach, |judge| judge.nodes(&statement.body, inner));
         }
@@ -153,7 +154,13 @@ impl Judge<'_> {
     }
 
     /// Runs the body of a macro or `call` block. `given` has a value for each parameter that the call names.
-    pub(super) fn run_macro(&mut self, definition: &Arc<Statement>, home: Scope, given: Vec<Option<Value>>, caller: Option<Value>) {
+    pub(super) fn run_macro(
+        &mut self,
+        definition: &Arc<Statement>,
+        home: Scope,
+        given: Vec<Option<Value>>,
+        caller: Option<Value>,
+    ) {
         // Recursion that constants do not end has shown all that it can the first time round.
         let depth = self.calls.iter().filter(|call| **call == definition.span).count();
         if depth > 0 && self.reach != Reach::Always || depth >= limits::INCLUDE_DEPTH / 2 {

@@ -1,7 +1,7 @@
 //! Expressions, each operation with the formula that evaluates it as Python would.
 
-use minijinja::machinery::ast::{self, BinOpKind, CallArg, CompareOpKind, UnaryOpKind};
 use minijinja::machinery;
+use minijinja::machinery::ast::{self, BinOpKind, CallArg, CompareOpKind, UnaryOpKind};
 
 use super::Tag;
 use crate::Span;

@@ -129,11 +129,9 @@ impl<'a> Parser<'a> {
         }
         self.close();
     }
-
 }
 
 /// The keyword of the block that an end tag closes.
 pub fn closed_by(keyword: &str) -> Option<&str> {
     keyword.strip_prefix("end").filter(|block| BLOCKS.contains(block))
 }
-

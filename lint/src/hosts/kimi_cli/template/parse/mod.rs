@@ -12,8 +12,8 @@ use super::lexer::{self, Fault, Kind, Token};
 use super::lower::Tag;
 use super::tree::{Expr, Node, Statement};
 use super::{Template, limit_finding, on_deep_stack, samples};
-use crate::syntax::{self, Style, Text};
 use crate::Document;
+use crate::syntax::{self, Style, Text};
 
 pub fn parse(document: &Document) -> Template {
     let mut parser = Parser::new(document);
@@ -203,7 +203,6 @@ impl<'a> Parser<'a> {
         self.push(Node::Print(value));
         Ok(())
     }
-
 }
 
 fn next_opener(text: &str, from: usize) -> Option<usize> {
@@ -221,4 +220,3 @@ fn word_tag(text: &str, inside: usize, word: &str) -> Option<usize> {
     let rest = rest.trim_start_matches(python::is_space);
     Some(text.len() - rest.strip_prefix(['-', '+']).unwrap_or(rest).strip_prefix("%}")?.len())
 }
-

@@ -31,7 +31,9 @@ impl Parser<'_> {
         let names = self.loose_names(tokens, usize::from(!keyword.is_empty()));
         let cursor = self.text.floor_char_boundary(start + 2);
         self.template.names.extend(names.iter().cloned());
-        self.template.names.extend(tokens.is_empty().then(|| Text::verbatim(self.document, cursor..cursor, Style::Block)));
+        self.template
+            .names
+            .extend(tokens.is_empty().then(|| Text::verbatim(self.document, cursor..cursor, Style::Block)));
         self.template.is_opaque |= OTHER_TAGS.contains(&keyword);
         let is_open = |wanted: Option<&str>| self.open.last().is_some_and(|(open, _)| wanted == Some(open));
         match keyword {
