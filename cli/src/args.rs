@@ -38,6 +38,8 @@ pub enum Command {
     Validate(Validate),
     /// Print the text that a spec, agent file or Recipe produces
     Render(Render),
+    /// Convert a Kimi CLI agent to Kimi Code
+    Migrate(Migrate),
     /// List the rules, or print one's page
     Rule {
         #[arg(value_parser = rule)]
@@ -138,6 +140,17 @@ pub struct Validate {
     pub context: Context,
     #[command(flatten)]
     pub setup: Setup,
+}
+
+#[derive(Args)]
+pub struct Migrate {
+    /// The Kimi CLI spec
+    pub spec: PathBuf,
+    /// The folder for the agent files, such as .kimi-code/agents. No file is ever replaced
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub out: PathBuf,
+    #[command(flatten)]
+    pub output: Output,
 }
 
 #[derive(Args)]

@@ -22,6 +22,7 @@ fn main() -> ExitCode {
         Command::List(output) => commands::fields::list(&output),
         Command::Show { id, output } => commands::fields::show(&id, &output),
         Command::Validate(arguments) => commands::validate::run(&arguments),
+        Command::Migrate(arguments) => commands::migrate::run(&arguments),
         Command::Rule { name, output } => commands::reference::rule(name, &output),
         Command::Schema { kind, output } => commands::reference::schema(kind.as_deref(), &output),
         Command::Registry(Registry::Sync(arguments)) => commands::sync::run(&arguments),

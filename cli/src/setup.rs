@@ -12,8 +12,8 @@ use crate::args::{Context, Setup};
 impl Setup {
     /// `start` is where the search for `promptls.toml` begins. The current folder's holds if that finds none.
     pub fn settings(&self, start: Option<&Path>) -> Result<Settings> {
-        let working_dir = std::env::current_dir().into_diagnostic().wrap_err("Cannot find the current folder")?;
-        let mut settings = Settings::from_environment(dunce::simplified(&working_dir).to_owned());
+        let working_dir = dunce::canonicalize(".").into_diagnostic().wrap_err("Cannot find the current folder")?;
+        let mut settings = Settings::from_environment(working_dir);
         (settings.hosts, settings.requesting_hosts) = (self.hosts.clone(), self.hosts.clone());
         if let Some(home) = &self.home {
             let host = if let [only] = self.hosts[..] { only } else { Host::Kiki };

@@ -102,7 +102,7 @@ impl Analysis {
     pub fn explain(&self, workspace: &Workspace, question: &Question) -> Answer<Vec<Explanation>> {
         let host = match &question.context.agent_file {
             Some(path) => self.host_of(workspace, path)?,
-            None => workspace.settings.hosts.first().copied().unwrap_or(Host::Kiki),
+            None => workspace.settings.hosts.iter().min().copied().unwrap_or(Host::Kiki),
         };
         let mut answers = self.model(host).explain(workspace, question)?;
         answers.iter_mut().for_each(|answer| secrets::scrub_explanation(workspace, answer));

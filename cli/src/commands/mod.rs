@@ -5,6 +5,7 @@ pub mod explain;
 pub mod fields;
 mod fix;
 mod kiki;
+pub mod migrate;
 pub mod reference;
 pub mod render;
 pub mod sync;

@@ -8,6 +8,7 @@ mod scan;
 mod scrub;
 #[cfg(test)]
 mod tests;
+mod values;
 
 use std::borrow::Cow;
 use std::ops::Range;

@@ -21,7 +21,7 @@ pub fn is_secret_name(name: &str) -> bool {
     const LAST_WORDS: &[&str] = &["auth", "bearer", "jwt", "pwd"];
     /// `api_key_env` names a credential and does not hold one.
     const POINTERS: &[&str] = &["env", "file", "header", "name", "path", "source", "url", "var"];
-    if name.len() > 100 {
+    if !may_matter(name) {
         return false;
     }
     let letters = name.chars().filter(char::is_ascii_alphabetic);
@@ -34,6 +34,14 @@ pub fn is_secret_name(name: &str) -> bool {
         || ["apikey", "password", "authorization", "accesstoken", "authtoken"].iter().any(is_misspelt)
         || ["_KEY", "_PASS", "_PAT", "-Key"].iter().any(|ending| name.ends_with(ending))
         || matches!(bare.as_str(), "tokne" | "toekn" | "tkoen" | "secert" | "sercet")
+}
+
+/// A quick test that every name of interest passes, and few others: they all hold one of these pairs of letters.
+pub fn may_matter(name: &str) -> bool {
+    const PAIRS: [&[u8; 2]; 15] =
+        [b"ke", b"ok", b"kn", b"ko", b"ap", b"pa", b"wd", b"wo", b"ec", b"rc", b"cr", b"ut", b"nv", b"ea", b"jw"];
+    let is_listed = |pair: &[u8]| PAIRS.contains(&&[pair[0] | 0x20, pair[1] | 0x20]);
+    name.len() <= 100 && name.as_bytes().windows(2).any(is_listed)
 }
 
 /// Whether a table or list of this name may hold credentials under any key.

@@ -4,11 +4,10 @@ use std::ops::Range;
 
 use super::Secrets;
 use super::names::{self, is_secret_name, is_vault_name, is_word_byte};
+use super::values::{BLANKS, QUOTES, bracketed, credential_in_prose, head, private_key, quoted, run, url_password};
 use crate::document::next_line;
 
-const QUOTES: [char; 6] = ['"', '\'', '“', '”', '‘', '’'];
 const SEPARATORS: [char; 4] = ['=', ':', '＝', '：'];
-const BLANKS: [char; 4] = [' ', '\t', '\u{3000}', '\u{a0}'];
 
 /// Before `keys_end` the name of a key is enough to hide its value. In the prose after it, the value must also look
 /// like a credential.
@@ -40,8 +39,10 @@ struct Scanner<'a> {
 /// What stands before a key.
 #[derive(Clone, Copy, PartialEq)]
 enum Lead {
+    /// Nothing but indentation, or the mark of a comment or a list item.
     Line,
-    InlineTable,
+    /// As in an inline table or a dotted key.
+    Other,
 }
 
 impl<'a> Scanner<'a> {
@@ -51,8 +52,8 @@ impl<'a> Scanner<'a> {
         if let Some(address) = after.strip_prefix("://") {
             return self.hide(url_password(address)?);
         }
-        if word.starts_with("-----BEGIN") && head(after, 40).contains("PRIVATE KEY") {
-            return self.hide(after.find("-----END").map_or(after, |end| &after[..end]).split_once("-----")?.1.trim());
+        if word.starts_with("-----BEGIN") {
+            return self.hide(private_key(after)?);
         }
         if word.len() > 12 && names::has_key_prefix(word) && !names::is_sample(word) {
             let with_dots = self.text[range.start..].bytes().take_while(|&byte| is_word_byte(byte) || byte == b'.');
@@ -68,13 +69,18 @@ impl<'a> Scanner<'a> {
         if before.ends_with(['?', '&']) && after.starts_with('=') && names::is_secret_parameter(word) {
             return self.hide(Some(run(&after[1..], &['&', '#'])).filter(|value| !names::is_sample(value))?);
         }
+        if !names::may_matter(word) || !is_vault_name(word) {
+            return None;
+        }
 
         let rest = after.trim_start_matches('\\').trim_start_matches(QUOTES).trim_start_matches(BLANKS);
         let value = rest.strip_prefix(SEPARATORS).map(|value| value.trim_start_matches(SEPARATORS));
         let value = value.map(|value| value.trim_start_matches(BLANKS));
-        let as_key = lead(before).filter(|_| is_among_keys).and_then(|lead| self.key(word, lead, after, value));
+        let is_quoted_value = value.is_some_and(|value| value.starts_with(QUOTES));
+        let lead = lead(before).or(is_quoted_value.then_some(Lead::Other));
+        let as_key = lead.filter(|_| is_among_keys).and_then(|lead| self.key(word, lead, after, value));
         if is_among_keys && rest.starts_with([']', '】', '.', '\n', '\r']) {
-            self.header(range.start, word);
+            self.header(word);
         }
         as_key.or_else(|| {
             let is_flag = word.starts_with("--");
@@ -91,12 +97,9 @@ impl<'a> Scanner<'a> {
         let value = match value {
             Some(value) => value,
             None if lead == Lead::Line && is_secret_name(name) => after.trim_start_matches(BLANKS),
-            None if after.starts_with('.') && is_vault_name(name) => head(after, 200).split_once('=')?.1.trim_start(),
+            None if after.starts_with('.') => head(after, 200).split_once('=')?.1.trim_start(),
             None => return None,
         };
-        if !is_vault_name(name) {
-            return None;
-        }
         let is_secret = is_secret_name(name);
         let hidden = if value.starts_with(['{', '[', '【']) {
             return self.vault(|scanner| scanner.found.all.push(scanner.range_of(bracketed(value))), value);
@@ -113,28 +116,32 @@ impl<'a> Scanner<'a> {
         } else {
             let plain = match lead {
                 Lead::Line => self.with_continuation(name, value),
-                Lead::InlineTable => head(value, 500).split([',', '}', '\n', '\r']).next()?.trim_end(),
+                Lead::Other => head(value, 500).split([',', '}', '\n', '\r']).next()?.trim_end(),
             };
             // "Token: the unit in which text is counted" is a line of a prompt.
-            let reads_as_prose = !is_assigned || lead == Lead::InlineTable || is_capitalised_word(name);
+            let reads_as_prose = !is_assigned || lead == Lead::Other || is_capitalised_word(name);
             let is_sentence = plain.contains(' ') && !after.trim_start().starts_with('=');
             Some(plain).filter(|_| !(reads_as_prose && is_sentence))?
         };
         if names::is_harmless(name, hidden) {
             return None;
         }
-        if !is_secret {
+        // A prompt may hold `token = config.token`, which is hidden in a snippet and nowhere else.
+        let is_literal =
+            value.starts_with(QUOTES) || names::mixes_letters_and_digits(hidden) && !hidden.contains(['(', '[']);
+        if !is_secret || !is_literal || names::is_sample(hidden) {
             self.found.all.push(self.range_of(hidden));
-            return None;
+            return is_secret.then_some(self.range_of(hidden).end);
         }
         self.hide(hidden)
     }
 
     /// Hides the values under a TOML header such as `[providers.x.headers]`.
-    fn header(&mut self, start: usize, word: &'a str) {
+    fn header(&mut self, word: &'a str) {
+        let start = self.range_of(word).start;
         let before = &self.text[self.text.ceil_char_boundary(start.saturating_sub(200))..start];
         let line = before.rsplit('\n').next().unwrap_or(before).trim_start_matches('\u{feff}').trim_start();
-        if line.starts_with(['[', '【']) && !line.contains([']', '=']) && is_vault_name(word) {
+        if line.starts_with(['[', '【']) && !line.contains([']', '=']) {
             let below = &self.text[next_line(self.text, start)..];
             let lines = below.split_inclusive('\n').take_while(|line| !line.trim_start().starts_with('['));
             self.vault(|scanner| scanner.values_of_lines(&below[..lines.map(str::len).sum()]), word);
@@ -166,18 +173,17 @@ impl<'a> Scanner<'a> {
     fn block_below(&self, name: &str, from: &str) -> &'a str {
         let before = &self.text[..self.range_of(name).start];
         let indent = before.bytes().rev().take(200).take_while(|&byte| byte != b'\n').count();
+        // A key in the middle of a very long line has no block, and the search for one would be quadratic.
+        if indent == 200 {
+            return &self.text[self.text.len()..];
+        }
         let below = &self.text[next_line(self.text, self.range_of(from).start)..];
         let belongs = |line: &&str| {
             let content = line.trim_start();
             let is_stray = content.starts_with("- ") || content.starts_with(QUOTES) && !content.contains(" = ");
             content.is_empty() || line.len() - content.len() + usize::from(is_stray) > indent
         };
-        // A key in the middle of a very long line has no block, and the search for one would be quadratic.
-        if indent == 200 {
-            &below[..0]
-        } else {
-            &below[..below.split_inclusive('\n').take_while(belongs).map(str::len).sum()]
-        }
+        &below[..below.split_inclusive('\n').take_while(belongs).map(str::len).sum()]
     }
 
     /// From `value` to the end of its line, or of the deeper lines that continue it.
@@ -211,90 +217,13 @@ impl<'a> Scanner<'a> {
 fn lead(before: &str) -> Option<Lead> {
     let unquoted = before.strip_suffix(QUOTES).unwrap_or(before);
     if unquoted.ends_with('.') {
-        return Some(Lead::InlineTable);
+        return Some(Lead::Other);
     }
     match unquoted.trim_end_matches([' ', '\t', '\u{3000}', '\u{feff}', '#', '-']).chars().next_back() {
         None | Some('\n' | '\r') => Some(Lead::Line),
-        Some('{' | ',' | '，' | '｛') => Some(Lead::InlineTable),
-        // Two statements that ran together.
-        Some('"' | '\'') if unquoted.ends_with(' ') => Some(Lead::InlineTable),
+        Some('{' | ',' | '，' | '｛') => Some(Lead::Other),
         Some(_) => None,
     }
-}
-
-/// The inside of the string that `value` starts with, unless it does not end properly.
-fn quoted(value: &str) -> Option<&str> {
-    if let Some(fence) = ["\"\"\"", "'''"].into_iter().find(|fence| value.starts_with(fence)) {
-        let inside = &value[fence.len()..];
-        return Some(inside[..inside.find(fence).or_else(|| inside.find("\n[")).unwrap_or(inside.len())].trim());
-    }
-    let opener = value.chars().next()?;
-    let inside = &value[opener.len_utf8()..];
-    let closes = |&(at, character): &(usize, char)| {
-        let is_closer = if opener.is_ascii() { character == opener } else { QUOTES.contains(&character) };
-        let next = inside[at + character.len_utf8()..].chars().next();
-        is_closer && !inside[..at].ends_with('\\') && next.is_none_or(|next| " \t\r\n,}]#".contains(next))
-    };
-    let (end, _) = inside.char_indices().take_while(|(_, character)| *character != '\n').find(closes)?;
-    // In `""secret"`, the string that ends at once is a slip.
-    (end > 0 || inside[1..].trim_start_matches(BLANKS).starts_with(['\r', '\n', ',', '}', '#']) || inside.len() == 1)
-        .then(|| &inside[..end])
-}
-
-/// The inside of the list or table that `value` starts with. One that is never closed ends at a blank line.
-fn bracketed(value: &str) -> &str {
-    let inside = &value[value.ceil_char_boundary(1)..];
-    let (mut depth, mut in_string) = (0, false);
-    let closes = |&(at, character): &(usize, char)| {
-        match character {
-            '"' if !inside[..at].ends_with('\\') => in_string = !in_string,
-            '\n' => in_string = false,
-            '{' | '[' if !in_string => depth += 1,
-            '}' | ']' | '】' if !in_string => depth -= 1,
-            _ => {}
-        }
-        depth < 0 || ["\n\n[", "\n\r\n["].iter().any(|gap| inside[at..].starts_with(gap))
-    };
-    inside[..inside.char_indices().find(closes).map_or(inside.len(), |(at, _)| at)].trim()
-}
-
-/// The credential that `text` starts with. Unless one is `expected` there or it is quoted, it must hold a digit:
-/// `token = config.token` is code.
-fn credential_in_prose(text: &str, expected: bool) -> Option<&str> {
-    let spaced = text.trim_start_matches([' ', '\\']);
-    let unquoted = spaced.trim_start_matches(QUOTES);
-    let value = run(head(unquoted, 200), &[',', ';', '&']).trim_end_matches('.');
-    let is_word = value.bytes().skip(1).all(|byte| byte.is_ascii_lowercase() || byte == b'-') && value.len() < 16;
-    let is_likely = names::mixes_letters_and_digits(value) || (expected || unquoted.len() < spaced.len()) && !is_word;
-    let is_code = value.contains(['(', '[']);
-    (value.len() >= 7 && is_likely && !is_code && !names::is_sample(run(head(unquoted, 200), &[])))
-        .then(|| run(unquoted, &[',', ';', '&']).trim_end_matches('.'))
-}
-
-/// The password in what follows `://`, or a token that stands in place of the user's name.
-fn url_password(address: &str) -> Option<&str> {
-    let address = run(head(address, 500), &[]);
-    let authority = address.split('/').next()?;
-    let has_port = authority.rsplit(':').next().is_some_and(|port| port.bytes().all(|byte| byte.is_ascii_digit()));
-    // A password may hold a slash that should have been escaped.
-    let slashed = || address.rfind('@').filter(|_| authority.contains(':') && !has_port);
-    let user = &address[..authority.rfind('@').or_else(slashed)?];
-    match user.split_once(':') {
-        Some((_, "" | "x-oauth-basic")) => Some(user),
-        Some((_, password)) => Some(password).filter(|password| !names::is_sample(password)),
-        None => Some(user).filter(|user| user.len() >= 12 && !names::is_sample(user)),
-    }
-}
-
-/// `text` up to the first space, quote, non-ASCII character or one of `stops`.
-fn run<'a>(text: &'a str, stops: &[char]) -> &'a str {
-    let stops =
-        |character: char| !character.is_ascii_graphic() || "\"'`\\".contains(character) || stops.contains(&character);
-    &text[..text.find(stops).unwrap_or(text.len())]
-}
-
-fn head(text: &str, most: usize) -> &str {
-    &text[..text.floor_char_boundary(most)]
 }
 
 fn is_capitalised_word(name: &str) -> bool {

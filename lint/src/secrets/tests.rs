@@ -16,6 +16,10 @@ const PLANTED: &[&str] = &[
     "api_key = hunter\"",
     "api_key = \"\"hunter\"",
     "api_key = \"a\"hunter\"",
+    "api_key = \"a\" hunter\"",
+    "# the old api_key = \"hunter\"",
+    "tokne = \"hunter\"",
+    "pem = \"-----BEGIN PRIVATE KEY-----\\nhunter\\n-----END PRIVATE KEY-----\"",
     "api_key == \"hunter\"",
     "api_key \"hunter\"",
     "api_key hunter",
@@ -98,6 +102,7 @@ fn ordinary_settings_are_left_alone() {
 fn prose_keeps_its_words_and_code_samples() {
     for text in [
         "Never print a password: ask first. Token: the smallest unit.",
+        "Never print a -----BEGIN RSA PRIVATE KEY----- block.\nSay so.",
         "token: required\nsecret: something important",
         "Send `Authorization: Bearer <token>`, or Bearer authentication, or Bearer $TOKEN.",
         "token = os.environ[\"TOKEN\"]; password = user.password; secret = sha256(x)",
@@ -107,6 +112,12 @@ fn prose_keeps_its_words_and_code_samples() {
         assert_eq!(mask(text), text);
     }
     assert_eq!(mask("Log in with password: hunter22."), "Log in with password: ********.");
+}
+
+#[test]
+fn a_code_sample_in_a_setting_stays_whole_in_its_value() {
+    let sample = "token = config.token\npassword = \"your-password\"\n";
+    assert_eq!(mask_text(sample, [&Document::of(&format!("a = '''\n{sample}'''"))]), sample);
 }
 
 #[test]
