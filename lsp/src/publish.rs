@@ -40,11 +40,13 @@ impl Session {
         }
         let Publisher { published: old, edited, has_news } = std::mem::take(&mut self.publisher);
         let new = guarded(|| self.diagnostics()).unwrap_or_default();
+        // These go first: opening or closing a file may change how its URI is spelt, and both name one file.
+        for gone in old.values().filter(|old| !new.contains_key(&old.uri) && !old.diagnostics.is_empty()) {
+            let params = PublishDiagnosticsParams::new(gone.uri.clone(), Vec::new(), None);
+            self.outbox.notify::<PublishDiagnostics>(&params);
+        }
         for params in new.values().filter(|&params| old.get(&params.uri) != Some(params)) {
             self.outbox.notify::<PublishDiagnostics>(params);
-        }
-        for gone in old.into_values().filter(|old| !new.contains_key(&old.uri) && !old.diagnostics.is_empty()) {
-            self.outbox.notify::<PublishDiagnostics>(&PublishDiagnosticsParams::new(gone.uri, Vec::new(), None));
         }
         self.publisher.published = new;
 
