@@ -12,10 +12,11 @@ pub struct Variables {
     pub groups: &'static [&'static [Described]],
     /// Names that the host no longer substitutes.
     pub removed: &'static [&'static str],
+    pub always_empty: &'static [&'static str],
 }
 
 impl Variables {
-    pub fn all(&self) -> impl Iterator<Item = Described> + use<> {
+    pub fn all(&self) -> impl Iterator<Item = Described> + Clone + use<> {
         self.groups.iter().copied().flatten().copied()
     }
 
@@ -70,7 +71,7 @@ pub struct Tools {
 }
 
 impl Tools {
-    pub fn all(&self) -> impl Iterator<Item = Described> + use<> {
+    pub fn all(&self) -> impl Iterator<Item = Described> + Clone + use<> {
         self.groups.iter().copied().flatten().copied()
     }
 }

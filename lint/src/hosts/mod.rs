@@ -1,5 +1,6 @@
 //! The hosts. Each reads its files into a model, reports findings on the way, and then answers questions.
 
+mod family;
 pub mod kiki;
 pub mod kimi_cli;
 pub mod kimi_code;

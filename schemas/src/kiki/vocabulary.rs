@@ -94,4 +94,5 @@ pub static VARIABLES: Variables = Variables {
         ],
     ],
     removed: &[],
+ always_empty: &["role_additional"],
 };

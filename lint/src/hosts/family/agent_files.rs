@@ -1,0 +1,185 @@
+//! Finding agent files, and the checks on their frontmatter and name that both hosts make.
+
+use std::sync::Arc;
+
+use arcstr::Substr;
+use promptls_schemas::FileKind;
+use promptls_schemas::shape::Pattern;
+use rustc_hash::FxHashSet;
+
+use super::layout::{Root, Scope};
+use crate::hosts::Report;
+use crate::syntax::frontmatter::{Fences, absence_note};
+use crate::syntax::{self, Table, Text};
+use crate::wording::code;
+use crate::workspace::targets::Targets;
+use crate::workspace::{Place, paths};
+use crate::{Document, Finding, Fix, Span, Workspace, rules, shape};
+
+/// How many folders below a root the hosts go.
+pub const DEPTH: usize = 8;
+
+/// The `.md` files under `folder`, in the order in which they claim names.
+pub fn scan(workspace: &Workspace, folder: &Place, skips: &dyn Fn(&Place) -> bool) -> Vec<Place> {
+    let mut scan = Scan { workspace, skips, entered: FxHashSet::default(), found: Vec::new() };
+    scan.folder(folder, 0);
+    scan.found
+}
+
+struct Scan<'a> {
+    workspace: &'a Workspace,
+    skips: &'a dyn Fn(&Place) -> bool,
+    /// Links can lead to a folder many times over, and a second visit would only repeat its names.
+    entered: FxHashSet<Arc<std::path::Path>>,
+    found: Vec<Place>,
+}
+
+impl Scan<'_> {
+    fn folder(&mut self, folder: &Place, depth: usize) {
+        if depth > DEPTH || !self.entered.insert(folder.real.clone()) {
+            return;
+        }
+        for entry in self.workspace.entries(folder).iter() {
+            let name = entry.name();
+            if is_hidden(name) || (self.skips)(entry) {
+                continue;
+            }
+            if entry.is_folder() {
+                self.folder(entry, depth + 1);
+            } else if name.ends_with(".md") {
+                self.found.push(entry.clone());
+            }
+        }
+    }
+}
+
+pub fn is_hidden(name: &str) -> bool {
+    name.starts_with('.') || name == "node_modules"
+}
+
+/// The files among the targets that lie under a judged root, outside hidden folders, with their depth there.
+pub fn targets_under<'a>(targets: &'a Targets, roots: &'a [Root], wanted: impl Fn(&Place) -> bool + 'a) -> impl Iterator<Item = (&'a Place, &'a Root, usize)> {
+    targets.files.iter().filter(move |file| !roots.is_empty() && wanted(file)).filter_map(|file| {
+        roots.iter().filter(|root| root.standing.is_judged).find_map(|root| {
+            let below = file.path.strip_prefix(&root.folder.path).ok()?;
+            let is_visible = below.iter().all(|name| !is_hidden(&name.to_string_lossy()));
+            is_visible.then(|| (file, root, below.iter().count() - 1))
+        })
+    })
+}
+
+/// Reports files with frontmatter that the scan passes over for their extension or their depth.
+pub fn report_strays(workspace: &Workspace, targets: &Targets, roots: &[Root], kind: &'static FileKind, report: &mut Report) {
+    let is_unread = |file: &Place| {
+        let path = file.path.as_os_str().as_encoded_bytes();
+        let may_be_deep = || path.iter().filter(|&&byte| std::path::is_separator(byte as char)).count() > DEPTH + 1;
+        if path.ends_with(b".md") { may_be_deep() } else { paths::has_extension(file.name(), "md") }
+    };
+    for (file, _, depth) in targets_under(targets, roots, is_unread) {
+        let fault = match file.name().ends_with(".md") {
+            false => "only files that end in lower-case `.md`. Rename this one",
+            true if depth > DEPTH => "agents at most 8 folders below a root. Move this one up",
+            true => continue,
+        };
+        let document = workspace.read(file);
+        if syntax::parse(&document, kind.syntax).fences != Fences::Absent {
+            let finding = Finding::new(&rules::NEVER_LOADED, document.first_line(), format!("{} reads {fault}.", kind.host.title()));
+            report.claim(document.id, kind, &[finding]);
+        }
+    }
+}
+
+/// [`shape::check_file`] for a file that must have frontmatter: its lack is one fault, not one per key.
+pub fn check_with_frontmatter(document: &Document, kind: &FileKind) -> Vec<Finding> {
+    if !lacks_frontmatter(document, kind) {
+        return shape::check_file(document, kind);
+    }
+    let advice = match absence_note(document) {
+        "" => " Start it with a `---` line, its keys, and another `---` line.",
+        cause => cause,
+    };
+    let message = format!("This file has no frontmatter, so {}.{advice}", kind.refusal);
+    let blank_start = document.text.len() - document.text.trim_start_matches(['\u{feff}', '\r', '\n', ' ']).len();
+    let blank = document.span(document.bom_len()..blank_start);
+    let fix = (!blank.is_empty() && document.text[blank_start..].starts_with("---")).then(|| Fix::safe("Remove the blank lines", blank, ""));
+    let span = if fix.is_some() { blank } else { document.first_line() };
+    vec![Finding::new(&rules::INVALID_FRONTMATTER, span, message).fix(fix)]
+}
+
+pub fn lacks_frontmatter(document: &Document, kind: &FileKind) -> bool {
+    syntax::is_text(document) && syntax::parse(document, kind.syntax).fences == Fences::Absent
+}
+
+/// The one finding for a README that the host tries to load as an agent.
+pub fn readme_warning(file: &Place, document: &Document, kind: &FileKind) -> Option<Finding> {
+    let is_readme = file.name().get(..6).is_some_and(|start| start.eq_ignore_ascii_case("readme"));
+    (is_readme && syntax::parse(document, kind.syntax).table().get("description").is_none()).then(|| {
+        let message = format!("{} tries every `.md` file here as an agent, and logs that it skips this one. Move it out of the folder, or rename it `README.txt`.", kind.host.title());
+        Finding::new(&rules::INVALID_FRONTMATTER, document.first_line(), message).warning_if(true)
+    })
+}
+
+/// The finding for a body that has no text.
+pub fn empty_body(document: &Document, kind: &FileKind) -> Option<Finding> {
+    let parsed = syntax::parse(document, kind.syntax);
+    let Fences::Closed { close, .. } = parsed.fences else { return None };
+    let message = || format!("There is no prompt below the frontmatter, so {}. Write one.", kind.refusal);
+    parsed.body.is_empty().then(|| Finding::new(&rules::EMPTY_BODY, close, message()))
+}
+
+/// An agent's name, and where a finding about it goes.
+#[derive(Clone, Debug)]
+pub struct Name {
+    pub text: Substr,
+    pub span: Span,
+    written: Option<Text>,
+}
+
+impl Name {
+    /// The `name` key, or else the file's name less its extension.
+    pub fn of(file: &Place, document: &Document, frontmatter: &Table) -> Name {
+        match frontmatter.text("name").map(Text::trimmed).filter(|name| !name.is_empty()) {
+            Some(name) => Name { text: name.value.clone(), span: name.span, written: Some(name) },
+            None => Name::implied(file.name().rsplit_once('.').map_or(file.name(), |(stem, _)| stem), document.first_line()),
+        }
+    }
+
+    pub fn implied(name: &str, span: Span) -> Name {
+        Name { text: name.into(), span, written: None }
+    }
+
+    pub fn check(&self, document: &Document, kind: &FileKind, pattern: &Pattern) -> Option<Finding> {
+        if (pattern.test)(&self.text) {
+            return None;
+        }
+        let parsed = syntax::parse(document, kind.syntax);
+        let (name, expected, refusal) = (code(&self.text), pattern.expected, kind.refusal);
+        let message = match (&self.written, parsed.table()) {
+            (Some(_), _) => format!("The name {name} must be {expected}, so {refusal}."),
+            // The `name` key may be there, of the wrong type or lost to a syntax error.
+            (None, table) if table.damaged || table.get("name").is_some_and(|name| name.as_text().is_none()) => return None,
+            (None, _) if parsed.fences == Fences::Absent => return None,
+            (None, _) => format!("The file's name gives the agent the name {name}, which must be {expected}, so {refusal}. Rename the file, or add a `name` key."),
+        };
+        let lower = self.text.to_lowercase();
+        let words: Vec<&str> = lower.split(|part: char| !part.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+        let fix = self.written.as_ref().filter(|_| !words.is_empty() && lower.is_ascii()).map(|written| written.replace_with(&words.join("-")));
+        Some(Finding::new(&rules::INVALID_VALUE, self.span, message).fix(fix))
+    }
+}
+
+/// The finding for a file that loses its name to an earlier one in its scope. A mere copy loses nothing.
+pub fn name_clash(workspace: &Workspace, kind: &FileKind, name: &str, loser: Span, winner: Span) -> Option<Finding> {
+    let first = workspace.document(winner.file);
+    (first.text != workspace.document(loser.file).text).then(|| {
+        let (name, path, host) = (code(name), code(workspace.settings.show(&first.path)), kind.host.title());
+        let message = format!("The name {name} is taken by {path}, which {host} reads first, so this file is never used. Rename or remove one.");
+        Finding::new(&rules::NAME_CLASH, loser, message).label(winner, "this one wins")
+    })
+}
+
+/// An agent, for hover and completion.
+pub fn describe(scope: Scope, frontmatter: &Table) -> String {
+    let description = frontmatter.text("description").map(|text| format!(": {}", code(text.trim()))).unwrap_or_default();
+    format!("An agent in the {} scope{description}", scope.id())
+}
