@@ -6,6 +6,8 @@ use std::sync::Arc;
 use arcstr::Substr;
 use promptls_schemas::shape::is_camel_case_of;
 
+use rustc_hash::FxHashMap;
+
 use super::offsets;
 use crate::wording::{Near, code};
 use crate::{Document, Fix, Span};
@@ -121,7 +123,7 @@ impl Node {
     /// The trimmed strings of a list, or the pieces of one string between commas.
     pub fn comma_list(&self) -> Vec<Text> {
         match self {
-            Node::Text(text) => text.split(|character| character == ',').collect(),
+            Node::Text(text) => text.pieces(|character| character == ',').collect(),
             other => other.one_or_many().iter().filter_map(Node::as_text).map(Text::trimmed).collect(),
         }
     }
@@ -130,6 +132,20 @@ impl Node {
 impl Table {
     pub fn empty(span: Span) -> Table {
         Table { span, entries: Arc::default(), damaged: false }
+    }
+
+    /// `upper` laid over this table: tables merge key by key, and any other value is replaced.
+    pub fn merged(&self, upper: &Table) -> Table {
+        let mut entries = self.entries.to_vec();
+        let positions: FxHashMap<&str, usize> = self.entries.iter().enumerate().map(|(index, entry)| (&*entry.key, index)).collect();
+        for entry in upper.entries.iter() {
+            match (positions.get(&*entry.key).map(|&index| &mut entries[index]), &entry.value) {
+                (Some(Entry { value: Node::Table(lower), .. }), Node::Table(upper)) => *lower = lower.merged(upper),
+                (Some(lower), _) => *lower = entry.clone(),
+                (None, _) => entries.push(entry.clone()),
+            }
+        }
+        Table { span: self.span, entries: entries.into(), damaged: self.damaged || upper.damaged }
     }
 
     pub fn entry(&self, key: &str) -> Option<&Entry> {
@@ -221,6 +237,11 @@ impl Text {
         Span::new(self.span.file, start..source(if is_exact { next } else { next - 1 }, range.end).max(start))
     }
 
+    /// The whole file, where the value is a plain slice of it.
+    pub fn source(&self) -> Option<&str> {
+        matches!(self.steps, Steps::Verbatim(_)).then(|| self.value.parent().as_str())
+    }
+
     /// The span inside the quotes.
     pub fn content_span(&self) -> Span {
         self.span_of(0..self.len())
@@ -258,7 +279,7 @@ impl Text {
     }
 
     /// The trimmed pieces between separators, without the empty ones.
-    pub fn split(&self, separator: fn(char) -> bool) -> impl Iterator<Item = Text> {
+    pub fn pieces(&self, separator: fn(char) -> bool) -> impl Iterator<Item = Text> {
         self.value.split(separator).map(js_trim).filter(|piece| !piece.is_empty()).map(|piece| self.part_at(piece))
     }
 

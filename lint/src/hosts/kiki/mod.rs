@@ -1,11 +1,46 @@
-//! Kiki.
+//! Kiki: homes with their configuration, profiles, Recipes and skills, and the six layers that a field comes from.
 
+mod answers;
+mod binding;
+mod config;
+mod home;
+mod liveness;
+mod loader;
+mod overrides;
+mod profile;
+mod recipe;
+mod recognise;
 pub mod registry;
 
-use super::{Model, Report};
-use crate::Workspace;
-use crate::workspace::targets::Targets;
+use rustc_hash::FxHashMap;
 
-pub(super) fn read(_: &Workspace, _: &Targets, _: &mut Report) -> Box<dyn Model> {
-    Box::new(())
+use self::home::Home;
+pub use self::recipe::sections;
+use super::family::layout::Layout;
+use super::{Model, Report};
+use crate::workspace::targets::Targets;
+use crate::{FileId, Host, Span, Workspace};
+
+struct Kiki {
+    /// The user's own comes first, even if it does not exist.
+    homes: Vec<Home>,
+    /// For each file with errors: the first, and how many there are.
+    errors: FxHashMap<FileId, (Span, usize)>,
+}
+
+pub(super) fn read(workspace: &Workspace, targets: &Targets, report: &mut Report) -> Box<dyn Model> {
+    let first_finding = report.findings.len();
+    let layouts = Layout::all(workspace, Host::Kiki, targets, recognise::homes(workspace, targets), report);
+    let loose = recognise::loose_files(workspace, targets, &layouts);
+    let has_user_home = layouts[0].home.is_some();
+    let read_home = |(layout, loose): (Layout, Vec<_>)| Home::read(workspace, targets, layout, &loose, has_user_home, report);
+    let homes: Vec<Home> = layouts.into_iter().zip(loose).map(read_home).collect();
+    liveness::check(workspace, &homes, report);
+
+    let mut errors = FxHashMap::default();
+    for error in report.findings[first_finding..].iter().filter(|finding| finding.is_error()) {
+        let (first, count) = errors.entry(error.span.file).or_insert((error.span, 0));
+        (*first, *count) = (error.span.min(*first), *count + 1);
+    }
+    Box::new(Kiki { homes, errors })
 }

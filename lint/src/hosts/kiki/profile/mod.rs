@@ -1,0 +1,324 @@
+//! A home's profiles: finding them, which keeps each name, and what they refer to.
+
+mod endpoint;
+mod file;
+mod keys;
+mod leases;
+mod routes;
+
+use std::sync::Arc;
+
+use arcstr::Substr;
+pub use file::ProfileFile;
+use promptls_schemas::kiki::profile::{BUILT_IN_PROFILES, NAME, OLDER_BUILT_IN_PROFILES};
+use promptls_schemas::kiki::vocabulary::{NATIVE, VARIABLES};
+use promptls_schemas::kiki::{PROFILE, SYSTEM};
+use rustc_hash::FxHashMap;
+
+use super::config::Config;
+use super::loader::{Loader, NO_HOME};
+use super::overrides::Layer;
+use super::recipe::Bound;
+use crate::hosts::Report;
+use crate::hosts::family::agent_files::{self, Name};
+use crate::hosts::family::layout::{Layout, Root, Scope, Standing};
+use crate::syntax::{Table, Text};
+use crate::wording::{code, nearest, suggestion};
+use crate::workspace::{Place, parallel_map};
+use crate::{FileId, Finding, Span, rules};
+
+#[derive(Default)]
+pub struct Profiles {
+    /// The built-in ones come first.
+    pub all: Vec<Profile>,
+    by_name: FxHashMap<Substr, Vec<usize>>,
+    by_file: FxHashMap<FileId, usize>,
+}
+
+pub struct Profile {
+    pub name: Substr,
+    /// Built-in profiles have no file, and so no span or place.
+    pub file: Option<Arc<ProfileFile>>,
+    pub span: Option<Span>,
+    pub place: Option<Place>,
+    /// The agents folder that it was found in.
+    root: Option<Place>,
+    pub standing: Standing,
+    /// Why Kiki does not offer it by name, if it does not.
+    pub passed_over: Option<&'static str>,
+    /// What the profiles that it inherits from add, then what it adds itself.
+    pub stack: Vec<Arc<Adjustment>>,
+    pub recipe: Option<Bound>,
+    pub leases: Vec<Lease>,
+}
+
+/// What one file adds to the chain.
+pub struct Adjustment {
+    pub is_system: bool,
+    pub layer: Option<Arc<Layer>>,
+    pub entries: Vec<Entry>,
+}
+
+/// An entry of `model_profiles`.
+#[derive(Clone)]
+pub struct Entry {
+    pub alias: Text,
+    pub table: Table,
+    pub layer: Option<Arc<Layer>>,
+    pub model: Option<usize>,
+    /// It is the first for its model, and that model may exist.
+    pub applies: bool,
+}
+
+#[derive(Clone)]
+pub struct Lease {
+    pub name: Text,
+    pub source: Option<Text>,
+    /// The profile that `source` names.
+    pub child: Option<usize>,
+    pub entries: Vec<Entry>,
+    pub replaces_entries: bool,
+}
+
+const HAS_ERRORS: &str = "It has errors.";
+
+impl Profiles {
+    pub fn read(loader: &mut Loader, layout: &Layout, config: &Config, requested: &[&Place]) -> Profiles {
+        let workspace = loader.workspace;
+        let mut profiles = Profiles::default();
+        BUILT_IN_PROFILES.iter().for_each(|name| profiles.push(Profile::built_in(name)));
+
+        let extra = layout.extra_folders(workspace, &config.table, "extra_agent_dirs", loader.report);
+        let mut roots = layout.roots(workspace, "agents", &extra);
+        let inherited = Standing::everywhere(Scope::Inherited);
+        let base_agents = config.inherits_agents.as_ref().and_then(|base| workspace.find_folder(&base.join("agents")));
+        roots.extend(base_agents.map(|folder| Root { folder, standing: inherited, named_by: None }));
+        let homes = [(layout.home.as_ref().filter(|_| layout.owns_files), Standing::everywhere(Scope::User)), (config.inherits_agents.as_ref(), inherited)];
+        for (file, standing) in homes.into_iter().filter_map(|(home, standing)| Some((workspace.find(&home?.join("SYSTEM.md"))?, standing))) {
+            profiles.add(loader, config, &file, None, standing, true);
+        }
+        for root in &roots {
+            profiles.scan(loader, config, root, homes.iter().any(|(home, _)| home.is_some_and(|home| home == root.folder.parent())));
+        }
+        for file in requested.iter().filter(|file| !file.path.iter().any(|name| name == ".routes")) {
+            if workspace.id_of(&file.real).is_none_or(|id| !profiles.by_file.contains_key(&id)) {
+                let standing = Standing { project: layout.working_project(workspace), ..Standing::everywhere(Scope::Explicit) };
+                profiles.add(loader, config, file, workspace.find(file.parent()).as_ref(), standing, file.name() == "SYSTEM.md");
+            }
+        }
+        leases::follow_sources(&mut profiles, loader, config);
+        profiles.link_inheritance(config, loader.report);
+        profiles.hide(config);
+        agent_files::report_strays(workspace, loader.targets, &roots, &PROFILE, loader.report);
+        routes::check(&profiles, loader, config, &roots);
+        for profile in profiles.all.iter().filter(|profile| profile.standing.is_judged) {
+            let unsourced = profile.leases.iter().filter(|lease| lease.source.is_none()).map(|lease| &lease.name);
+            let is_sourced = |name: &&Text| profile.leases.iter().any(|lease| lease.source.is_some() && lease.name.value == name.value);
+            let named = profile.file.iter().flat_map(|file| &file.references.agents).filter(|name| !is_sourced(name));
+            named.chain(unsourced).for_each(|name| profiles.check_name(name, config, loader.report));
+        }
+        profiles
+    }
+
+    fn scan(&mut self, loader: &mut Loader, config: &Config, root: &Root, is_home: bool) {
+        let workspace = loader.workspace;
+        // Installed copies stand for the built-in profiles.
+        let copies = is_home.then(|| root.folder.path.join("builtin"));
+        let is_copies = |entry: &Place| entry.is_folder() && copies.as_deref() == Some(&*entry.path);
+        let files = agent_files::scan(workspace, &root.folder, &|entry| entry.is_folder() && entry.name().eq_ignore_ascii_case("_private") || is_copies(entry));
+        parallel_map(&files, |file| drop(ProfileFile::of(&workspace.read(file), false, &workspace.settings)));
+        let known = (loader.report.findings.len(), loader.report.claims.len());
+        for file in &files {
+            let added = self.add(loader, config, file, Some(&root.folder), root.standing, false).and_then(|index| self.all[index].span);
+            loader.report.references.extend(root.named_by.zip(added).map(|(config, span)| (config, span.file)));
+        }
+        if !root.standing.is_judged {
+            loader.report.findings.truncate(known.0);
+            loader.report.claims.truncate(known.1);
+        }
+        for copy in copies.and_then(|copies| workspace.find_folder(&copies)).iter().flat_map(|copies| agent_files::scan(workspace, copies, &|_| false)) {
+            let name = copy.name().trim_end_matches(".md");
+            if self.named(name).all(|profile| profile.file.is_some()) {
+                self.push(Profile::built_in(name));
+            }
+        }
+    }
+
+    /// Reads one file. Returns its profile, unless it defines none.
+    fn add(&mut self, loader: &mut Loader, config: &Config, place: &Place, root: Option<&Place>, standing: Standing, is_system: bool) -> Option<usize> {
+        let (workspace, kind) = (loader.workspace, if is_system { &SYSTEM } else { &PROFILE });
+        let document = workspace.read(place);
+        if let Some(warning) = agent_files::readme_warning(place, &document, kind) {
+            loader.report.claim(document.id, kind, &[warning]);
+            return None;
+        }
+        let file = ProfileFile::of(&document, is_system, &workspace.settings);
+        loader.report.claim(document.id, kind, &file.findings);
+        let frontmatter = file.frontmatter.as_ref()?;
+        let name = if is_system { Name::implied("agent", document.first_line()) } else { Name::of(place, &document, frontmatter) };
+        let misnamed = name.check(&document, kind, &NAME);
+        let mut passed_over = (!file.loads || misnamed.is_some()).then_some(HAS_ERRORS);
+        loader.report.findings.extend(misnamed);
+
+        let is_rival = |rival: &&Profile| rival.passed_over.is_none() && (rival.standing.scope, rival.standing.project) == (standing.scope, standing.project);
+        if let Some(holder) = self.named(&name.text).find(is_rival).and_then(|holder| holder.span).filter(|_| passed_over.is_none() && standing.scope != Scope::Explicit) {
+            loader.report.findings.extend(agent_files::name_clash(workspace, kind, &name.text, name.span, holder));
+            passed_over = Some("An earlier file in its scope has the name.");
+        }
+        file.references.check_models(config, loader.report);
+        let custom = || config.variable_names().take(1000).chain(workspace.settings.extra_variables.iter().map(String::as_str));
+        let is_custom = |name: &str| config.may_define_variable(name) || workspace.settings.extra_variables.iter().any(|extra| extra == name);
+        loader.report.findings.extend(file.doubts.iter().filter_map(|doubt| doubt.judge(&VARIABLES, is_custom, custom())));
+
+        let is_native = file.executor() == NATIVE;
+        let own = Adjustment { is_system, layer: file.layer.as_ref().map(|layer| loader.with_files(layer)), entries: bind_entries(loader, config, &file.entries, is_native) };
+        let leases = file.leases.iter().map(|lease| Lease { entries: bind_entries(loader, config, &lease.entries, true), ..lease.clone() }).collect();
+        let recipe = is_native.then(|| loader.bind_to_profile(frontmatter, place.parent())).flatten();
+        self.by_file.entry(document.id).or_insert(self.all.len());
+        let (file, span, place, root) = (Some(file.clone()), Some(name.span), Some(place.clone()), root.cloned());
+        self.push(Profile { name: name.text, file, span, place, root, standing, passed_over, stack: vec![Arc::new(own)], recipe, leases });
+        Some(self.all.len() - 1)
+    }
+
+    fn push(&mut self, profile: Profile) {
+        self.by_name.entry(profile.name.clone()).or_default().push(self.all.len());
+        self.all.push(profile);
+    }
+
+    /// Puts the layers of the same name's next lower scope under each profile in `inherit` mode.
+    fn link_inheritance(&mut self, config: &Config, report: &mut Report) {
+        let inherits = |index: usize| Some((index, self.all[index].file.as_ref()?.inherits?));
+        let mut heirs: Vec<(usize, Span)> = (0..self.all.len()).filter_map(inherits).collect();
+        heirs.sort_by_key(|(index, _)| std::cmp::Reverse(self.all[*index].standing.scope));
+        for (index, mode) in heirs {
+            let heir = &self.all[index];
+            match self.base_of(heir).map(|base| base.stack.clone()) {
+                Some(below) => drop(self.all[index].stack.splice(0..0, below)),
+                None if !heir.standing.is_judged || OLDER_BUILT_IN_PROFILES.contains(&heir.name.as_str()) => {}
+                None if !config.is_complete => report.skip(mode.file, NO_HOME),
+                None => {
+                    let message = format!("No lower scope has a profile named {} to inherit from, so Kiki drops this one. Give it a body and use `append`.", code(&heir.name));
+                    report.push(Finding::new(&rules::UNKNOWN_AGENT, mode, message));
+                }
+            }
+        }
+    }
+
+    /// The profile of the same name in the next lower scope.
+    pub fn base_of(&self, heir: &Profile) -> Option<&Profile> {
+        let lower = self.rivals(&heir.name, heir.standing.project).into_iter().filter(|rival| rival.standing.scope > heir.standing.scope);
+        lower.min_by_key(|rival| rival.passed_over.is_some())
+    }
+
+    fn hide(&mut self, config: &Config) {
+        for name in config.disabled_profiles().filter(|name| name.value != "agent") {
+            for &index in self.by_name.get(&name.value).into_iter().flatten() {
+                self.all[index].passed_over.get_or_insert("It is listed in `disabled_named_profiles`.");
+            }
+        }
+    }
+
+    fn named(&self, name: &str) -> impl Iterator<Item = &Profile> {
+        self.by_name.get(name).into_iter().flatten().map(|&index| &self.all[index])
+    }
+
+    /// The profiles that could have `name` in `project`, from the highest.
+    pub fn rivals(&self, name: &str, project: Option<usize>) -> Vec<&Profile> {
+        let mut rivals: Vec<&Profile> = self.named(name).filter(|profile| profile.standing.is_seen_from(project)).collect();
+        rivals.sort_by_key(|profile| profile.standing.scope);
+        rivals
+    }
+
+    /// The profile that has `name` in `project`; failing that, one that would if Kiki did not pass over it.
+    pub fn find(&self, name: &str, project: Option<usize>) -> Option<&Profile> {
+        self.named(name).filter(|profile| profile.standing.is_seen_from(project)).min_by_key(|profile| (profile.passed_over.is_some(), profile.standing.scope))
+    }
+
+    pub fn in_file(&self, file: FileId) -> Option<&Profile> {
+        self.by_file.get(&file).map(|&index| &self.all[index])
+    }
+
+    /// The profile that a lease adjusts. One that cannot be found is taken to be plain.
+    pub fn leased(&self, caller: &Profile, lease: &Lease) -> &Profile {
+        let named = || self.find(&lease.name, caller.standing.project).filter(|_| lease.source.is_none());
+        lease.child.map(|child| &self.all[child]).or_else(named).unwrap_or(&self.all[0])
+    }
+
+    /// The profiles that an agent can be started with, somewhere. One with errors counts, so that findings do
+    /// not come and go while it is edited.
+    pub fn bindable(&self) -> impl Iterator<Item = &Profile> + Clone {
+        let is_replaced = |profile: &Profile| self.find(&profile.name, profile.standing.project).is_some_and(|holder| holder.standing.scope < profile.standing.scope && holder.standing.scope != Scope::Explicit);
+        self.all.iter().filter(move |profile| matches!(profile.passed_over, None | Some(HAS_ERRORS | leases::ONLY_BY_LEASE)) && !is_replaced(profile))
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.all.iter().map(|profile| profile.name.as_str())
+    }
+
+    pub fn may_exist(&self, name: &str) -> bool {
+        self.by_name.contains_key(name) || OLDER_BUILT_IN_PROFILES.contains(&name)
+    }
+
+    /// Warns about a name that is a slip for a profile's. Any other may belong to another project or a plugin.
+    pub fn check_name(&self, name: &Text, config: &Config, report: &mut Report) {
+        if self.may_exist(name) || !(NAME.test)(name) {
+            return;
+        }
+        let near = nearest(name, self.names().take(1000));
+        if near.is_none() && !config.is_complete {
+            return report.skip(name.span.file, NO_HOME);
+        }
+        let message = format!("No profile is named {}, so Kiki cannot start it.{}", code(name), suggestion(near, "Add that profile, or remove the name."));
+        report.push(Finding::new(&rules::UNKNOWN_AGENT, name.span, message).warning_if(true).fix(name.correct(near).map(|fix| fix.safe_if(false))));
+    }
+}
+
+impl Profile {
+    fn built_in(name: &str) -> Profile {
+        let standing = Standing::everywhere(Scope::BuiltIn);
+        Profile { name: name.into(), file: None, span: None, place: None, root: None, standing, passed_over: None, stack: Vec::new(), recipe: None, leases: Vec::new() }
+    }
+
+    pub fn frontmatter(&self) -> Option<&Table> {
+        self.file.as_ref()?.frontmatter.as_ref()
+    }
+
+    pub fn executor(&self) -> &str {
+        self.file.as_ref().map_or(NATIVE, |file| file.executor())
+    }
+
+    pub fn is_system(&self) -> bool {
+        self.stack.last().is_some_and(|own| own.is_system)
+    }
+
+    pub fn replaces_prompt(&self) -> bool {
+        self.file.as_ref().is_some_and(|file| file.replacing.is_some())
+    }
+
+    /// Whether it lets every lower layer through.
+    pub fn is_plain(&self) -> bool {
+        let adds_nothing = self.stack.iter().all(|own| own.layer.is_none() && own.entries.is_empty());
+        adds_nothing && self.recipe.is_none() && !self.replaces_prompt() && self.executor() == NATIVE
+    }
+}
+
+/// `entries` with their models resolved and their files read.
+fn bind_entries(loader: &mut Loader, config: &Config, entries: &[Entry], is_native: bool) -> Vec<Entry> {
+    const HARD_LISTS: [&str; 4] = ["alias", "allowed_models", "deny_models", "allowed_efforts"];
+    let mut first_for: FxHashMap<&str, Span> = FxHashMap::default();
+    let mut bound = Vec::with_capacity(entries.len());
+    for entry in entries {
+        let model = config.models.index_of(&entry.alias);
+        let identity = model.filter(|_| is_native).map_or(&*entry.alias, |model| &config.models.all[model].key);
+        let first = *first_for.entry(identity).or_insert(entry.alias.span);
+        if first != entry.alias.span && entry.table.entries.iter().any(|entry| !HARD_LISTS.contains(&&*entry.key)) {
+            let message = format!("An earlier entry is for the model {} too, and Kiki takes prompts and settings only from the first. Merge them.", code(identity));
+            loader.report.push(Finding::new(&rules::INEFFECTIVE_SETTING, entry.alias.span, message).label(first, "this entry applies"));
+        } else if is_native {
+            config.check_model_name(&entry.alias, "this entry never applies", true, loader.report);
+        }
+        let applies = first == entry.alias.span && (model.is_some() || !is_native || !config.is_complete);
+        bound.push(Entry { layer: entry.layer.as_ref().map(|layer| loader.with_files(layer)), model, applies, ..entry.clone() });
+    }
+    bound
+}
