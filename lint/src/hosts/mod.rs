@@ -140,28 +140,3 @@ pub fn is_in_use(workspace: &Workspace, host: Host, site: &Site) -> bool {
     let own_folder = if site.is_user_home { settings.home(host) } else { Some(site.folder.join(host.folder())) };
     own_folder.is_some_and(|folder| workspace.find_folder(&folder).is_some())
 }
-
-/// Stands for a host that is not built yet.
-impl Model for () {
-    fn explain(&self, _: &Workspace, _: &Question) -> Answer<Vec<Explanation>> {
-        Err("Not built yet.".into())
-    }
-    fn render(&self, _: &Workspace, _: &Place, _: &RenderOptions) -> Answer<Option<String>> {
-        Err("Not built yet.".into())
-    }
-    fn explain_mention(&self, _: &Workspace, _: &Mention, _: &Context) -> Option<Explanation> {
-        None
-    }
-    fn resolve(&self, _: &Workspace, _: &Mention) -> Option<Referent> {
-        None
-    }
-    fn candidates(&self, _: &Workspace, _: &Mention) -> Vec<Candidate> {
-        Vec::new()
-    }
-    fn base_folder(&self, _: &Workspace, _: &Mention) -> Option<PathBuf> {
-        None
-    }
-    fn refuse_name(&self, _: &Workspace, _: &Mention, _: &str) -> Option<String> {
-        None
-    }
-}

@@ -91,7 +91,7 @@ impl Found {
         };
 
         let mut names = Vec::new();
-        for name in list.split(|character| matches!(character, ',' | '，')) {
+        for name in list.pieces(|character| matches!(character, ',' | '，')) {
             let Some(rule) = rules::find(&name) else {
                 let near = nearest(&name, rules::ALL.iter().map(|rule| rule.name));
                 let advice = suggestion(near, "`promptls rule` lists the rules.");

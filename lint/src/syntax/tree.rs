@@ -137,7 +137,8 @@ impl Table {
     /// `upper` laid over this table: tables merge key by key, and any other value is replaced.
     pub fn merged(&self, upper: &Table) -> Table {
         let mut entries = self.entries.to_vec();
-        let positions: FxHashMap<&str, usize> = self.entries.iter().enumerate().map(|(index, entry)| (&*entry.key, index)).collect();
+        let positions: FxHashMap<&str, usize> =
+            self.entries.iter().enumerate().map(|(index, entry)| (&*entry.key, index)).collect();
         for entry in upper.entries.iter() {
             match (positions.get(&*entry.key).map(|&index| &mut entries[index]), &entry.value) {
                 (Some(Entry { value: Node::Table(lower), .. }), Node::Table(upper)) => *lower = lower.merged(upper),

@@ -94,5 +94,5 @@ pub static VARIABLES: Variables = Variables {
         ],
     ],
     removed: &[],
- always_empty: &["role_additional"],
+    always_empty: &["role_additional"],
 };

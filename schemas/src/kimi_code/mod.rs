@@ -242,5 +242,5 @@ pub static VARIABLES: Variables = Variables {
         ],
     ],
     removed: &["now"],
- always_empty: &["role_additional", "notify_user_guidance", "todo_list_guidance"],
+    always_empty: &["role_additional", "notify_user_guidance", "todo_list_guidance"],
 };

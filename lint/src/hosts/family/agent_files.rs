@@ -58,7 +58,11 @@ pub fn is_hidden(name: &str) -> bool {
 }
 
 /// The files among the targets that lie under a judged root, outside hidden folders, with their depth there.
-pub fn targets_under<'a>(targets: &'a Targets, roots: &'a [Root], wanted: impl Fn(&Place) -> bool + 'a) -> impl Iterator<Item = (&'a Place, &'a Root, usize)> {
+pub fn targets_under<'a>(
+    targets: &'a Targets,
+    roots: &'a [Root],
+    wanted: impl Fn(&Place) -> bool + 'a,
+) -> impl Iterator<Item = (&'a Place, &'a Root, usize)> {
     targets.files.iter().filter(move |file| !roots.is_empty() && wanted(file)).filter_map(|file| {
         roots.iter().filter(|root| root.standing.is_judged).find_map(|root| {
             let below = file.path.strip_prefix(&root.folder.path).ok()?;
@@ -69,7 +73,13 @@ pub fn targets_under<'a>(targets: &'a Targets, roots: &'a [Root], wanted: impl F
 }
 
 /// Reports files with frontmatter that the scan passes over for their extension or their depth.
-pub fn report_strays(workspace: &Workspace, targets: &Targets, roots: &[Root], kind: &'static FileKind, report: &mut Report) {
+pub fn report_strays(
+    workspace: &Workspace,
+    targets: &Targets,
+    roots: &[Root],
+    kind: &'static FileKind,
+    report: &mut Report,
+) {
     let is_unread = |file: &Place| {
         let path = file.path.as_os_str().as_encoded_bytes();
         let may_be_deep = || path.iter().filter(|&&byte| std::path::is_separator(byte as char)).count() > DEPTH + 1;
@@ -83,7 +93,11 @@ pub fn report_strays(workspace: &Workspace, targets: &Targets, roots: &[Root], k
         };
         let document = workspace.read(file);
         if syntax::parse(&document, kind.syntax).fences != Fences::Absent {
-            let finding = Finding::new(&rules::NEVER_LOADED, document.first_line(), format!("{} reads {fault}.", kind.host.title()));
+            let finding = Finding::new(
+                &rules::NEVER_LOADED,
+                document.first_line(),
+                format!("{} reads {fault}.", kind.host.title()),
+            );
             report.claim(document.id, kind, &[finding]);
         }
     }
@@ -101,7 +115,8 @@ pub fn check_with_frontmatter(document: &Document, kind: &FileKind) -> Vec<Findi
     let message = format!("This file has no frontmatter, so {}.{advice}", kind.refusal);
     let blank_start = document.text.len() - document.text.trim_start_matches(['\u{feff}', '\r', '\n', ' ']).len();
     let blank = document.span(document.bom_len()..blank_start);
-    let fix = (!blank.is_empty() && document.text[blank_start..].starts_with("---")).then(|| Fix::safe("Remove the blank lines", blank, ""));
+    let fix = (!blank.is_empty() && document.text[blank_start..].starts_with("---"))
+        .then(|| Fix::safe("Remove the blank lines", blank, ""));
     let span = if fix.is_some() { blank } else { document.first_line() };
     vec![Finding::new(&rules::INVALID_FRONTMATTER, span, message).fix(fix)]
 }
@@ -140,7 +155,9 @@ impl Name {
     pub fn of(file: &Place, document: &Document, frontmatter: &Table) -> Name {
         match frontmatter.text("name").map(Text::trimmed).filter(|name| !name.is_empty()) {
             Some(name) => Name { text: name.value.clone(), span: name.span, written: Some(name) },
-            None => Name::implied(file.name().rsplit_once('.').map_or(file.name(), |(stem, _)| stem), document.first_line()),
+            None => {
+                Name::implied(file.name().rsplit_once('.').map_or(file.name(), |(stem, _)| stem), document.first_line())
+            }
         }
     }
 
@@ -157,21 +174,30 @@ impl Name {
         let message = match (&self.written, parsed.table()) {
             (Some(_), _) => format!("The name {name} must be {expected}, so {refusal}."),
             // The `name` key may be there, of the wrong type or lost to a syntax error.
-            (None, table) if table.damaged || table.get("name").is_some_and(|name| name.as_text().is_none()) => return None,
+            (None, table) if table.damaged || table.get("name").is_some_and(|name| name.as_text().is_none()) => {
+                return None;
+            }
             (None, _) if parsed.fences == Fences::Absent => return None,
-            (None, _) => format!("The file's name gives the agent the name {name}, which must be {expected}, so {refusal}. Rename the file, or add a `name` key."),
+            (None, _) => format!(
+                "The file's name gives the agent the name {name}, which must be {expected}, so {refusal}. Rename the file, or add a `name` key."
+            ),
         };
         let lower = self.text.to_lowercase();
-        let words: Vec<&str> = lower.split(|part: char| !part.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
-        let fix = self.written.as_ref().filter(|_| !words.is_empty() && lower.is_ascii()).map(|written| written.replace_with(&words.join("-")));
+        let words: Vec<&str> =
+            lower.split(|part: char| !part.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+        let fix = self
+            .written
+            .as_ref()
+            .filter(|_| !words.is_empty() && lower.is_ascii())
+            .map(|written| written.replace_with(&words.join("-")));
         Some(Finding::new(&rules::INVALID_VALUE, self.span, message).fix(fix))
     }
 }
 
-/// The finding for a file that loses its name to an earlier one in its scope. A mere copy loses nothing.
+/// The finding for a file that loses its name to an earlier one in its scope. A link to that same file loses nothing.
 pub fn name_clash(workspace: &Workspace, kind: &FileKind, name: &str, loser: Span, winner: Span) -> Option<Finding> {
     let first = workspace.document(winner.file);
-    (first.text != workspace.document(loser.file).text).then(|| {
+    (loser.file != winner.file).then(|| {
         let (name, path, host) = (code(name), code(workspace.settings.show(&first.path)), kind.host.title());
         let message = format!("The name {name} is taken by {path}, which {host} reads first, so this file is never used. Rename or remove one.");
         Finding::new(&rules::NAME_CLASH, loser, message).label(winner, "this one wins")
@@ -180,6 +206,7 @@ pub fn name_clash(workspace: &Workspace, kind: &FileKind, name: &str, loser: Spa
 
 /// An agent, for hover and completion.
 pub fn describe(scope: Scope, frontmatter: &Table) -> String {
-    let description = frontmatter.text("description").map(|text| format!(": {}", code(text.trim()))).unwrap_or_default();
+    let description =
+        frontmatter.text("description").map(|text| format!(": {}", code(text.trim()))).unwrap_or_default();
     format!("An agent in the {} scope{description}", scope.id())
 }

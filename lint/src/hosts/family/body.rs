@@ -25,33 +25,49 @@ pub fn doubts(body: &Text, variables: &Variables) -> Vec<Doubt> {
         let is_known = expression.name().is_some_and(|name| variables.describe(name).is_some());
         (!is_known).then(|| (expression.range, expression.inner.trim_matches([' ', '{'])))
     });
-    let double = memchr::memmem::find_iter(body.as_bytes(), "{{").filter(|&at| !body[..at].ends_with('$')).filter_map(|at| {
-        let inner = &body[at + 2..body.floor_char_boundary(at + 80)];
-        let inner = &inner[..inner.find("}}")?];
-        Some((at..at + inner.len() + 4, inner.trim()))
-    });
+    let double =
+        memchr::memmem::find_iter(body.as_bytes(), "{{").filter(|&at| !body[..at].ends_with('$')).filter_map(|at| {
+            let inner = &body[at + 2..body.floor_char_boundary(at + 80)];
+            let inner = &inner[..inner.find("}}")?];
+            Some((at..at + inner.len() + 4, inner.trim()))
+        });
     let named = single.chain(double).filter(|(_, name)| placeholders::is_name(name)).take(limits::FINDINGS_PER_FILE);
-    named.map(|(range, name)| Doubt { in_code: code.contains(range.start), whole: body.part(range), name: body.part_at(name) }).collect()
+    named
+        .map(|(range, name)| Doubt {
+            in_code: code.contains(range.start),
+            whole: body.part(range),
+            name: body.part_at(name),
+        })
+        .collect()
 }
 
 impl Doubt {
     /// `custom` are the user's own variables, and `is_custom` looks one up.
-    pub fn judge<'a>(&self, variables: &Variables, is_custom: impl Fn(&str) -> bool, custom: impl Iterator<Item = &'a str>) -> Option<Finding> {
+    pub fn judge<'a>(
+        &self,
+        variables: &Variables,
+        is_custom: impl Fn(&str) -> bool,
+        custom: impl Iterator<Item = &'a str>,
+    ) -> Option<Finding> {
         let (name, host) = (&*self.name, variables.host.title());
         let is_known = |name: &str| variables.describe(name).is_some() || is_custom(name);
         let report = |fault: &str, advice: &str| {
             let message = format!("{} {fault}, so it reaches the model as written.{advice}", code(&self.whole));
             Finding::new(&rules::LITERAL_PLACEHOLDER, self.whole.span, message)
         };
-        let rewrite = |name: &str| Fix::safe(format!("Write {}", placeholder(name)), self.whole.span, format!("${{{name}}}"));
+        let rewrite =
+            |name: &str| Fix::safe(format!("Write {}", placeholder(name)), self.whole.span, format!("${{{name}}}"));
         // In code, a short name such as `os` or `skill` is most likely the sample's own.
         let is_distinctive = !self.in_code || name.contains('_');
-        let is_well_formed = self.whole.starts_with("${") && self.whole.ends_with('}') && self.whole.len() == name.len() + 3;
+        let is_well_formed =
+            self.whole.starts_with("${") && self.whole.ends_with('}') && self.whole.len() == name.len() + 3;
 
         if let Some((_, ours)) = KIMI_CLI_VARIABLES.iter().find(|(theirs, _)| *theirs == name && !is_custom(name)) {
             let fault = format!("is a variable of Kimi CLI, not of {host}");
             return Some(match is_known(ours) {
-                true => report(&fault, &format!(" Write {}.", placeholder(ours))).fix(rewrite(ours).safe_if(!self.in_code)),
+                true => {
+                    report(&fault, &format!(" Write {}.", placeholder(ours))).fix(rewrite(ours).safe_if(!self.in_code))
+                }
                 false => report(&fault, " It has no counterpart; remove it."),
             });
         }
@@ -59,7 +75,9 @@ impl Doubt {
             let advice = format!(" Write exactly {}.", placeholder(name));
             let fix = rewrite(name).safe_if(!self.in_code && !self.whole.starts_with("${{"));
             let is_complete = self.whole.ends_with('}') && !self.whole.starts_with("${{");
-            return (!is_well_formed && is_distinctive).then(|| report(&format!("is not a form that {host} substitutes"), &advice).fix(is_complete.then_some(fix)));
+            return (!is_well_formed && is_distinctive).then(|| {
+                report(&format!("is not a form that {host} substitutes"), &advice).fix(is_complete.then_some(fix))
+            });
         }
         if !is_well_formed || !is_distinctive {
             return None;
@@ -83,18 +101,31 @@ pub fn jinja_tag(body: &Text, variables: &Variables) -> Option<Finding> {
         let tag = &tag[..tag.find("%}")? + 2];
         let keyword = tag[2..].trim_start_matches(['-', '+', ' ']).split(' ').next()?;
         let is_tag = matches!(keyword, "if" | "for" | "include" | "set" | "raw" | "macro" | "import" | "extends");
-        let message = || format!("{} has no template language, so this Jinja2 tag reaches the model as text. Write out the result.", variables.host.title());
-        (is_tag && !code.contains(at)).then(|| Finding::new(&rules::LITERAL_PLACEHOLDER, body.part_at(tag).span, message()))
+        let message = || {
+            format!(
+                "{} has no template language, so this Jinja2 tag reaches the model as text. Write out the result.",
+                variables.host.title()
+            )
+        };
+        (is_tag && !code.contains(at))
+            .then(|| Finding::new(&rules::LITERAL_PLACEHOLDER, body.part_at(tag).span, message()))
     })
 }
 
 /// `template` with each variable replaced: by `--var`, by `known`, or by a mark if only the running host has it.
-pub fn render(template: &str, variables: &Variables, options: &RenderOptions, known: impl Fn(&str) -> Option<String>) -> String {
+pub fn render(
+    template: &str,
+    variables: &Variables,
+    options: &RenderOptions,
+    known: impl Fn(&str) -> Option<String>,
+) -> String {
     placeholders::substitute(template, |name| {
         let given = options.variable(name).map(str::to_owned).or_else(|| known(name));
         given.or_else(|| match name {
             "product_name" if variables.host == crate::Host::Kiki => Some("Kiki".to_owned()),
-            "base_prompt" | "parent_prompt" | "builtin_prompt" if variables.describe(name).is_some() => Some(marked_placeholder("built-in prompt")),
+            "base_prompt" | "parent_prompt" | "builtin_prompt" if variables.describe(name).is_some() => {
+                Some(marked_placeholder("built-in prompt"))
+            }
             _ if variables.always_empty.contains(&name) => Some(String::new()),
             _ => variables.describe(name).map(|_| marked_placeholder(name)),
         })

@@ -85,33 +85,52 @@ pub struct FoundHome {
 
 impl Layout {
     /// The user's home first, then each other one.
-    pub fn all(workspace: &Workspace, host: Host, targets: &Targets, mut found: Vec<FoundHome>, report: &mut Report) -> Vec<Layout> {
+    pub fn all(
+        workspace: &Workspace,
+        host: Host,
+        targets: &Targets,
+        mut found: Vec<FoundHome>,
+        report: &mut Report,
+    ) -> Vec<Layout> {
         let settings = &workspace.settings;
         let real = |folder: &Path| workspace.find_folder(folder).map(|place| place.real);
         let home = settings.home(host).filter(|home| real(home).is_some());
-        let user_site = settings.user_home.clone().map(|folder| Site { project: folder.clone(), folder, is_user_home: true });
-        let mut layouts = vec![Layout { host, home, is_primary: true, owns_files: true, user_site, projects: Vec::new() }];
+        let user_site =
+            settings.user_home.clone().map(|folder| Site { project: folder.clone(), folder, is_user_home: true });
+        let mut layouts =
+            vec![Layout { host, home, is_primary: true, owns_files: true, user_site, projects: Vec::new() }];
 
-        let moved_from = targets.sites.iter().filter(|site| site.is_user_home).map(|site| site.folder.join(host.folder()));
+        let moved_from =
+            targets.sites.iter().filter(|site| site.is_user_home).map(|site| site.folder.join(host.folder()));
         let certain = settings.named_homes(host).map(Path::to_owned).chain(moved_from);
         found.splice(0..0, certain.map(|folder| FoundHome { folder, is_self_contained: true }));
         for FoundHome { folder, is_self_contained } in found {
             if real(&folder).is_none_or(|real| layouts.iter().any(|layout| layout.is_at(workspace, &real))) {
                 continue;
             }
-            let site = targets.sites.iter().find(|site| site.folder.join(host.folder()) == folder && !site.is_user_home);
+            let site =
+                targets.sites.iter().find(|site| site.folder.join(host.folder()) == folder && !site.is_user_home);
             let is_named = settings.named_homes(host).any(|named| named == folder);
-            let is_passed_over = layouts[0].home.is_some() && !is_named && site.is_some_and(|site| site.folder == site.project);
+            let is_passed_over =
+                layouts[0].home.is_some() && !is_named && site.is_some_and(|site| site.folder == site.project);
             if is_passed_over {
                 layouts[0].report_project_config(workspace, &folder, report);
             }
             let owns_files = is_self_contained || !is_passed_over;
             let user_site = site.filter(|_| owns_files).cloned();
-            layouts.push(Layout { host, home: Some(folder), is_primary: false, owns_files, user_site, projects: Vec::new() });
+            layouts.push(Layout {
+                host,
+                home: Some(folder),
+                is_primary: false,
+                owns_files,
+                user_site,
+                projects: Vec::new(),
+            });
         }
 
         let is_a_home = |site: &Site| {
-            let is_owner = |folder: &Path| layouts.iter().any(|layout| layout.owns_files && layout.is_at(workspace, folder));
+            let is_owner =
+                |folder: &Path| layouts.iter().any(|layout| layout.owns_files && layout.is_at(workspace, folder));
             site.is_user_home || real(&site.folder.join(host.folder())).is_some_and(|folder| is_owner(&folder))
         };
         layouts[0].projects = targets.sites.iter().filter(|site| !is_a_home(site)).cloned().collect();
@@ -144,7 +163,8 @@ impl Layout {
             }
         };
         let in_shared = |site: &Site| Some(site.folder.join(".agents").join(name));
-        let shared = |site: &Site, standing: Standing| Standing { is_judged: is_in_use(workspace, self.host, site), ..standing };
+        let shared =
+            |site: &Site, standing: Standing| Standing { is_judged: is_in_use(workspace, self.host, site), ..standing };
         let (anywhere, relative): (Vec<&Text>, _) = extra.iter().partition(|written| !depends_on_project(written));
 
         if self.owns_files {
@@ -153,14 +173,22 @@ impl Layout {
             self.user_site.iter().for_each(|site| add(in_shared(site), shared(site, user), None));
         }
         for written in anywhere {
-            add(workspace.settings.expand(Path::new(""), written), Standing::everywhere(Scope::Extra), Some(written.span.file));
+            add(
+                workspace.settings.expand(Path::new(""), written),
+                Standing::everywhere(Scope::Extra),
+                Some(written.span.file),
+            );
         }
         for (index, site) in self.projects.iter().enumerate() {
             let project = Standing { scope: Scope::Project, project: Some(index), is_judged: true };
             add(Some(site.folder.join(self.host.folder()).join(name)), project, None);
             add(in_shared(site), shared(site, project), None);
             for written in &relative {
-                add(workspace.settings.expand(&site.project, written), Standing { scope: Scope::Extra, ..project }, Some(written.span.file));
+                add(
+                    workspace.settings.expand(&site.project, written),
+                    Standing { scope: Scope::Extra, ..project },
+                    Some(written.span.file),
+                );
             }
         }
         roots
@@ -169,11 +197,20 @@ impl Layout {
     /// The folders that `key` of the configuration lists. Reports those that are missing for every project.
     pub fn extra_folders(&self, workspace: &Workspace, config: &Table, key: &str, report: &mut Report) -> Vec<Text> {
         let listed = config.get_in_either_case(key).and_then(Node::as_list).unwrap_or_default();
-        let folders: Vec<Text> = listed.iter().filter_map(Node::as_text).filter(|written| !written.is_empty()).cloned().collect();
+        let folders: Vec<Text> =
+            listed.iter().filter_map(Node::as_text).filter(|written| !written.is_empty()).cloned().collect();
         // Another machine's home may name folders that only that machine has.
         for written in folders.iter().filter(|written| self.is_primary && !depends_on_project(written)) {
-            if workspace.settings.expand(Path::new(""), written).is_some_and(|path| workspace.find_folder(&path).is_none()) {
-                let message = format!("There is no folder {}, and {} passes over it in silence. Create it, or correct the path.", code(written), self.host.title());
+            if workspace
+                .settings
+                .expand(Path::new(""), written)
+                .is_some_and(|path| workspace.find_folder(&path).is_none())
+            {
+                let message = format!(
+                    "There is no folder {}, and {} passes over it in silence. Create it, or correct the path.",
+                    code(written),
+                    self.host.title()
+                );
                 report.push(Finding::new(&rules::MISSING_FILE, written.span, message).warning_if(true));
             }
         }
@@ -190,15 +227,21 @@ impl Layout {
                 continue;
             }
             if let Some(file) = workspace.find(&folder.join("SYSTEM.md")).filter(Place::is_file) {
-                let message = format!("{host} reads SYSTEM.md only from its home, never from a project. Move it there, or write an agent named `agent` in this project.");
+                let message = format!(
+                    "{host} reads SYSTEM.md only from its home, never from a project. Move it there, or write an agent named `agent` in this project."
+                );
                 report.push(Finding::new(&rules::NEVER_LOADED, workspace.read(&file).first_line(), message));
                 system_files.push(file);
             }
             let roots = [folder.join("agents"), folder.join("skills")];
-            let is_inside = |file: &&Place| file.name().ends_with(".md") && roots.iter().any(|root| file.path.starts_with(root));
+            let is_inside =
+                |file: &&Place| file.name().ends_with(".md") && roots.iter().any(|root| file.path.starts_with(root));
             if let Some(first) = (site.folder != site.project).then(|| targets.files.iter().find(is_inside)).flatten() {
                 let folder = code(workspace.settings.show(&folder));
-                let message = format!("{host} looks for `{}` only at the root of the repository, so it reads nothing in {folder}. Move it there, unless it is a template.", self.host.folder());
+                let message = format!(
+                    "{host} looks for `{}` only at the root of the repository, so it reads nothing in {folder}. Move it there, unless it is a template.",
+                    self.host.folder()
+                );
                 report.push(Finding::new(&rules::NEVER_LOADED, workspace.read(first).first_line(), message));
             }
         }
@@ -223,6 +266,18 @@ pub fn nearby_configs(workspace: &Workspace, host: Host, targets: &Targets) -> V
     folders.sort_unstable();
     folders.dedup();
     let in_sites = targets.sites.iter().map(|site| site.folder.join(host.folder()).join("config.toml"));
-    let probed = folders.into_iter().map(|folder| folder.join("config.toml")).chain(in_sites).filter_map(|path| workspace.find(&path));
-    targets.files.iter().filter(|file| file.path.as_os_str().as_encoded_bytes().ends_with(b"config.toml") && file.name() == "config.toml").cloned().chain(probed).collect()
+    let probed = folders
+        .into_iter()
+        .map(|folder| folder.join("config.toml"))
+        .chain(in_sites)
+        .filter_map(|path| workspace.find(&path));
+    targets
+        .files
+        .iter()
+        .filter(|file| {
+            file.path.as_os_str().as_encoded_bytes().ends_with(b"config.toml") && file.name() == "config.toml"
+        })
+        .cloned()
+        .chain(probed)
+        .collect()
 }

@@ -24,13 +24,21 @@ pub fn check(entries: &[Text], purpose: Purpose, tools: &Tools, settings: &Setti
         let advice = match (&**entry, entry.strip_prefix("mcp__")) {
             ("*", _) if means_all => continue,
             (_, Some(rest)) if has_glob(rest) || rest.contains("__") => continue,
-            _ if tools.open_prefixes.iter().any(|prefix| entry.starts_with(prefix)) && (!has_glob(entry) || entry.value == "browser__*") => continue,
+            _ if tools.open_prefixes.iter().any(|prefix| entry.starts_with(prefix))
+                && (!has_glob(entry) || entry.value == "browser__*") =>
+            {
+                continue;
+            }
             ("*", _) if purpose == Purpose::Allow => " `*` works only as the sole entry.".to_owned(),
             ("*", _) => " To allow no tool, write `tools: []`.".to_owned(),
             (_, Some(_)) => format!(" For all of that server's tools, write {}.", code(format!("{}__*", &**entry))),
-            _ if entry.contains('(') => " An entry cannot limit a tool's arguments; write the tool's name alone.".to_owned(),
+            _ if entry.contains('(') => {
+                " An entry cannot limit a tool's arguments; write the tool's name alone.".to_owned()
+            }
             _ if has_glob(entry) => " Patterns work only after `mcp__`; list each tool.".to_owned(),
-            _ if entry.contains([' ', ',']) => " Give each tool its own list item, or write one string with commas.".to_owned(),
+            _ if entry.contains([' ', ',']) => {
+                " Give each tool its own list item, or write one string with commas.".to_owned()
+            }
             _ => {
                 near = counterpart(entry, tools, names());
                 suggestion(near, "") + &full_width_note(entry)
@@ -48,7 +56,9 @@ pub fn check(entries: &[Text], purpose: Purpose, tools: &Tools, settings: &Setti
 fn counterpart<'a>(entry: &str, tools: &Tools, names: impl Iterator<Item = &'a str> + Clone) -> Option<Near<'a>> {
     let name = entry.rsplit(':').next().unwrap_or(entry);
     let renamed = FOREIGN_TOOLS.iter().find(|(theirs, _)| *theirs == name).map(|(_, ours)| *ours);
-    let same = renamed.or(DELEGATION_TOOLS.contains(&name).then_some(tools.delegation)).or_else(|| names.clone().find(|known| *known == name));
+    let same = renamed
+        .or(DELEGATION_TOOLS.contains(&name).then_some(tools.delegation))
+        .or_else(|| names.clone().find(|known| *known == name));
     same.map(|name| Near { name, certain: false }).or_else(|| nearest(name, names))
 }
 

@@ -62,7 +62,16 @@ pub const INTENT: &str = "system.intent_tool_use";
 impl<'a> Binding<'a> {
     /// With no model and no lease.
     pub fn new(home: &'a Home, registry: &'a Registry, profile: &'a Profile, position: Position) -> Binding<'a> {
-        Binding { home, registry, profile, model: None, model_name: None, position, executor: profile.executor(), lease: None }
+        Binding {
+            home,
+            registry,
+            profile,
+            model: None,
+            model_name: None,
+            position,
+            executor: profile.executor(),
+            lease: None,
+        }
     }
 
     pub fn on_model(self, model: Option<usize>) -> Binding<'a> {
@@ -93,7 +102,9 @@ impl<'a> Binding<'a> {
     /// The first of `entries` that is for this binding's model.
     pub fn entry(&self, entries: &'a [Entry]) -> Option<&'a Entry> {
         let name = self.model_name?;
-        entries.iter().find(|entry| if self.is_native() && self.model.is_some() { entry.model == self.model } else { entry.alias.value == name })
+        entries.iter().find(|entry| {
+            if self.is_native() && self.model.is_some() { entry.model == self.model } else { entry.alias.value == name }
+        })
     }
 
     pub fn layers(self) -> impl DoubleEndedIterator<Item = (Surface<'a>, &'a Layer)> {
@@ -106,9 +117,12 @@ impl<'a> Binding<'a> {
         ];
         let own = self.profile.stack.iter().filter_map(|own| Some((Surface::Profile(own), own.layer.as_deref()?)));
         let keeps_entries = self.lease.is_none_or(|(_, lease)| !lease.replaces_entries);
-        let entries = self.profile.stack.iter().filter(move |_| keeps_entries).filter_map(move |own| self.entry(&own.entries));
+        let entries =
+            self.profile.stack.iter().filter(move |_| keeps_entries).filter_map(move |own| self.entry(&own.entries));
         let entries = entries.filter_map(|entry| Some((Surface::ProfileModel(entry), entry.layer.as_deref()?)));
-        let lease = self.lease.and_then(|(caller, lease)| Some((Surface::Lease(caller), self.entry(&lease.entries)?.layer.as_deref()?)));
+        let lease = self
+            .lease
+            .and_then(|(caller, lease)| Some((Surface::Lease(caller), self.entry(&lease.entries)?.layer.as_deref()?)));
         below_profile.into_iter().flatten().chain(own).chain(entries).chain(lease)
     }
 
@@ -116,7 +130,11 @@ impl<'a> Binding<'a> {
     pub fn sources(self, field: FieldIndex) -> impl DoubleEndedIterator<Item = Source<'a>> {
         self.layers().flat_map(move |(surface, layer)| {
             let sources = layer.part(self.position).into_iter().flat_map(|part| part.sources());
-            sources.filter(move |(_, value)| value.field == field).map(move |(listed, value)| Source { surface, listed, value })
+            sources.filter(move |(_, value)| value.field == field).map(move |(listed, value)| Source {
+                surface,
+                listed,
+                value,
+            })
         })
     }
 
@@ -196,14 +214,21 @@ impl Obstacle<'_> {
     /// Why, and what would change it.
     pub fn reason(self) -> String {
         match self {
-            Obstacle::Deprecated(replacement) => format!("Kiki no longer uses this field. Write {}.", code(replacement)),
+            Obstacle::Deprecated(replacement) => {
+                format!("Kiki no longer uses this field. Write {}.", code(replacement))
+            }
             Obstacle::OnlyIn(position) => format!("This notice applies only in position `{}`.", position.id()),
             Obstacle::ReplacingBody(profile) => format!(
                 "The body of profile {} replaces the whole system prompt, even if it holds `${{base_prompt}}`. Set its `system_prompt_mode` to `append` or `prepend`.",
                 code(&profile.name)
             ),
-            Obstacle::ReplacingOverlay(model, _) => format!("The cognition overlay of model {} replaces the whole system prompt. Change its `overlay_mode`.", code(&model.key)),
-            Obstacle::NoStyleSlot(_) => format!("It goes where `{INTENT}` has `${{reply_style_guide}}`, and that field's override has none. Add it there."),
+            Obstacle::ReplacingOverlay(model, _) => format!(
+                "The cognition overlay of model {} replaces the whole system prompt. Change its `overlay_mode`.",
+                code(&model.key)
+            ),
+            Obstacle::NoStyleSlot(_) => format!(
+                "It goes where `{INTENT}` has `${{reply_style_guide}}`, and that field's override has none. Add it there."
+            ),
         }
     }
 
@@ -211,7 +236,9 @@ impl Obstacle<'_> {
     pub fn cause(self) -> Option<(Span, &'static str)> {
         match self {
             Obstacle::Deprecated(_) | Obstacle::OnlyIn(_) => None,
-            Obstacle::ReplacingBody(profile) => Some((profile.file.as_ref()?.replacing?, "shadowed by a body that replaces the prompt")),
+            Obstacle::ReplacingBody(profile) => {
+                Some((profile.file.as_ref()?.replacing?, "shadowed by a body that replaces the prompt"))
+            }
             Obstacle::ReplacingOverlay(_, mode) => Some((mode, "shadowed by an overlay that replaces the prompt")),
             Obstacle::NoStyleSlot(intent) => Some((intent.key, "shadowed by an override with no slot for it")),
         }

@@ -33,15 +33,39 @@ pub struct Home {
 }
 
 impl Home {
-    pub fn read(workspace: &Workspace, targets: &Targets, layout: Layout, loose: &[Loose], has_user_home: bool, report: &mut Report) -> Home {
+    pub fn read(
+        workspace: &Workspace,
+        targets: &Targets,
+        layout: Layout,
+        loose: &[Loose],
+        has_user_home: bool,
+        report: &mut Report,
+    ) -> Home {
         let first_claim = report.claims.len();
         let home = layout.home.as_ref().and_then(|home| workspace.find(home));
         let (override_files, packages) = Default::default();
-        let mut loader = Loader { workspace, targets, report, home, base: None, base_config: None, has_user_home, recipes_off: None, override_files, packages };
+        let mut loader = Loader {
+            workspace,
+            targets,
+            report,
+            home,
+            base: None,
+            base_config: None,
+            has_user_home,
+            recipes_off: None,
+            override_files,
+            packages,
+        };
         let config = Config::read(&mut loader, &layout);
 
         let extra = layout.extra_folders(workspace, &config.table, "extra_skill_dirs", loader.report);
-        let skills = skills::Catalog::read(workspace, targets, &layout.roots(workspace, "skills", &extra), &SKILLS, loader.report);
+        let skills = skills::Catalog::read(
+            workspace,
+            targets,
+            &layout.roots(workspace, "skills", &extra),
+            &SKILLS,
+            loader.report,
+        );
         read_commands(workspace, &layout, loader.report);
         for file in layout.report_misplaced(workspace, targets, loader.report) {
             loader.report.claim(workspace.read(&file).id, &SYSTEM, &[]);
@@ -54,7 +78,9 @@ impl Home {
                 _ => {}
             }
         }
-        requested.retain(|file| loader.report.claims[first_claim..].iter().all(|(claimed, _)| workspace.id_of(&file.real) != Some(*claimed)));
+        requested.retain(|file| {
+            loader.report.claims[first_claim..].iter().all(|(claimed, _)| workspace.id_of(&file.real) != Some(*claimed))
+        });
         let profiles = Profiles::read(&mut loader, &layout, &config, &requested);
         config.check_agent_names(&profiles, loader.report);
         for file in loose {
@@ -80,7 +106,11 @@ fn read_commands(workspace: &Workspace, layout: &Layout, report: &mut Report) {
             report.claim(document.id, &COMMAND, skills::check_file(&document, &COMMAND, &SKILLS));
             let name = Name::of(file, &document, &syntax::parse(&document, COMMAND.syntax).table());
             if name.text.contains(|part: char| part.is_whitespace() || "/\\:".contains(part)) {
-                let message = format!("The name {} may hold no space, slash or colon, so {}. Join its words with `-`.", code(&name.text), COMMAND.refusal);
+                let message = format!(
+                    "The name {} may hold no space, slash or colon, so {}. Join its words with `-`.",
+                    code(&name.text),
+                    COMMAND.refusal
+                );
                 report.push(Finding::new(&rules::INVALID_VALUE, name.span, message));
             }
         }
@@ -110,13 +140,26 @@ fn read_unlisted(loader: &mut Loader, config: &Config, place: &Place) {
     loader.report.claim(document.id, &OVERRIDE_FILE, &file.findings);
     let is_in_home = loader.home.as_ref().is_some_and(|home| place.real.starts_with(&home.real));
     if is_in_home {
-        let message = "No `files` list that promptls read names this file, and Kiki loads an override file only from one.";
-        loader.report.push(Finding { severity: Severity::Hint, ..Finding::new(&rules::NEVER_LOADED, document.first_line(), message) });
+        let message =
+            "No `files` list that promptls read names this file, and Kiki loads an override file only from one.";
+        loader.report.push(Finding {
+            severity: Severity::Hint,
+            ..Finding::new(&rules::NEVER_LOADED, document.first_line(), message)
+        });
     }
     let variables = if is_in_home { template::Custom::of(config) } else { template::Custom::Unknown };
     for value in &file.values {
-        if template::check(value, settings, variables, template::Fate::Wins, &mut loader.report.findings) == template::Checked::Partly {
-            loader.report.skip(document.id, if loader.home.is_some() { "Variables were not checked in override files outside every Kiki home." } else { NO_HOME });
+        if template::check(value, settings, variables, template::Fate::Wins, &mut loader.report.findings)
+            == template::Checked::Partly
+        {
+            loader.report.skip(
+                document.id,
+                if loader.home.is_some() {
+                    "Variables were not checked in override files outside every Kiki home."
+                } else {
+                    NO_HOME
+                },
+            );
         }
     }
 }

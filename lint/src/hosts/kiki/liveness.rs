@@ -24,12 +24,22 @@ pub fn check(workspace: &Workspace, homes: &[Home], report: &mut Report) {
         for fate in survey.fates.values() {
             let is_in_recipe = survey.home.packages.get(&fate.value.key.file);
             let template_fate = if fate.wins { template::Fate::Wins } else { template::Fate::AlwaysLoses };
-            if is_in_recipe.is_none() && template::check(fate.value, settings, Custom::of(&survey.home.config), template_fate, &mut report.findings) == Checked::Partly {
+            if is_in_recipe.is_none()
+                && template::check(
+                    fate.value,
+                    settings,
+                    Custom::of(&survey.home.config),
+                    template_fate,
+                    &mut report.findings,
+                ) == Checked::Partly
+            {
                 report.skip(fate.value.key.file, NO_HOME);
             }
             // A base home's value may lose in a child space and still serve the base.
-            let serves_another = || surveys.iter().any(|other| other.fates.get(&fate.value.key).is_some_and(|fate| fate.loss.is_none()));
-            let loss = fate.loss.filter(|_| !serves_another() && is_in_recipe.is_none_or(|package| !package.is_installed));
+            let serves_another =
+                || surveys.iter().any(|other| other.fates.get(&fate.value.key).is_some_and(|fate| fate.loss.is_none()));
+            let loss =
+                fate.loss.filter(|_| !serves_another() && is_in_recipe.is_none_or(|package| !package.is_installed));
             report.findings.extend(loss.and_then(|loss| survey.dead_override(fate.value, loss)));
         }
     }
@@ -79,11 +89,18 @@ impl<'a> Survey<'a> {
     fn try_profile(&mut self, profile: &'a Profile) {
         let binding = Binding::new(self.home, self.registry, profile, Position::Sub);
         let own = profile.stack.iter().filter_map(|own| own.layer.as_deref());
-        own.chain(binding.profile_recipe().map(|recipe| &recipe.package.layer)).for_each(|layer| self.try_layer(binding, layer, false));
+        own.chain(binding.profile_recipe().map(|recipe| &recipe.package.layer))
+            .for_each(|layer| self.try_layer(binding, layer, false));
         profile.stack.iter().for_each(|own| self.try_entries(binding, &own.entries));
         for lease in &profile.leases {
             let child = self.home.profiles.leased(profile, lease);
-            self.try_entries(Binding { lease: Some((profile, lease)), ..Binding::new(self.home, self.registry, child, Position::Sub) }, &lease.entries);
+            self.try_entries(
+                Binding {
+                    lease: Some((profile, lease)),
+                    ..Binding::new(self.home, self.registry, child, Position::Sub)
+                },
+                &lease.entries,
+            );
         }
     }
 
@@ -128,7 +145,8 @@ impl<'a> Survey<'a> {
     /// Returns whether `value` has taken effect by now.
     fn record(&mut self, value: &'a Value, (winner, obstacle): Outcome<'a>, layer: &'a Layer) -> bool {
         let wins = winner.value.key == value.key;
-        let loss = if wins { obstacle.map(|obstacle| Loss::Obstructed(obstacle, layer)) } else { Some(Loss::Beaten(winner)) };
+        let loss =
+            if wins { obstacle.map(|obstacle| Loss::Obstructed(obstacle, layer)) } else { Some(Loss::Beaten(winner)) };
         let fate = self.fates.entry(value.key).or_insert(Fate { value, wins, loss });
         fate.wins |= wins;
         // Being in another position explains the least.
@@ -146,19 +164,27 @@ impl<'a> Survey<'a> {
         let groups = self.open_profiles.entry((field, position)).or_insert_with(|| {
             let mut groups: [Vec<&Profile>; 4] = Default::default();
             for profile in binding.home.profiles.bindable().filter(|profile| !sets_field(with(profile), field)) {
-                groups[2 * usize::from(profile.replaces_prompt()) + usize::from(with(profile).is_native())].push(profile);
+                groups[2 * usize::from(profile.replaces_prompt()) + usize::from(with(profile).is_native())]
+                    .push(profile);
             }
             groups
         });
-        let is_open = |other: &Binding<'a>| !other.profile.stack.iter().any(|own| sets(other.entry(&own.entries).and_then(|entry| entry.layer.as_deref())));
+        let is_open = |other: &Binding<'a>| {
+            !other
+                .profile
+                .stack
+                .iter()
+                .any(|own| sets(other.entry(&own.entries).and_then(|entry| entry.layer.as_deref())))
+        };
         groups.iter().filter_map(|group| group.iter().map(|profile| with(profile)).find(is_open)).collect()
     }
 
     fn dead_override(&self, value: &Value, loss: Loss) -> Option<Finding> {
         let (reason, cause) = match loss {
-            Loss::Beaten(winner) => {
-                (format!("Wherever it applies, a higher layer sets it too ({}). Remove one of the two.", winner.label()), Some((winner.value.key, "this wins")))
-            }
+            Loss::Beaten(winner) => (
+                format!("Wherever it applies, a higher layer sets it too ({}). Remove one of the two.", winner.label()),
+                Some((winner.value.key, "this wins")),
+            ),
             Loss::Obstructed(Obstacle::Deprecated(_), _) => return None,
             Loss::Obstructed(Obstacle::NoStyleSlot(_), _) if self.any_intent_keeps_slot() => return None,
             Loss::Obstructed(obstacle @ Obstacle::OnlyIn(position), layer) => {
@@ -167,7 +193,8 @@ impl<'a> Survey<'a> {
             }
             Loss::Obstructed(obstacle, _) => (obstacle.reason(), obstacle.cause()),
         };
-        let message = format!("This value of {} never takes effect. {reason}", code(&self.registry.fields()[value.field].id));
+        let message =
+            format!("This value of {} never takes effect. {reason}", code(&self.registry.fields()[value.field].id));
         let finding = Finding::new(&rules::DEAD_OVERRIDE, value.key, message).tag(Tag::Unused);
         Some(cause.into_iter().fold(finding, |finding, (span, words)| finding.label(span, words)))
     }
@@ -186,5 +213,6 @@ fn resolve(binding: Binding, field: FieldIndex) -> Option<Outcome> {
 /// Whether the binding's profile or its Recipe sets `field`, whatever the model.
 pub fn sets_field(binding: Binding, field: FieldIndex) -> bool {
     let own = binding.profile.stack.iter().filter_map(|own| own.layer.as_deref());
-    own.chain(binding.profile_recipe().map(|recipe| &recipe.package.layer)).any(|layer| layer.defines(field, binding.position))
+    own.chain(binding.profile_recipe().map(|recipe| &recipe.package.layer))
+        .any(|layer| layer.defines(field, binding.position))
 }

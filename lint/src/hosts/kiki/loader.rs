@@ -52,7 +52,10 @@ impl Loader<'_> {
             return layer.clone();
         }
         let mut loaded = Layer::clone(layer);
-        loaded.parts_mut().flat_map(|part| &mut part.files).for_each(|listed| listed.file = self.override_file(&listed.path));
+        loaded
+            .parts_mut()
+            .flat_map(|part| &mut part.files)
+            .for_each(|listed| listed.file = self.override_file(&listed.path));
         Arc::new(loaded)
     }
 
@@ -60,10 +63,18 @@ impl Loader<'_> {
         const MOST_BYTES: usize = 1 << 20;
         let relative = written.replace('\\', "/");
         // A path of a form that Kiki refuses was reported where it was read.
-        if relative.is_empty() || paths::is_absolute_anywhere(&relative) || relative.split('/').any(|segment| segment == "..") {
+        if relative.is_empty()
+            || paths::is_absolute_anywhere(&relative)
+            || relative.split('/').any(|segment| segment == "..")
+        {
             return None;
         }
-        let document = self.in_home(written, &relative, "agents that get this block fail to start", "schema_version = 1\n\n[fields]\n")?;
+        let document = self.in_home(
+            written,
+            &relative,
+            "agents that get this block fail to start",
+            "schema_version = 1\n\n[fields]\n",
+        )?;
         if self.is_too_large(written, &document, MOST_BYTES, OVERRIDE_FILE.refusal) {
             return None;
         }
@@ -83,12 +94,25 @@ impl Loader<'_> {
         let boundary = Boundary { start: &home.path, limit: &home, name: "the Kiki home", refusal, skeleton };
         // Whether a space falls back to its base for a path that it inherited is unconfirmed.
         let is_inherited = self.base_config == Some(written.span.file);
-        self.file_inside(written, relative, &boundary).map_err(|finding| self.report.push(finding.warning_if(is_inherited))).ok()
+        self.file_inside(written, relative, &boundary)
+            .map_err(|finding| self.report.push(finding.warning_if(is_inherited)))
+            .ok()
     }
 
-    pub fn file_inside(&self, written: &Text, relative: &str, boundary: &Boundary) -> Result<Arc<Document>, Box<Finding>> {
+    pub fn file_inside(
+        &self,
+        written: &Text,
+        relative: &str,
+        boundary: &Boundary,
+    ) -> Result<Arc<Document>, Box<Finding>> {
         let (path, refusal) = (paths::join(boundary.start, relative), boundary.refusal);
-        let invalid = |fault: String, advice: &str| Box::new(Finding::new(&rules::INVALID_PATH, written.span, format!("{} {fault}, so {refusal}. {advice}", code(written))));
+        let invalid = |fault: String, advice: &str| {
+            Box::new(Finding::new(
+                &rules::INVALID_PATH,
+                written.span,
+                format!("{} {fault}, so {refusal}. {advice}", code(written)),
+            ))
+        };
         if !path.starts_with(&boundary.limit.path) && !path.starts_with(&boundary.limit.real) {
             return Err(invalid(format!("leads out of {}", boundary.name), "Move the file inside."));
         }
@@ -105,27 +129,49 @@ impl Loader<'_> {
     fn missing(&self, written: &Text, path: &Path, boundary: &Boundary) -> Finding {
         let (near, fix) = self.near_file(written, path);
         let cause = match &**written {
-            text if text.contains(char::is_control) => "A backslash inside double quotes made a control character; write `/`.",
-            text if text.contains(['*', '?']) || text.starts_with(['~', '$']) => "Wildcards, `~` and variables are not expanded.",
-            text if text.contains(' ') && !text.contains('/') && !text.ends_with(".md") && !text.ends_with(".toml") => "A plain string here is a path; for the text itself, write `{ text = \"...\" }`.",
+            text if text.contains(char::is_control) => {
+                "A backslash inside double quotes made a control character; write `/`."
+            }
+            text if text.contains(['*', '?']) || text.starts_with(['~', '$']) => {
+                "Wildcards, `~` and variables are not expanded."
+            }
+            text if text.contains(' ') && !text.contains('/') && !text.ends_with(".md") && !text.ends_with(".toml") => {
+                "A plain string here is a path; for the text itself, write `{ text = \"...\" }`."
+            }
             _ => "",
         };
         let advice = if cause.is_empty() { "Create it, or correct the path." } else { cause };
         let start = code(self.workspace.settings.show(boundary.start));
-        let place = if *boundary.start == *boundary.limit.path { format!("{} ({start})", boundary.name) } else { start };
+        let place =
+            if *boundary.start == *boundary.limit.path { format!("{} ({start})", boundary.name) } else { start };
         let near = near.as_deref().map(|name| crate::wording::Near { name, certain: false });
-        let message = format!("There is no {} in {place}, so {}.{}", code(written), boundary.refusal, suggestion(near, advice));
-        let create = || cause.is_empty().then(|| Fix::create(format!("Create {}", code(written)), path.to_owned(), boundary.skeleton));
+        let message =
+            format!("There is no {} in {place}, so {}.{}", code(written), boundary.refusal, suggestion(near, advice));
+        let create = || {
+            cause
+                .is_empty()
+                .then(|| Fix::create(format!("Create {}", code(written)), path.to_owned(), boundary.skeleton))
+        };
         Finding::new(&rules::MISSING_FILE, written.span, message).fix(fix.or_else(create))
     }
 
     /// `written` with the first name in it that does not exist replaced by a near one that does.
     pub fn near_file(&self, written: &Text, path: &Path) -> (Option<String>, Option<Fix>) {
         let mend = || {
-            let (wrong, folder) = path.ancestors().zip(path.ancestors().skip(1)).find_map(|(wrong, above)| Some((wrong, self.workspace.find_folder(above)?)))?;
+            let (wrong, folder) = path
+                .ancestors()
+                .zip(path.ancestors().skip(1))
+                .find_map(|(wrong, above)| Some((wrong, self.workspace.find_folder(above)?)))?;
             let entries = self.workspace.entries(&folder);
             let near = nearest(paths::name(wrong), entries.iter().take(1000).map(Place::name))?;
-            self.workspace.find(&folder.path.join(near.name).join(path.strip_prefix(wrong).ok()?).components().collect::<std::path::PathBuf>())?;
+            self.workspace.find(
+                &folder
+                    .path
+                    .join(near.name)
+                    .join(path.strip_prefix(wrong).ok()?)
+                    .components()
+                    .collect::<std::path::PathBuf>(),
+            )?;
             let at = written.rfind(paths::name(wrong))?;
             Some(format!("{}{}{}", &written[..at], near.name, &written[at + paths::name(wrong).len()..]))
         };
@@ -140,7 +186,8 @@ impl Loader<'_> {
             _ => document.text.len(),
         };
         if size > most {
-            let message = format!("{} has {size} bytes and Kiki takes at most {most}, so {refusal}. Split it.", code(written));
+            let message =
+                format!("{} has {size} bytes and Kiki takes at most {most}, so {refusal}. Split it.", code(written));
             self.report.push(Finding::new(&rules::INVALID_PATH, written.span, message));
         }
         size > most
@@ -155,10 +202,14 @@ impl Loader<'_> {
     /// Whether a missing `path` may exist on the machine that `written` was meant for. Notes the skip if so.
     pub fn is_elsewhere(&mut self, written: &Text, path: &Path) -> bool {
         let is_portable = !written.starts_with('~') && !paths::is_absolute_anywhere(written);
-        let is_checked = !paths::is_foreign_absolute(written) && self.targets.sites.iter().any(|site| path.starts_with(&site.project));
+        let is_checked = !paths::is_foreign_absolute(written)
+            && self.targets.sites.iter().any(|site| path.starts_with(&site.project));
         let is_elsewhere = !self.has_user_home && !is_portable && !is_checked;
         if is_elsewhere {
-            self.report.skip(written.span.file, "There is no Kiki home here, so paths outside the checked folders were not followed.");
+            self.report.skip(
+                written.span.file,
+                "There is no Kiki home here, so paths outside the checked folders were not followed.",
+            );
         }
         is_elsewhere
     }

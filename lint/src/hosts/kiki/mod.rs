@@ -33,7 +33,8 @@ pub(super) fn read(workspace: &Workspace, targets: &Targets, report: &mut Report
     let layouts = Layout::all(workspace, Host::Kiki, targets, recognise::homes(workspace, targets), report);
     let loose = recognise::loose_files(workspace, targets, &layouts);
     let has_user_home = layouts[0].home.is_some();
-    let read_home = |(layout, loose): (Layout, Vec<_>)| Home::read(workspace, targets, layout, &loose, has_user_home, report);
+    let read_home =
+        |(layout, loose): (Layout, Vec<_>)| Home::read(workspace, targets, layout, &loose, has_user_home, report);
     let homes: Vec<Home> = layouts.into_iter().zip(loose).map(read_home).collect();
     liveness::check(workspace, &homes, report);
 

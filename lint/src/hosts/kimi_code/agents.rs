@@ -5,9 +5,9 @@ use promptls_schemas::kimi_code::{AGENT, BUILT_IN_AGENTS, NAME, SYSTEM, TOOLS, V
 use rustc_hash::FxHashMap;
 
 use crate::hosts::family::agent_files::{self, Name};
+use crate::hosts::family::body;
 use crate::hosts::family::layout::{Layout, Root, Scope, Standing};
 use crate::hosts::family::tools::{self, Purpose};
-use crate::hosts::family::body;
 use crate::hosts::{Report, kimi_cli};
 use crate::syntax::frontmatter::Fences;
 use crate::syntax::{self, Table, Text};
@@ -32,9 +32,17 @@ pub struct Agent {
 }
 
 impl Agents {
-    pub fn read(workspace: &Workspace, targets: &Targets, layout: &Layout, roots: &[Root], report: &mut Report) -> Agents {
+    pub fn read(
+        workspace: &Workspace,
+        targets: &Targets,
+        layout: &Layout,
+        roots: &[Root],
+        report: &mut Report,
+    ) -> Agents {
         let mut agents = Agents::default();
-        if let Some(file) = layout.home.as_ref().filter(|_| layout.owns_files).and_then(|home| workspace.find(&home.join("SYSTEM.md"))) {
+        if let Some(file) =
+            layout.home.as_ref().filter(|_| layout.owns_files).and_then(|home| workspace.find(&home.join("SYSTEM.md")))
+        {
             agents.add_system(workspace, &workspace.read(&file), Scope::User, report);
         }
         for root in roots {
@@ -70,7 +78,14 @@ impl Agents {
         self.add(Agent { name, standing: Standing::everywhere(scope), frontmatter, is_system: true, passed_over });
     }
 
-    fn add_file(&mut self, workspace: &Workspace, file: &Place, document: &Document, standing: Standing, report: &mut Report) {
+    fn add_file(
+        &mut self,
+        workspace: &Workspace,
+        file: &Place,
+        document: &Document,
+        standing: Standing,
+        report: &mut Report,
+    ) {
         if let Some(warning) = agent_files::readme_warning(file, document, &AGENT) {
             return report.claim(document.id, &AGENT, &[warning]);
         }
@@ -81,10 +96,15 @@ impl Agents {
         report.findings.extend(name.check(document, &AGENT, &NAME));
         let mut passed_over = report.findings[known..].iter().any(Finding::is_error).then_some("It has errors.");
 
-        let holder = self.named(&name.text).find(|rival| rival.passed_over.is_none() && (rival.standing.scope, rival.standing.project) == (standing.scope, standing.project));
+        let holder = self.named(&name.text).find(|rival| {
+            rival.passed_over.is_none()
+                && (rival.standing.scope, rival.standing.project) == (standing.scope, standing.project)
+        });
         if let Some(holder) = holder.filter(|_| passed_over.is_none() && standing.scope != Scope::Explicit) {
             report.findings.extend(agent_files::name_clash(workspace, &AGENT, &name.text, name.span, holder.name.span));
-        } else if let Some(finding) = needs_override(document, &name, &frontmatter).filter(|_| standing.scope != Scope::Explicit) {
+        } else if let Some(finding) =
+            needs_override(document, &name, &frontmatter).filter(|_| standing.scope != Scope::Explicit)
+        {
             report.push(finding);
             passed_over = Some("It lacks `override: true`.");
         }
@@ -118,15 +138,29 @@ impl Agents {
     pub fn check_subagents(&self, layout: &Layout, report: &mut Report) {
         for agent in self.all.iter().filter(|agent| agent.standing.is_judged) {
             let listed = agent.frontmatter.comma_list("subagents");
-            let is_known = |name: &Text| name.is_empty() || BUILT_IN_AGENTS.contains(&&**name) || self.by_name.contains_key(&name.value) || name.value == "*" && listed.len() == 1;
+            let is_known = |name: &Text| {
+                name.is_empty()
+                    || BUILT_IN_AGENTS.contains(&&**name)
+                    || self.by_name.contains_key(&name.value)
+                    || name.value == "*" && listed.len() == 1
+            };
             for name in listed.iter().filter(|name| !is_known(name)).take(100) {
                 let near = nearest(name, self.names());
                 if layout.home.is_none() && near.is_none() {
-                    report.skip(name.span.file, "There is no Kimi Code home here, so subagents that it may define were not looked up.");
+                    report.skip(
+                        name.span.file,
+                        "There is no Kimi Code home here, so subagents that it may define were not looked up.",
+                    );
                     continue;
                 }
-                let message = format!("No agent is named {}, so delegating to it fails.{}", code(name), suggestion(near, "Add that agent, or remove the name."));
-                report.push(Finding::new(&rules::UNKNOWN_AGENT, name.span, message).warning_if(true).fix(name.correct(near)));
+                let message = format!(
+                    "No agent is named {}, so delegating to it fails.{}",
+                    code(name),
+                    suggestion(near, "Add that agent, or remove the name.")
+                );
+                report.push(
+                    Finding::new(&rules::UNKNOWN_AGENT, name.span, message).warning_if(true).fix(name.correct(near)),
+                );
             }
         }
     }
@@ -145,9 +179,13 @@ fn check_agent<'a>(document: &'a Document, settings: &Settings) -> &'a [Finding]
         findings.extend(agent_files::empty_body(document, &AGENT));
         tools::check(&allowed, Purpose::Allow, &TOOLS, settings, &mut findings);
         tools::check(&table.comma_list("disallowedTools"), Purpose::Deny, &TOOLS, settings, &mut findings);
-        let may_delegate = table.get("tools").is_none() || allowed.iter().any(|tool| matches!(&**tool, "*" | "Agent" | "AgentSwarm" | "Task"));
-        if let Some(entry) = table.entry("subagents").filter(|entry| !may_delegate && !entry.value.comma_list().is_empty()) {
-            let message = "`tools` has neither `Agent` nor `AgentSwarm`, so this agent cannot start subagents. Add one of them.";
+        let may_delegate = table.get("tools").is_none()
+            || allowed.iter().any(|tool| matches!(&**tool, "*" | "Agent" | "AgentSwarm" | "Task"));
+        if let Some(entry) =
+            table.entry("subagents").filter(|entry| !may_delegate && !entry.value.comma_list().is_empty())
+        {
+            let message =
+                "`tools` has neither `Agent` nor `AgentSwarm`, so this agent cannot start subagents. Add one of them.";
             findings.push(Finding::new(&rules::INEFFECTIVE_SETTING, entry.key.span, message));
         }
         findings.extend(check_body(&parsed.body, settings));

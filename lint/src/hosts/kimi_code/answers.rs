@@ -36,7 +36,8 @@ impl Home {
     fn explain_agent(&self, workspace: &Workspace, name: &str, asked_from: Option<&Agent>) -> Option<Explanation> {
         let files = self.agents.rivals(name, self.project_of(workspace, asked_from));
         let files = files.iter().map(|agent| (agent.standing.scope, Some(agent.name.span), agent.passed_over));
-        let rivals: Vec<_> = files.chain(BUILT_IN_AGENTS.contains(&name).then_some((Scope::BuiltIn, None, None))).collect();
+        let rivals: Vec<_> =
+            files.chain(BUILT_IN_AGENTS.contains(&name).then_some((Scope::BuiltIn, None, None))).collect();
         (!rivals.is_empty()).then(|| skills::explain_rivals(workspace, name, "names an agent", rivals))
     }
 
@@ -50,11 +51,17 @@ impl Model for KimiCode {
     fn explain(&self, workspace: &Workspace, question: &Question) -> Answer<Vec<Explanation>> {
         let file = question.context.agent_file.as_ref().and_then(|path| workspace.read_path(path));
         let (home, agent) = file.map_or((&self.0[0], None), |file| self.agent_in(file.id));
-        let explain = |name: &str| home.explain_agent(workspace, name, agent).or_else(|| self.explain_skill(workspace, None, name));
+        let explain = |name: &str| {
+            home.explain_agent(workspace, name, agent).or_else(|| self.explain_skill(workspace, None, name))
+        };
         match &question.name {
             None => Ok(self.choices().agents.iter().filter_map(|name| explain(name)).collect()),
             Some(name) => explain(name).map(|answer| vec![answer]).ok_or_else(|| {
-                format!("Kimi Code has no agent or skill named {}.{}", code(name), suggestion(nearest(name, home.agents.names()), ""))
+                format!(
+                    "Kimi Code has no agent or skill named {}.{}",
+                    code(name),
+                    suggestion(nearest(name, home.agents.names()), "")
+                )
             }),
         }
     }
@@ -65,10 +72,15 @@ impl Model for KimiCode {
             (_, Some(agent)) if agent.is_system => body::render(&document.text, &VARIABLES, options, |_| None),
             (home, Some(_)) => {
                 let template = syntax::parse(&document, AGENT.syntax).body.replace("\r\n", "\n");
-                let base = |name: &str| (name == "base_prompt").then(|| home.system_prompt(workspace, options)).flatten();
+                let base =
+                    |name: &str| (name == "base_prompt").then(|| home.system_prompt(workspace, options)).flatten();
                 body::render(&template, &VARIABLES, options, base)
             }
-            _ => return Err("Kimi Code makes a prompt only of an agent file or of the SYSTEM.md in its home.".to_owned()),
+            _ => {
+                return Err(
+                    "Kimi Code makes a prompt only of an agent file or of the SYSTEM.md in its home.".to_owned()
+                );
+            }
         }))
     }
 
@@ -92,8 +104,12 @@ impl Model for KimiCode {
             Meaning::Agent => {
                 let rivals = home.agents.rivals(name, home.project_of(workspace, agent));
                 match rivals.iter().find(|rival| rival.passed_over.is_none()).or(rivals.first()) {
-                    Some(found) => Some(Referent { definition: Some(found.name.span), description: describe(found), value: None }),
-                    None => BUILT_IN_AGENTS.contains(&name).then(|| Referent { description: BUILT_IN.to_owned(), ..Referent::default() }),
+                    Some(found) => {
+                        Some(Referent { definition: Some(found.name.span), description: describe(found), value: None })
+                    }
+                    None => BUILT_IN_AGENTS
+                        .contains(&name)
+                        .then(|| Referent { description: BUILT_IN.to_owned(), ..Referent::default() }),
                 }
             }
             _ => None,
@@ -110,7 +126,9 @@ impl Model for KimiCode {
             Meaning::Skill => self.0.iter().flat_map(|home| home.skills.candidates()).collect(),
             Meaning::Agent => {
                 let project = home.project_of(workspace, agent);
-                let files = home.agents.all.iter().filter(|agent| agent.standing.is_seen_from(project) && !BUILT_IN_AGENTS.contains(&agent.name.text.as_str()));
+                let files = home.agents.all.iter().filter(|agent| {
+                    agent.standing.is_seen_from(project) && !BUILT_IN_AGENTS.contains(&agent.name.text.as_str())
+                });
                 let built_in = BUILT_IN_AGENTS.iter().map(|&name| Candidate::new(name, BUILT_IN));
                 built_in.chain(files.map(|agent| Candidate::new(agent.name.text.as_str(), describe(agent)))).collect()
             }

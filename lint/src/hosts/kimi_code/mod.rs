@@ -7,8 +7,8 @@ use promptls_schemas::kimi_code::{CONFIG, FLAT_SKILL, SKILL, SKILLS, SYSTEM, TOO
 
 use self::agents::Agents;
 use super::family::layout::{FoundHome, Layout, nearby_configs};
-use super::family::tools::{self, Purpose};
 use super::family::skills;
+use super::family::tools::{self, Purpose};
 use super::{Model, Report};
 use crate::syntax::{self, Node, Table};
 use crate::workspace::targets::Targets;
@@ -28,10 +28,12 @@ pub(super) fn read(workspace: &Workspace, targets: &Targets, report: &mut Report
     let is_ours = |config: &Place| paths::name(config.parent()) == Host::KimiCode.folder();
     let requested = targets.requested(Host::KimiCode).filter(|file| file.name() == "config.toml").cloned();
     let configs = nearby_configs(workspace, Host::KimiCode, targets).into_iter().filter(is_ours).chain(requested);
-    let found = configs.map(|config| FoundHome { folder: config.parent().to_owned(), is_self_contained: false }).collect();
+    let found =
+        configs.map(|config| FoundHome { folder: config.parent().to_owned(), is_self_contained: false }).collect();
     let first_claim = report.claims.len();
     let layouts = Layout::all(workspace, Host::KimiCode, targets, found, report);
-    let mut homes: Vec<Home> = layouts.into_iter().map(|layout| Home::read(workspace, targets, layout, report)).collect();
+    let mut homes: Vec<Home> =
+        layouts.into_iter().map(|layout| Home::read(workspace, targets, layout, report)).collect();
 
     for file in targets.requested(Host::KimiCode).filter(|file| paths::has_extension(file.name(), "md")) {
         let document = workspace.read(file);
@@ -40,7 +42,9 @@ pub(super) fn read(workspace: &Workspace, targets: &Targets, report: &mut Report
         }
         match file.name() {
             "SKILL.md" => report.claim(document.id, &SKILL, skills::check_file(&document, &SKILL, &SKILLS)),
-            _ if paths::name(file.parent()) == "skills" => report.claim(document.id, &FLAT_SKILL, skills::check_file(&document, &FLAT_SKILL, &SKILLS)),
+            _ if paths::name(file.parent()) == "skills" => {
+                report.claim(document.id, &FLAT_SKILL, skills::check_file(&document, &FLAT_SKILL, &SKILLS))
+            }
             _ => homes[0].agents.add_requested(workspace, file, report),
         }
     }
@@ -50,7 +54,11 @@ pub(super) fn read(workspace: &Workspace, targets: &Targets, report: &mut Report
 
 impl Home {
     fn read(workspace: &Workspace, targets: &Targets, layout: Layout, report: &mut Report) -> Home {
-        let config = layout.home.as_ref().and_then(|home| workspace.find(&home.join("config.toml"))).map(|file| workspace.read(&file));
+        let config = layout
+            .home
+            .as_ref()
+            .and_then(|home| workspace.find(&home.join("config.toml")))
+            .map(|file| workspace.read(&file));
         let table = match &config {
             Some(document) => {
                 report.claim(document.id, &CONFIG, check_config(document, &workspace.settings));
@@ -58,7 +66,9 @@ impl Home {
             }
             None => Table::empty(Span::new(Default::default(), 0..0)),
         };
-        let mut roots = |name: &str, key: &str| layout.roots(workspace, name, &layout.extra_folders(workspace, &table, key, report));
+        let mut roots = |name: &str, key: &str| {
+            layout.roots(workspace, name, &layout.extra_folders(workspace, &table, key, report))
+        };
         let (agent_roots, skill_roots) = (roots("agents", "extra_agent_dirs"), roots("skills", "extra_skill_dirs"));
         for file in layout.report_misplaced(workspace, targets, report) {
             report.claim(workspace.read(&file).id, &SYSTEM, &[]);
@@ -74,12 +84,17 @@ fn check_config<'a>(document: &'a Document, settings: &Settings) -> &'a [Finding
         let mut findings = shape::check_file(document, &CONFIG);
         let config = syntax::parse(document, CONFIG.syntax).table();
         for (key, purpose) in [("enabled", Purpose::Allow), ("disabled", Purpose::Deny)] {
-            let entries = config.table("tools").and_then(|filter| filter.get(key)).filter(|list| list.as_list().is_some());
+            let entries =
+                config.table("tools").and_then(|filter| filter.get(key)).filter(|list| list.as_list().is_some());
             tools::check(&entries.map(Node::comma_list).unwrap_or_default(), purpose, &TOOLS, settings, &mut findings);
         }
-        let switches = config.table("skills").into_iter().flat_map(|skills| skills.items("config")).filter_map(Node::as_table);
-        for switch in switches.filter(|switch| !switch.damaged && switch.get("name").is_some() == switch.get("path").is_some()) {
-            let message = "This entry needs exactly one of `name` and `path`, so Kimi Code drops the whole `skills` table.";
+        let switches =
+            config.table("skills").into_iter().flat_map(|skills| skills.items("config")).filter_map(Node::as_table);
+        for switch in
+            switches.filter(|switch| !switch.damaged && switch.get("name").is_some() == switch.get("path").is_some())
+        {
+            let message =
+                "This entry needs exactly one of `name` and `path`, so Kimi Code drops the whole `skills` table.";
             findings.push(Finding::new(&rules::CONFLICTING_KEYS, switch.span, message));
         }
         Checked(findings)

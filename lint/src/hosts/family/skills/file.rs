@@ -28,20 +28,37 @@ fn check(document: &Document, kind: &FileKind, skills: &Skills) -> Vec<Finding> 
     };
     let parsed = syntax::parse(document, kind.syntax);
     let (table, host) = (parsed.table(), kind.host.title());
-    let mut ineffective = |span, message: String| findings.push(Finding::new(&rules::INEFFECTIVE_SETTING, span, message));
+    let mut ineffective =
+        |span, message: String| findings.push(Finding::new(&rules::INEFFECTIVE_SETTING, span, message));
 
     if let Some(kind) = table.text("type").filter(|kind| kind.value == "reference" && !skills.invokes_references) {
-        ineffective(kind.span, format!("{host} loads a `reference` skill, but neither the model nor the user can invoke it. Remove `type`."));
+        ineffective(
+            kind.span,
+            format!(
+                "{host} loads a `reference` skill, but neither the model nor the user can invoke it. Remove `type`."
+            ),
+        );
     }
     if let Some(names) = table.text("arguments").filter(|names| names.contains(',')) {
-        ineffective(names.span, format!("{host} splits `arguments` at spaces only, so the comma becomes part of a name. Remove it, or write a list."));
+        ineffective(
+            names.span,
+            format!(
+                "{host} splits `arguments` at spaces only, so the comma becomes part of a name. Remove it, or write a list."
+            ),
+        );
     }
     if let (Some(description), Some(most)) = (table.text("description").map(Text::trimmed), skills.listed_characters)
         && let Some((cut, _)) = description.char_indices().nth(most)
     {
         let length = description.chars().count();
-        let message = format!("{host} shows the model only the first {most} of these {length} characters when it picks a skill. Say when to use it first, or move that to `whenToUse`.");
-        findings.push(Finding::new(&rules::TRUNCATED_DESCRIPTION, description.span_of(cut..description.len()), message));
+        let message = format!(
+            "{host} shows the model only the first {most} of these {length} characters when it picks a skill. Say when to use it first, or move that to `whenToUse`."
+        );
+        findings.push(Finding::new(
+            &rules::TRUNCATED_DESCRIPTION,
+            description.span_of(cut..description.len()),
+            message,
+        ));
     }
     findings.extend(erased_text(&parsed.body, &table, host));
     findings.extend(foreign_variables(&parsed.body, skills, host));
@@ -50,8 +67,10 @@ fn check(document: &Document, kind: &FileKind, skills: &Skills) -> Vec<Finding> 
 
 /// The first of each `$n` that does not look meant as an argument.
 fn erased_text<'a>(body: &'a Text, table: &'a Table, host: &'a str) -> impl Iterator<Item = Finding> + 'a {
-    let declares = || ["arguments", "argumentHint", "argument-hint", "argument_hint"].iter().any(|key| table.get(key).is_some());
-    let takes_arguments = std::cell::LazyCell::new(move || declares() || body.contains("$ARGUMENTS[") || body.contains("$0 "));
+    let declares =
+        || ["arguments", "argumentHint", "argument-hint", "argument_hint"].iter().any(|key| table.get(key).is_some());
+    let takes_arguments =
+        std::cell::LazyCell::new(move || declares() || body.contains("$ARGUMENTS[") || body.contains("$0 "));
     let mut seen = FxHashSet::default();
     memchr::memchr_iter(b'$', body.as_bytes()).filter_map(move |at| {
         let rest = body[at + 1..].trim_start_matches(|digit: char| digit.is_ascii_digit());
@@ -75,9 +94,15 @@ fn foreign_variables<'a>(body: &'a Text, skills: &'a Skills, host: &'a str) -> i
     let findings = placeholders::expressions(body).filter_map(move |expression| {
         let name = expression.name().filter(|name| ours().all(|known| known != *name))?;
         let (tool, rest) = name.split_once('_')?;
-        let twin = ours().find(|known| ["CLAUDE", "KIMI", "KIKI"].contains(&tool) && known.split_once('_').is_some_and(|(_, own)| own == rest));
+        let twin = ours().find(|known| {
+            ["CLAUDE", "KIMI", "KIKI"].contains(&tool) && known.split_once('_').is_some_and(|(_, own)| own == rest)
+        });
         let meant = twin.or_else(|| Some(nearest(name, ours())?.name))?;
-        let message = format!("{host} does not expand {}, so it reaches the model as written. Write {}.", placeholder(name), placeholder(meant));
+        let message = format!(
+            "{host} does not expand {}, so it reaches the model as written. Write {}.",
+            placeholder(name),
+            placeholder(meant)
+        );
         let fix = body.part(expression.inner_range()).replace_with(meant);
         Some(Finding::new(&rules::LITERAL_PLACEHOLDER, body.span_of(expression.range), message).fix(fix))
     });

@@ -39,9 +39,18 @@ struct Found {
 }
 
 impl Catalog {
-    pub fn read(workspace: &Workspace, targets: &Targets, roots: &[Root], skills: &'static Skills, report: &mut Report) -> Catalog {
+    pub fn read(
+        workspace: &Workspace,
+        targets: &Targets,
+        roots: &[Root],
+        skills: &'static Skills,
+        report: &mut Report,
+    ) -> Catalog {
         let is_markdown = |file: &Place| paths::has_extension(file.name(), "md");
-        if !targets.given.is_empty() && !targets.files.iter().any(is_markdown) && roots.iter().all(|root| root.named_by.is_none()) {
+        if !targets.given.is_empty()
+            && !targets.files.iter().any(is_markdown)
+            && roots.iter().all(|root| root.named_by.is_none())
+        {
             return Catalog::default();
         }
         let (mut catalog, mut loaded) = (Catalog::default(), FxHashSet::default());
@@ -65,7 +74,9 @@ impl Catalog {
                 if !prefix.is_empty() && !name.text.starts_with(&prefix) {
                     name = Name::implied(&format!("{prefix}{}", name.text), name.span);
                 }
-                let holder = *holders.entry((name.text.to_lowercase(), root.standing.scope, root.standing.project)).or_insert(name.span);
+                let holder = *holders
+                    .entry((name.text.to_lowercase(), root.standing.scope, root.standing.project))
+                    .or_insert(name.span);
                 if holder != name.span && root.standing.is_judged {
                     report.findings.extend(name_clash(workspace, kind, &name.text, name.span, holder));
                 }
@@ -80,8 +91,15 @@ impl Catalog {
     pub fn explain(&self, workspace: &Workspace, file: Option<FileId>, name: &str) -> Option<Explanation> {
         let own = self.0.iter().find(|skill| Some(skill.name.span.file) == file);
         let name = own.map_or(name, |own| &own.name.text);
-        let is_seen = |skill: &&Skill| own.is_none_or(|own| own.standing.project.is_none() || skill.standing.is_seen_from(own.standing.project));
-        let mut rivals: Vec<&Skill> = self.0.iter().filter(|skill| skill.name.text.to_lowercase() == name.to_lowercase()).filter(is_seen).collect();
+        let is_seen = |skill: &&Skill| {
+            own.is_none_or(|own| own.standing.project.is_none() || skill.standing.is_seen_from(own.standing.project))
+        };
+        let mut rivals: Vec<&Skill> = self
+            .0
+            .iter()
+            .filter(|skill| skill.name.text.to_lowercase() == name.to_lowercase())
+            .filter(is_seen)
+            .collect();
         rivals.sort_by_key(|skill| (skill.standing.scope == Scope::Extra, skill.standing.scope));
         let rivals: Vec<_> = rivals.iter().map(|skill| (skill.standing.scope, Some(skill.name.span), None)).collect();
         (!rivals.is_empty()).then(|| explain_rivals(workspace, name, "names a skill", rivals))
@@ -89,19 +107,32 @@ impl Catalog {
 
     pub fn resolve(&self, workspace: &Workspace, file: FileId, name: &str) -> Option<Referent> {
         let span = self.explain(workspace, Some(file), name)?.chain.last()?.span?;
-        let description = format!("The skill in {}.", code(workspace.settings.show(&workspace.document(span.file).path)));
+        let description =
+            format!("The skill in {}.", code(workspace.settings.show(&workspace.document(span.file).path)));
         Some(Referent { definition: Some(span), description, value: None })
     }
 
     pub fn candidates(&self) -> Vec<Candidate> {
-        self.0.iter().map(|skill| Candidate::new(skill.name.text.as_str(), format!("A skill in the {} scope.", skill.standing.scope.id()))).collect()
+        self.0
+            .iter()
+            .map(|skill| {
+                Candidate::new(skill.name.text.as_str(), format!("A skill in the {} scope.", skill.standing.scope.id()))
+            })
+            .collect()
     }
 }
 
 /// Which file keeps a name. `rivals` run from the highest, each with why the host passes it over, if it does.
-pub fn explain_rivals(workspace: &Workspace, name: &str, summary: &str, rivals: Vec<(Scope, Option<crate::Span>, Option<&str>)>) -> Explanation {
+pub fn explain_rivals(
+    workspace: &Workspace,
+    name: &str,
+    summary: &str,
+    rivals: Vec<(Scope, Option<crate::Span>, Option<&str>)>,
+) -> Explanation {
     let winner = rivals.iter().position(|(.., passed_over)| passed_over.is_none());
-    let value = winner.and_then(|winner| rivals[winner].1).map(|span| workspace.settings.show(&workspace.document(span.file).path));
+    let value = winner
+        .and_then(|winner| rivals[winner].1)
+        .map(|span| workspace.settings.show(&workspace.document(span.file).path));
     let chain = rivals.into_iter().enumerate().rev().map(|(index, (scope, span, passed_over))| Link {
         surface: scope.id(),
         label: if scope == Scope::BuiltIn { scope.id().to_owned() } else { format!("{} scope", scope.id()) },
@@ -115,11 +146,24 @@ pub fn explain_rivals(workspace: &Workspace, name: &str, summary: &str, rivals: 
         ..Link::default()
     });
     let status = if winner.is_some() { Status::Effective } else { Status::Inactive };
-    Explanation { name: name.to_owned(), summary: summary.to_owned(), status, value, chain: chain.collect(), ..Explanation::default() }
+    Explanation {
+        name: name.to_owned(),
+        summary: summary.to_owned(),
+        status,
+        value,
+        chain: chain.collect(),
+        ..Explanation::default()
+    }
 }
 
 /// The `SKILL.md` files in the children of `folder`, then those further down. `above` are the real folders passed.
-fn in_folder(workspace: &Workspace, folder: &Place, skills: &'static Skills, prefix: &str, above: &[&Path]) -> Vec<Found> {
+fn in_folder(
+    workspace: &Workspace,
+    folder: &Place,
+    skills: &'static Skills,
+    prefix: &str,
+    above: &[&Path],
+) -> Vec<Found> {
     const LINKED_LEVELS: usize = 2;
     let above = [above, &[&folder.real]].concat();
     let entries = workspace.entries(folder);
@@ -128,7 +172,12 @@ fn in_folder(workspace: &Workspace, folder: &Place, skills: &'static Skills, pre
     let children: Vec<&Place> = entries.iter().filter(|entry| entry.is_folder() && is_new(entry)).collect();
     let visit = |child: &&Place| {
         let file = workspace.entries(child).iter().find(|file| !file.is_folder() && file.name() == "SKILL.md").cloned();
-        let own = file.map(|file| Found { document: workspace.read(&file), file, kind: skills.in_folder, prefix: prefix.to_owned() });
+        let own = file.map(|file| Found {
+            document: workspace.read(&file),
+            file,
+            kind: skills.in_folder,
+            prefix: prefix.to_owned(),
+        });
         let inner_prefix = match &own {
             Some(own) => own.sub_skill_prefix(skills),
             None => Some(prefix.to_owned()),
@@ -146,15 +195,24 @@ impl Found {
         check_file(&self.document, self.kind, skills);
         let table = syntax::parse(&self.document, self.kind.syntax).root.as_table()?;
         let holders = [Some(table), table.table("metadata")];
-        let opts_in = holders.into_iter().flatten().any(|holder| ["has-sub-skill", "hasSubSkill"].iter().any(|key| holder.get(key).and_then(Node::as_bool) == Some(true)));
+        let opts_in = holders.into_iter().flatten().any(|holder| {
+            ["has-sub-skill", "hasSubSkill"].iter().any(|key| holder.get(key).and_then(Node::as_bool) == Some(true))
+        });
         opts_in.then(|| format!("{}{}.", self.prefix, table.text("name").map_or("", |name| name.trim())))
     }
 }
 
 fn flat_files(workspace: &Workspace, root: &Root, skills: &'static Skills) -> Vec<Found> {
     let entries = workspace.entries(&root.folder);
-    let loads = |file: &&Place| !file.is_folder() && file.name().ends_with(".md") && why_not_flat(workspace, file, root, skills).is_none();
-    let found = |file: &Place| Found { file: file.clone(), document: workspace.read(file), kind: skills.flat, prefix: String::new() };
+    let loads = |file: &&Place| {
+        !file.is_folder() && file.name().ends_with(".md") && why_not_flat(workspace, file, root, skills).is_none()
+    };
+    let found = |file: &Place| Found {
+        file: file.clone(),
+        document: workspace.read(file),
+        kind: skills.flat,
+        prefix: String::new(),
+    };
     entries.iter().filter(loads).map(found).collect()
 }
 
@@ -174,23 +232,44 @@ fn why_not_flat(workspace: &Workspace, file: &Place, root: &Root, skills: &Skill
 fn unmeant_skill(file: &Place, document: &Document, kind: &FileKind) -> Option<Finding> {
     let stem = file.name().strip_suffix(".md")?;
     ["readme", "changelog", "license", "contributing"].iter().any(|name| stem.eq_ignore_ascii_case(name)).then(|| {
-        let message = format!("{} offers every `.md` file here as a skill, so this one becomes the skill {}. Move it out of the folder.", kind.host.title(), code(stem));
+        let message = format!(
+            "{} offers every `.md` file here as a skill, so this one becomes the skill {}. Move it out of the folder.",
+            kind.host.title(),
+            code(stem)
+        );
         Finding::new(&rules::UNINTENDED_SKILL, document.first_line(), message)
     })
 }
 
-fn report_strays(workspace: &Workspace, targets: &Targets, roots: &[Root], skills: &'static Skills, loaded: &FxHashSet<FileId>, report: &mut Report) {
-    let is_unloaded = |file: &Place| paths::has_extension(file.name(), "md") && workspace.id_of(&file.real).is_none_or(|id| !loaded.contains(&id));
+fn report_strays(
+    workspace: &Workspace,
+    targets: &Targets,
+    roots: &[Root],
+    skills: &'static Skills,
+    loaded: &FxHashSet<FileId>,
+    report: &mut Report,
+) {
+    let is_unloaded = |file: &Place| {
+        paths::has_extension(file.name(), "md") && workspace.id_of(&file.real).is_none_or(|id| !loaded.contains(&id))
+    };
     for (file, root, depth) in targets_under(targets, roots, is_unloaded) {
-        let has_skill = |folder: &Path| workspace.find(&folder.join("SKILL.md")).and_then(|skill| workspace.id_of(&skill.real)).is_some_and(|id| loaded.contains(&id));
+        let has_skill = |folder: &Path| {
+            workspace
+                .find(&folder.join("SKILL.md"))
+                .and_then(|skill| workspace.id_of(&skill.real))
+                .is_some_and(|id| loaded.contains(&id))
+        };
         let reason = match file.name() {
             name if depth == 0 && name.ends_with(".md") => why_not_flat(workspace, file, root, skills),
             _ if depth == 0 => Some("reads only files that end in lower-case `.md`. Rename this one"),
             "SKILL.md" if depth > DEPTH => Some("looks at most 8 folders deep. Move this skill up"),
-            "SKILL.md" if file.path.ancestors().skip(2).take(depth - 1).any(has_skill) => {
-                Some("does not look inside another skill's folder. Move this skill out, or set `has-sub-skill: true` in the outer one")
-            }
-            name if name != "SKILL.md" && name.eq_ignore_ascii_case("skill.md") && !file.path.ancestors().skip(1).take(depth).any(has_skill) => {
+            "SKILL.md" if file.path.ancestors().skip(2).take(depth - 1).any(has_skill) => Some(
+                "does not look inside another skill's folder. Move this skill out, or set `has-sub-skill: true` in the outer one",
+            ),
+            name if name != "SKILL.md"
+                && name.eq_ignore_ascii_case("skill.md")
+                && !file.path.ancestors().skip(1).take(depth).any(has_skill) =>
+            {
                 Some("looks for the exact name `SKILL.md` where file names have case. Rename this file")
             }
             _ => None,
@@ -198,7 +277,11 @@ fn report_strays(workspace: &Workspace, targets: &Targets, roots: &[Root], skill
         if let Some(reason) = reason {
             let document = workspace.read(file);
             let message = format!("{} is not loaded: {} {reason}.", code(file.name()), skills.flat.host.title());
-            report.claim(document.id, if depth == 0 { skills.flat } else { skills.in_folder }, &[Finding::new(&rules::NEVER_LOADED, document.first_line(), message)]);
+            report.claim(
+                document.id,
+                if depth == 0 { skills.flat } else { skills.in_folder },
+                &[Finding::new(&rules::NEVER_LOADED, document.first_line(), message)],
+            );
         }
     }
 }

@@ -16,7 +16,13 @@ pub fn explain(binding: Binding, index: FieldIndex) -> Explanation {
     let field = &binding.registry.fields()[index];
     let obstacle = binding.obstacle(index);
     let status = obstacle.map_or(Status::Effective, Obstacle::status);
-    let built_in = Link { surface: "default", label: "built-in default".to_owned(), status: Status::Shadowed, value: field.default.clone(), ..Link::default() };
+    let built_in = Link {
+        surface: "default",
+        label: "built-in default".to_owned(),
+        status: Status::Shadowed,
+        value: field.default.clone(),
+        ..Link::default()
+    };
     let mut chain: Vec<Link> = [built_in].into_iter().chain(binding.sources(index).map(link)).collect();
     let last = chain.last_mut().expect("the default is always there");
     last.status = if status == Status::Unsupported { Status::Shadowed } else { status };
@@ -33,7 +39,18 @@ pub fn explain(binding: Binding, index: FieldIndex) -> Explanation {
         names => notes.push(format!("Variables: {names}.")),
     }
     let (name, summary, reason) = (field.id.to_string(), field.summary.clone(), obstacle.map(Obstacle::reason));
-    Explanation { name, summary, status, reason, value, default: field.default.clone(), replacement: field.replacement.clone(), chain, notes, ..Explanation::default() }
+    Explanation {
+        name,
+        summary,
+        status,
+        reason,
+        value,
+        default: field.default.clone(),
+        replacement: field.replacement.clone(),
+        chain,
+        notes,
+        ..Explanation::default()
+    }
 }
 
 fn link(source: Source) -> Link {
@@ -56,7 +73,10 @@ pub fn shadowed(workspace: &Workspace, home: &Home, file: FileId, context: &Cont
     };
     let parts = binding.layers().filter_map(|(_, layer)| layer.part(binding.position));
     let mut seen = FxHashSet::default();
-    let values = parts.flat_map(|part| part.sources()).map(|(_, value)| value).filter(|value| value.key.file == file && seen.insert(value.key));
+    let values = parts
+        .flat_map(|part| part.sources())
+        .map(|(_, value)| value)
+        .filter(|value| value.key.file == file && seen.insert(value.key));
     let hints = values.filter_map(|value| {
         let winner = binding.winner(value.field)?;
         let (cause, words) = match binding.obstacle(value.field) {
@@ -64,7 +84,12 @@ pub fn shadowed(workspace: &Workspace, home: &Home, file: FileId, context: &Cont
                 let document = workspace.document(winner.value.key.file);
                 let place = match document.id == file {
                     true => format!("line {}", document.line_index(winner.value.key.start()) + 1),
-                    false if paths::name(&document.path) == "recipe.toml" || !paths::name(&document.path).contains('.') => "a Recipe".to_owned(),
+                    false
+                        if paths::name(&document.path) == "recipe.toml"
+                            || !paths::name(&document.path).contains('.') =>
+                    {
+                        "a Recipe".to_owned()
+                    }
                     false => paths::name(&document.path).to_owned(),
                 };
                 (winner.value.key, format!("shadowed by {place}"))
@@ -72,8 +97,16 @@ pub fn shadowed(workspace: &Workspace, home: &Home, file: FileId, context: &Cont
             obstacle => obstacle?.cause().map(|(span, words)| (span, words.to_owned()))?,
         };
         let model = binding.model_name.map(|name| format!(" on model {}", code(name))).unwrap_or_default();
-        let message = format!("This value is not used for agent {}{model} in position `{}`.", code(&binding.profile.name), binding.position.id());
-        Some(Finding::new(&rules::SHADOWED_VALUE, value.key.to(value.text.span), message).label(cause, words).tag(Tag::Unused))
+        let message = format!(
+            "This value is not used for agent {}{model} in position `{}`.",
+            code(&binding.profile.name),
+            binding.position.id()
+        );
+        Some(
+            Finding::new(&rules::SHADOWED_VALUE, value.key.to(value.text.span), message)
+                .label(cause, words)
+                .tag(Tag::Unused),
+        )
     });
     hints.collect()
 }

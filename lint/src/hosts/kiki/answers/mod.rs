@@ -37,20 +37,38 @@ impl Kiki {
     /// Completes an answer with its context, and with the errors in the files that it rests on.
     fn situate(&self, workspace: &Workspace, binding: Binding, mut explanation: Explanation) -> Explanation {
         let model = binding.saved_model().map(|model| &*model.key).or(binding.model_name);
-        let context = [("agent", Some(binding.profile.name.as_str())), ("model", model), ("executor", Some(binding.executor)), ("position", Some(binding.position.id()))];
+        let context = [
+            ("agent", Some(binding.profile.name.as_str())),
+            ("model", model),
+            ("executor", Some(binding.executor)),
+            ("position", Some(binding.position.id())),
+        ];
         explanation.context = context.into_iter().filter_map(|(key, value)| Some((key, value?.to_owned()))).collect();
 
         let parts = binding.layers().filter_map(|(_, layer)| layer.part(binding.position));
         let listed = parts.flat_map(|part| &part.files).filter_map(|listed| Some(listed.file.as_ref()?.id));
-        let recipes = [binding.model_recipe(), binding.profile_recipe()].into_iter().flatten().map(|recipe| recipe.package.file);
-        let mut files: Vec<FileId> = binding.home.config.files.iter().copied().chain(binding.profile.span.map(|span| span.file)).chain(recipes).chain(listed).collect();
+        let recipes =
+            [binding.model_recipe(), binding.profile_recipe()].into_iter().flatten().map(|recipe| recipe.package.file);
+        let mut files: Vec<FileId> = binding
+            .home
+            .config
+            .files
+            .iter()
+            .copied()
+            .chain(binding.profile.span.map(|span| span.file))
+            .chain(recipes)
+            .chain(listed)
+            .collect();
         files.retain(|file| self.errors.contains_key(file));
         files.sort_unstable();
         files.dedup();
         for file in files {
             let ((first, errors), document) = (self.errors[&file], workspace.document(file));
             let (path, line) = (code(workspace.settings.show(&document.path)), document.line_index(first.start()) + 1);
-            explanation.blockers.push(format!("{path} has {} (line {line}), so Kiki may not get as far as this.", count(errors, "error")));
+            explanation.blockers.push(format!(
+                "{path} has {} (line {line}), so Kiki may not get as far as this.",
+                count(errors, "error")
+            ));
         }
         explanation
     }
@@ -68,12 +86,28 @@ impl Model for Kiki {
         let binding = self.binding(workspace, &question.context)?;
         let fields = binding.registry.fields();
         let answers = match (&question.name, question.all_contexts) {
-            (None, false) => (0..fields.len()).filter(|&field| binding.winner(field).is_some()).map(|field| field::explain(binding, field)).collect(),
-            (None, true) => return Ok((0..fields.len()).flat_map(|field| audiences::explain(self, workspace, binding, field)).filter(|answer| answer.chain.len() > 1).collect()),
-            (Some(name), true) if let Some(field) = binding.registry.index_of(name) => return Ok(audiences::explain(self, workspace, binding, field)),
+            (None, false) => (0..fields.len())
+                .filter(|&field| binding.winner(field).is_some())
+                .map(|field| field::explain(binding, field))
+                .collect(),
+            (None, true) => {
+                return Ok((0..fields.len())
+                    .flat_map(|field| audiences::explain(self, workspace, binding, field))
+                    .filter(|answer| answer.chain.len() > 1)
+                    .collect());
+            }
+            (Some(name), true) if let Some(field) = binding.registry.index_of(name) => {
+                return Ok(audiences::explain(self, workspace, binding, field));
+            }
             (Some(name), _) => {
-                let answer = self.explain_name(workspace, binding, name).or_else(|| names::explain_agent(workspace, binding.home, name, None));
-                let known = fields.iter().map(|field| field.id.as_str()).chain(setting::NAMES.iter().map(|(name, _)| *name)).chain(binding.home.config.variable_names());
+                let answer = self
+                    .explain_name(workspace, binding, name)
+                    .or_else(|| names::explain_agent(workspace, binding.home, name, None));
+                let known = fields
+                    .iter()
+                    .map(|field| field.id.as_str())
+                    .chain(setting::NAMES.iter().map(|(name, _)| *name))
+                    .chain(binding.home.config.variable_names());
                 let advice = suggestion(nearest(name, known), "`promptls list` prints the fields.");
                 match answer.ok_or_else(|| format!("{} is not a field in {}, nor a setting, slot or variable.{advice}", code(name), binding.registry.origin))? {
                     _ if question.all_contexts => return Err("`--all-contexts` takes a prompt field. For anything else, choose a context with `--agent` and `--model`.".to_owned()),
@@ -91,7 +125,8 @@ impl Model for Kiki {
 
     fn overview(&self, workspace: &Workspace, context: &Context) -> Answer<Vec<(&'static str, String)>> {
         let Binding { home, registry, .. } = self.binding(workspace, context)?;
-        let path = home.config.path.clone().or_else(|| Some(workspace.settings.home(crate::Host::Kiki)?.join("config.toml")));
+        let path =
+            home.config.path.clone().or_else(|| Some(workspace.settings.home(crate::Host::Kiki)?.join("config.toml")));
         let has_system = home.profiles.all.iter().any(|profile| profile.is_system() && profile.passed_over.is_none());
         Ok(vec![
             ("Config", path.unwrap_or_default().display().to_string()),
@@ -116,7 +151,11 @@ impl Model for Kiki {
         let binding = context::at_mention(workspace, home, mention, context);
         let mut explanation = self.explain_name(workspace, binding, &name)?;
         if explanation.chain.iter().all(|link| link.span != Some(span)) {
-            explanation.notes.insert(0, "This line is not a source here: nothing in this context loads it, or another line replaces it first.".to_owned());
+            explanation.notes.insert(
+                0,
+                "This line is not a source here: nothing in this context loads it, or another line replaces it first."
+                    .to_owned(),
+            );
         } else if let Some(field) = binding.registry.index_of(&name) {
             explanation.notes.splice(0..0, audiences::agents_won(workspace, binding, field, span));
         }
@@ -146,7 +185,10 @@ impl Model for Kiki {
             names.into_iter().map(str::to_owned).collect()
         };
         let models = self.homes.iter().flat_map(|home| &home.config.models.all).map(|model| &*model.key);
-        Choices { agents: unique(self.homes.iter().flat_map(offered_names).collect()), models: unique(models.collect()) }
+        Choices {
+            agents: unique(self.homes.iter().flat_map(offered_names).collect()),
+            models: unique(models.collect()),
+        }
     }
 
     fn shadowed(&self, workspace: &Workspace, document: &Arc<Document>, context: &Context) -> Vec<Finding> {
@@ -155,7 +197,13 @@ impl Model for Kiki {
 }
 
 fn offered_names(home: &Home) -> Vec<&str> {
-    let mut names: Vec<&str> = home.profiles.all.iter().filter(|profile| profile.passed_over.is_none()).map(|profile| profile.name.as_str()).collect();
+    let mut names: Vec<&str> = home
+        .profiles
+        .all
+        .iter()
+        .filter(|profile| profile.passed_over.is_none())
+        .map(|profile| profile.name.as_str())
+        .collect();
     names.sort_unstable();
     names.dedup();
     names

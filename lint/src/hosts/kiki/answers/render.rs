@@ -12,7 +12,12 @@ use crate::hosts::kiki::recipe::{Choices, Failure, Package};
 use crate::wording::code;
 use crate::{Document, Workspace, syntax};
 
-pub fn render(workspace: &Workspace, home: &Home, document: &Document, options: &RenderOptions) -> Answer<Option<String>> {
+pub fn render(
+    workspace: &Workspace,
+    home: &Home,
+    document: &Document,
+    options: &RenderOptions,
+) -> Answer<Option<String>> {
     match (home.packages.get(&document.id), home.profiles.in_file(document.id)) {
         (Some(package), _) => slot(package, options),
         (_, Some(profile)) => Ok(Some(prompt(workspace, home, profile, options))),
@@ -23,14 +28,21 @@ pub fn render(workspace: &Workspace, home: &Home, document: &Document, options: 
 fn slot(package: &Package, options: &RenderOptions) -> Answer<Option<String>> {
     let slot = options.slot.as_deref().unwrap_or("system");
     if !is_slot(slot) {
-        return Err(format!("{} is not a slot. The slots are `system`, `steering`, `anchor` and `steering_sources.<source>`.", code(slot)));
+        return Err(format!(
+            "{} is not a slot. The slots are `system`, `steering`, `anchor` and `steering_sources.<source>`.",
+            code(slot)
+        ));
     }
     let declaration = &package.declaration;
     let choices = Choices::new(declaration, options.options.iter().map(|(id, value)| (id.as_str(), *value)));
     match declaration.slot_text(options.context.position.unwrap_or_default(), slot, &choices) {
-        Ok(None) if !declaration.is_complete => Ok(Some(marked_placeholder("what the parent Recipe, or a faulty line, gives"))),
+        Ok(None) if !declaration.is_complete => {
+            Ok(Some(marked_placeholder("what the parent Recipe, or a faulty line, gives")))
+        }
         Ok(text) => Ok(text),
-        Err(Failure::Sections(faults)) => Err(faults.into_iter().map(|fault| fault.message).collect::<Vec<_>>().join(" ")),
+        Err(Failure::Sections(faults)) => {
+            Err(faults.into_iter().map(|fault| fault.message).collect::<Vec<_>>().join(" "))
+        }
         Err(Failure::Unknown) => Err("A source of this slot cannot be read. `promptls check` says why.".to_owned()),
     }
 }
@@ -44,7 +56,10 @@ fn prompt(workspace: &Workspace, home: &Home, profile: &Profile, options: &Rende
         Some("append") => format!("${{base_prompt}}\n\n{body}"),
         Some("inherit") => {
             let lower = home.profiles.base_of(profile);
-            return lower.map_or_else(|| marked_placeholder("inherited prompt"), |lower| prompt(workspace, home, lower, options));
+            return lower.map_or_else(
+                || marked_placeholder("inherited prompt"),
+                |lower| prompt(workspace, home, lower, options),
+            );
         }
         _ => body,
     };

@@ -54,7 +54,13 @@ pub fn explain(binding: Binding, name: &str) -> Option<Explanation> {
     }
     let Chain { mut links, winner } = chain;
     links[winner].status = Status::Effective;
-    Some(Explanation { name: name.to_owned(), summary: summary.to_owned(), value: links[winner].value.clone(), chain: links, ..Explanation::default() })
+    Some(Explanation {
+        name: name.to_owned(),
+        summary: summary.to_owned(),
+        value: links[winner].value.clone(),
+        chain: links,
+        ..Explanation::default()
+    })
 }
 
 struct Chain {
@@ -73,8 +79,19 @@ impl Chain {
 
     /// Adds the value at `path` in a table, if it is there. A cap takes effect only by being lower.
     fn add(&mut self, (surface, label, table): &Tuning, path: &[&str], is_cap: bool) {
-        let Some(entry) = find(table, path).filter(|entry| path[0] != "request_params" || entry.value.as_number().is_some()) else { return };
-        let (before, label) = (self.winner, if path.len() > 1 || path[0] == "default_effort" { format!("{label}, `{}`", path.join(".")) } else { label.clone() });
+        let Some(entry) =
+            find(table, path).filter(|entry| path[0] != "request_params" || entry.value.as_number().is_some())
+        else {
+            return;
+        };
+        let (before, label) = (
+            self.winner,
+            if path.len() > 1 || path[0] == "default_effort" {
+                format!("{label}, `{}`", path.join("."))
+            } else {
+                label.clone()
+            },
+        );
         let current = self.links[before].value.as_ref().and_then(|value| value.parse::<f64>().ok());
         self.replace(surface, label, Some(entry.key.span), Some(show(&entry.value)));
         if is_cap && current.zip(entry.value.as_number()).is_some_and(|(current, cap)| current < cap) {
@@ -85,24 +102,39 @@ impl Chain {
 
     fn setting(&mut self, binding: Binding, name: &str) {
         let model = binding.saved_model();
-        let recipe = |surface: Surface, recipe: Option<&'_ Bound>| Some((surface.id(), surface.label(), recipe?.package.declaration.model.clone()?));
+        let recipe = |surface: Surface, recipe: Option<&'_ Bound>| {
+            Some((surface.id(), surface.label(), recipe?.package.declaration.model.clone()?))
+        };
         let owned = [
             model.map(|model| ("model", Surface::Model(model).label(), model.table.clone())),
             model.and_then(|model| recipe(Surface::ModelRecipe(model), binding.model_recipe())),
-            model.and_then(|model| Some(("model", format!("`overrides` of {}", Surface::Model(model).label()), model.table.table("overrides")?.clone()))),
+            model.and_then(|model| {
+                Some((
+                    "model",
+                    format!("`overrides` of {}", Surface::Model(model).label()),
+                    model.table.table("overrides")?.clone(),
+                ))
+            }),
             recipe(Surface::ProfileRecipe, binding.profile_recipe()),
         ];
-        let merged: [Option<Tuning>; 4] = owned.each_ref().map(|layer| layer.as_ref().map(|(surface, label, table)| (*surface, label.clone(), table)));
+        let merged: [Option<Tuning>; 4] = owned
+            .each_ref()
+            .map(|layer| layer.as_ref().map(|(surface, label, table)| (*surface, label.clone(), table)));
         let flat: &[&str] = match name {
             "temperature" | "top_p" => &["request_params", name],
             "thinking_effort" => &["default_effort"],
             _ => &[name],
         };
-        let provider = model.and_then(|model| binding.home.config.table.table("providers")?.table(model.table.text("provider")?)?.table("defaults"));
-        provider.into_iter().for_each(|defaults| self.add(&("provider", "provider's `defaults`".to_owned(), defaults), &[name], false));
+        let provider = model.and_then(|model| {
+            binding.home.config.table.table("providers")?.table(model.table.text("provider")?)?.table("defaults")
+        });
+        provider
+            .into_iter()
+            .for_each(|defaults| self.add(&("provider", "provider's `defaults`".to_owned(), defaults), &[name], false));
 
         // With a model Recipe, Kiki copies the generation values in `overrides` into `parameters`.
-        let is_generation = matches!(name, "temperature" | "top_p" | "thinking_effort" | "service_tier" | "max_completion_tokens");
+        let is_generation =
+            matches!(name, "temperature" | "top_p" | "thinking_effort" | "service_tier" | "max_completion_tokens");
         let is_promoted = |index: usize| index == 2 && is_generation && binding.model_recipe().is_some();
         let layers = || merged.iter().enumerate().filter_map(|(index, layer)| Some((index, layer.as_ref()?)));
         layers().filter(|(index, _)| !is_promoted(*index)).for_each(|(_, layer)| self.add(layer, flat, false));
@@ -112,13 +144,18 @@ impl Chain {
         }
 
         let is_cap = matches!(name, "max_completion_tokens" | "context_budget");
-        let highest = |path: &[&str]| layers().rfind(|(_, layer)| find(layer.2, path).is_some()).map(|(_, layer)| layer);
+        let highest =
+            |path: &[&str]| layers().rfind(|(_, layer)| find(layer.2, path).is_some()).map(|(_, layer)| layer);
         let usage = ["usage", binding.position.id(), name];
-        highest(&usage).filter(|_| binding.position != Position::Sub).into_iter().for_each(|layer| self.add(layer, &usage, is_cap));
+        highest(&usage)
+            .filter(|_| binding.position != Position::Sub)
+            .into_iter()
+            .for_each(|layer| self.add(layer, &usage, is_cap));
 
         let own = binding.profile.stack.last();
         let profile = own.zip(binding.profile.frontmatter()).map(|(own, keys)| (Surface::Profile(own), keys));
-        let entry = own.and_then(|own| binding.entry(&own.entries)).map(|entry| (Surface::ProfileModel(entry), &entry.table));
+        let entry =
+            own.and_then(|own| binding.entry(&own.entries)).map(|entry| (Surface::ProfileModel(entry), &entry.table));
         for (surface, table) in profile.into_iter().chain(entry) {
             self.add(&(surface.id(), surface.label(), table), if flat.len() > 1 { flat } else { &usage[2..] }, is_cap);
         }
@@ -130,22 +167,35 @@ impl Chain {
 
     fn slot(&mut self, binding: Binding, name: &str) {
         let model = binding.saved_model().filter(|_| binding.is_native());
-        let path: Vec<&str> = name.split('.').chain(name.contains('.').then_some(["custom", "steering"]).into_iter().flatten()).collect();
-        if let Some((model, entry)) = model.and_then(|model| Some((model, find(model.cognition(binding.position)?, &path)?))) {
+        let path: Vec<&str> =
+            name.split('.').chain(name.contains('.').then_some(["custom", "steering"]).into_iter().flatten()).collect();
+        if let Some((model, entry)) =
+            model.and_then(|model| Some((model, find(model.cognition(binding.position)?, &path)?)))
+        {
             let inline = entry.value.as_table().and_then(|inline| inline.get("text")).unwrap_or(&entry.value);
-            self.replace("model", format!("cognition of {}", Surface::Model(model).label()), Some(entry.key.span), Some(show(inline)));
+            self.replace(
+                "model",
+                format!("cognition of {}", Surface::Model(model).label()),
+                Some(entry.key.span),
+                Some(show(inline)),
+            );
         }
         let entry = binding.profile.stack.last().and_then(|own| binding.entry(&own.entries)).map(|entry| &entry.table);
-        let recipes = [model.zip(binding.model_recipe()).map(|(model, recipe)| (Surface::ModelRecipe(model), recipe, None)), binding.profile_recipe().map(|recipe| (Surface::ProfileRecipe, recipe, entry))];
+        let recipes = [
+            model.zip(binding.model_recipe()).map(|(model, recipe)| (Surface::ModelRecipe(model), recipe, None)),
+            binding.profile_recipe().map(|recipe| (Surface::ProfileRecipe, recipe, entry)),
+        ];
         for (surface, recipe, entry) in recipes.into_iter().flatten() {
             let declaration = &recipe.package.declaration;
             let Some((_, content)) = declaration.content(binding.position) else { continue };
             if let Some(slot) = content.slots.get(name) {
-                let (before, text) = (self.winner, declaration.slot_text(binding.position, name, &recipe.choices(entry)));
+                let (before, text) =
+                    (self.winner, declaration.slot_text(binding.position, name, &recipe.choices(entry)));
                 let is_off = matches!(text, Ok(None));
                 self.replace("recipe", surface.label(), Some(slot.key), text.ok().flatten());
                 if is_off {
-                    (self.links[self.winner].status, self.links[self.winner].reason) = (Status::Inactive, Some("`\"off\"` lets the lower layer through.".to_owned()));
+                    (self.links[self.winner].status, self.links[self.winner].reason) =
+                        (Status::Inactive, Some("`\"off\"` lets the lower layer through.".to_owned()));
                     self.winner = before;
                 }
             } else if let Some(cadence) = content.cadence.get(name).filter(|_| !is_slot(name)) {

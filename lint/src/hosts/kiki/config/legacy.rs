@@ -17,14 +17,18 @@ fn move_to_fields(workspace: &Workspace, document: &Document) -> Option<Fix> {
     let (text, root) = (document.text.as_str(), syntax::parse(document, Syntax::Toml).table());
     let prompt = root.table("prompt")?;
     let tools = prompt.table("tools");
-    let mut moves: Vec<(String, &Entry)> = prompt.entry("shared").map(|entry| ("system.shared".to_owned(), entry)).into_iter().collect();
-    moves.extend(tools.into_iter().flat_map(|tools| tools.entries.iter()).map(|entry| (guidance_id(&entry.key), entry)));
+    let mut moves: Vec<(String, &Entry)> =
+        prompt.entry("shared").map(|entry| ("system.shared".to_owned(), entry)).into_iter().collect();
+    moves
+        .extend(tools.into_iter().flat_map(|tools| tools.entries.iter()).map(|entry| (guidance_id(&entry.key), entry)));
 
-    let mut fix = Fix { title: "Move to `[prompt.overrides.fields]`".to_owned(), safe: true, edits: Vec::new(), creates: None };
+    let mut fix =
+        Fix { title: "Move to `[prompt.overrides.fields]`".to_owned(), safe: true, edits: Vec::new(), creates: None };
     let mut lines = String::new();
     for (id, entry) in moves {
         let start = line_around(text, entry.key.span.start()).start.max(document.bom_len());
-        let is_own_line = ["", "prompt.", "tools.", "prompt.tools."].contains(&text[start..entry.key.span.start()].trim_start());
+        let is_own_line =
+            ["", "prompt.", "tools.", "prompt.tools."].contains(&text[start..entry.key.span.start()].trim_start());
         let value = entry.value.as_text().filter(|_| is_own_line && workspace.settings.registry.get(&id).is_some())?;
         lines += &format!("\"{id}\"{}\n", &text[entry.key.span.end()..line_around(text, value.span.end()).end]);
         fix = fix.and(document.span(start..next_line(text, value.span.end())), "");
@@ -32,12 +36,14 @@ fn move_to_fields(workspace: &Workspace, document: &Document) -> Option<Fix> {
     let has_header = |table: &&Table| document.slice(table.span).starts_with('[');
     if let Some(header) = tools.filter(has_header).map(|tools| tools.span) {
         let rest = &text[header.end()..next_line(text, header.end())];
-        fix = fix.and(document.span(header.start()..header.end() + if rest.trim().is_empty() { rest.len() } else { 0 }), "");
+        fix = fix
+            .and(document.span(header.start()..header.end() + if rest.trim().is_empty() { rest.len() } else { 0 }), "");
     }
-    let (at, header) = match prompt.table("overrides").and_then(|overrides| overrides.table("fields")).filter(has_header) {
-        Some(fields) => (next_line(text, fields.span.end()), ""),
-        None => (text.len(), "\n[prompt.overrides.fields]\n"),
-    };
+    let (at, header) =
+        match prompt.table("overrides").and_then(|overrides| overrides.table("fields")).filter(has_header) {
+            Some(fields) => (next_line(text, fields.span.end()), ""),
+            None => (text.len(), "\n[prompt.overrides.fields]\n"),
+        };
     let line_end = if text[..at].ends_with('\n') { "" } else { "\n" };
     fix = fix.and(document.span(at..at), format!("{line_end}{header}{lines}"));
 

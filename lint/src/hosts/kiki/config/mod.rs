@@ -47,18 +47,31 @@ impl Config {
         let space = space::Space::read(loader);
         let in_home = |name: &str| layout.home.as_ref().map(|home| home.join(name));
         let path = settings.kiki_config.clone().filter(|_| layout.is_primary).or_else(|| in_home("config.toml"));
-        let inherited = loader.base.as_ref().filter(|_| space.inherits_config).and_then(|base| workspace.read_path(&base.path.join("config.toml")));
+        let inherited = loader
+            .base
+            .as_ref()
+            .filter(|_| space.inherits_config)
+            .and_then(|base| workspace.read_path(&base.path.join("config.toml")));
         loader.base_config = inherited.as_ref().map(|document| document.id);
-        let own = [path.clone(), in_home("config.local.toml")].into_iter().flatten().filter_map(|path| workspace.find(&path));
-        let documents: Vec<Arc<Document>> = inherited.into_iter().chain(own.map(|file| workspace.read(&file))).collect();
+        let own =
+            [path.clone(), in_home("config.local.toml")].into_iter().flatten().filter_map(|path| workspace.find(&path));
+        let documents: Vec<Arc<Document>> =
+            inherited.into_iter().chain(own.map(|file| workspace.read(&file))).collect();
 
         let first_finding = loader.report.findings.len();
         for (index, document) in documents.iter().enumerate() {
             loader.report.claim(document.id, &CONFIG, &shape::check_syntax(document, &CONFIG));
-            loader.report.references.extend(documents[..index].iter().filter(|lower| Some(lower.id) == loader.base_config).map(|base| (document.id, base.id)));
+            loader.report.references.extend(
+                documents[..index]
+                    .iter()
+                    .filter(|lower| Some(lower.id) == loader.base_config)
+                    .map(|base| (document.id, base.id)),
+            );
         }
         let tables = documents.iter().map(|document| syntax::parse(document, CONFIG.syntax).table());
-        let table = tables.reduce(|lower, upper| lower.merged(&upper)).unwrap_or(Table::empty(Span::new(FileId::default(), 0..0)));
+        let table = tables
+            .reduce(|lower, upper| lower.merged(&upper))
+            .unwrap_or(Table::empty(Span::new(FileId::default(), 0..0)));
         shape::check(&Node::Table(table.clone()), &CONFIG.shape, table.span, &CONFIG, &mut loader.report.findings);
         legacy::offer_fix(workspace, &mut loader.report.findings[first_finding..]);
 
@@ -69,12 +82,18 @@ impl Config {
         };
         let prompt = table.table("prompt");
         let block = prompt.and_then(|prompt| prompt.table("overrides"));
-        let global = block.map(|block| Layer::read(block, &settings.registry, DROPS_PROMPT, &mut loader.report.findings));
-        let variables = prompt.and_then(|prompt| prompt.table("variables")).into_iter().flat_map(|variables| variables.entries.iter());
+        let global =
+            block.map(|block| Layer::read(block, &settings.registry, DROPS_PROMPT, &mut loader.report.findings));
+        let variables = prompt
+            .and_then(|prompt| prompt.table("variables"))
+            .into_iter()
+            .flat_map(|variables| variables.entries.iter());
         let config = Config {
             path,
             files: documents.iter().map(|document| document.id).collect(),
-            is_complete: (layout.home.is_some() || !documents.is_empty()) && space.is_complete && documents.iter().all(|document| syntax::is_text(document)),
+            is_complete: (layout.home.is_some() || !documents.is_empty())
+                && space.is_complete
+                && documents.iter().all(|document| syntax::is_text(document)),
             inherits_agents: loader.base.as_ref().filter(|_| space.inherits_agents).map(|base| base.path.to_path_buf()),
             global: global.map(|layer| loader.with_files(&layer)),
             models: Models::read(loader, &table),
@@ -108,7 +127,12 @@ impl Config {
     }
 
     pub fn disabled_profiles(&self) -> impl Iterator<Item = &Text> {
-        self.table.get_in_either_case("disabled_named_profiles").and_then(Node::as_list).into_iter().flatten().filter_map(Node::as_text)
+        self.table
+            .get_in_either_case("disabled_named_profiles")
+            .and_then(Node::as_list)
+            .into_iter()
+            .flatten()
+            .filter_map(Node::as_text)
     }
 
     fn check_variables(&self, report: &mut Report) {
@@ -119,15 +143,25 @@ impl Config {
             }
             // A value is the one way to emit a literal `${...}`, so only a reference to another variable is suspect.
             let is_other = |name: &str| name != &**key && self.variables.contains_key(name);
-            report.findings.extend(value.as_text().and_then(|text| template::unsubstituted(text, "A variable's value", is_other)));
+            report
+                .findings
+                .extend(value.as_text().and_then(|text| template::unsubstituted(text, "A variable's value", is_other)));
         }
     }
 
     pub fn check_agent_names(&self, profiles: &Profiles, report: &mut Report) {
         if let Some(agent) = self.disabled_profiles().find(|name| name.value == "agent") {
-            report.push(Finding::new(&rules::INEFFECTIVE_SETTING, agent.span, "The main profile `agent` cannot be disabled. Remove it from this list."));
+            report.push(Finding::new(
+                &rules::INEFFECTIVE_SETTING,
+                agent.span,
+                "The main profile `agent` cannot be disabled. Remove it from this list.",
+            ));
         }
-        let default = self.table.table("subagent").and_then(|subagent| subagent.get_in_either_case("default_profile")).and_then(Node::as_text);
+        let default = self
+            .table
+            .table("subagent")
+            .and_then(|subagent| subagent.get_in_either_case("default_profile"))
+            .and_then(Node::as_text);
         default.into_iter().for_each(|name| profiles.check_name(name, self, report));
     }
 }
@@ -145,6 +179,7 @@ fn lost_words(document: &Document) -> Vec<String> {
         let is_header = |line: &&str| line.trim_start().starts_with(['[', '【']);
         lines.take_while(move |line| is_header(&first) && !is_header(line)).take(1000).chain([first])
     });
-    let words = lost.flat_map(|line| line.split(|part: char| !part.is_alphanumeric() && !"_-".contains(part)).take(100));
+    let words =
+        lost.flat_map(|line| line.split(|part: char| !part.is_alphanumeric() && !"_-".contains(part)).take(100));
     words.map(str::to_owned).collect()
 }

@@ -52,13 +52,19 @@ impl Models {
                 incomplete.push(models.all.len());
             }
             let block = table.get_in_either_case("prompt_overrides").and_then(Node::as_table);
-            let layer = block.map(|block| Layer::read(block, &loader.workspace.settings.registry, DROPS_MODEL, &mut loader.report.findings));
+            let layer = block.map(|block| {
+                Layer::read(block, &loader.workspace.settings.registry, DROPS_MODEL, &mut loader.report.findings)
+            });
             table.table("cognition").into_iter().for_each(|cognition| cognition::check(loader, cognition));
-            let (layer, recipe) = (layer.map(|layer| loader.with_files(&layer)), loader.bind_to_model(&table).map(Box::new));
+            let (layer, recipe) =
+                (layer.map(|layer| loader.with_files(&layer)), loader.bind_to_model(&table).map(Box::new));
             models.by_key.insert(key.value.clone(), models.all.len());
             models.all.push(Model { key: key.clone(), table, layer, recipe });
         }
-        loader.report.findings.extend(incomplete.into_iter().take(limits::FINDINGS_PER_FILE).map(|index| models.incomplete(index)));
+        loader
+            .report
+            .findings
+            .extend(incomplete.into_iter().take(limits::FINDINGS_PER_FILE).map(|index| models.incomplete(index)));
         models
     }
 
@@ -74,8 +80,11 @@ impl Models {
             Some((prefix, tail)) => {
                 let index = *self.by_key.get(tail)?;
                 let table = &self.all[index].table;
-                let provider = table.text("provider").or(table.get_in_either_case("provider_id").and_then(Node::as_text));
-                let fits = |provider: &Text| provider.strip_suffix(prefix).is_some_and(|rest| rest.is_empty() || rest.ends_with(':'));
+                let provider =
+                    table.text("provider").or(table.get_in_either_case("provider_id").and_then(Node::as_text));
+                let fits = |provider: &Text| {
+                    provider.strip_suffix(prefix).is_some_and(|rest| rest.is_empty() || rest.ends_with(':'))
+                };
                 provider.is_none_or(fits).then(|| with_key(index))
             }
         })
@@ -92,12 +101,24 @@ impl Models {
 
     fn incomplete(&self, index: usize) -> Finding {
         let Model { key, table, .. } = &self.all[index];
-        let is_stray_table = |entry: &&Entry| entry.value.as_table().is_some() && promptls_schemas::kiki::config::MODEL.key(&entry.key).is_none();
-        let advice = match table.entries.iter().find(is_stray_table).filter(|entry| entry.key.span.start() == key.span.end() + 1) {
-            Some(rest) => format!(" If its alias is {}, put that in quotes.", code(format!("{}.{}", &**key, &*rest.key))),
+        let is_stray_table = |entry: &&Entry| {
+            entry.value.as_table().is_some() && promptls_schemas::kiki::config::MODEL.key(&entry.key).is_none()
+        };
+        let advice = match table
+            .entries
+            .iter()
+            .find(is_stray_table)
+            .filter(|entry| entry.key.span.start() == key.span.end() + 1)
+        {
+            Some(rest) => {
+                format!(" If its alias is {}, put that in quotes.", code(format!("{}.{}", &**key, &*rest.key)))
+            }
             None => suggestion(nearest(key, self.names().take(1000)), "Add `model`."),
         };
-        let message = format!("The model {} has no `model` key, so Kiki cannot use it or anything set under it.{advice}", code(key));
+        let message = format!(
+            "The model {} has no `model` key, so Kiki cannot use it or anything set under it.{advice}",
+            code(key)
+        );
         Finding::new(&rules::INCOMPLETE_MODEL, key.span, message)
     }
 }
@@ -114,7 +135,9 @@ impl Model {
     /// The `overlay_mode` that makes the overlay replace the whole prompt, if there is one.
     pub fn replacing_overlay(&self, position: Position) -> Option<Span> {
         let cognition = self.cognition(position)?;
-        let is_empty = |overlay: &Node| overlay.as_table().is_some_and(|inline| inline.text("text").is_none_or(|text| text.is_empty()));
+        let is_empty = |overlay: &Node| {
+            overlay.as_table().is_some_and(|inline| inline.text("text").is_none_or(|text| text.is_empty()))
+        };
         cognition.get("overlay").filter(|overlay| !is_empty(overlay))?;
         cognition.entry_in_either_case("overlay_mode").filter(|mode| mode.value.is_word("replace")).map(Entry::span)
     }
@@ -150,7 +173,8 @@ impl Config {
             [] => "Add it under `[models]` in config.toml.".to_owned(),
             all => format!("The models are {}.", listing(all.iter().map(|model| &model.key), "and")),
         };
-        let message = format!("No model in config.toml answers to {}, so {outcome}.{}", code(name), suggestion(near, &advice));
+        let message =
+            format!("No model in config.toml answers to {}, so {outcome}.{}", code(name), suggestion(near, &advice));
         let fix = name.correct(near).map(|fix| fix.safe_if(false));
         report.push(Finding::new(&rules::UNKNOWN_MODEL, name.span, message).warning_if(is_warning).fix(fix));
     }

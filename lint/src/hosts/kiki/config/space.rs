@@ -21,7 +21,11 @@ impl Space {
     /// Also sets the loader's base.
     pub fn read(loader: &mut Loader) -> Space {
         let mut space = Space { inherits_config: true, inherits_agents: true, is_complete: true };
-        let Some(document) = loader.home.as_ref().and_then(|home| loader.workspace.read_path(&home.path.join("home.toml"))) else { return space };
+        let Some(document) =
+            loader.home.as_ref().and_then(|home| loader.workspace.read_path(&home.path.join("home.toml")))
+        else {
+            return space;
+        };
         loader.report.claim(document.id, &SPACE, &shape::check_file(&document, &SPACE));
         let table = syntax::parse(&document, SPACE.syntax).table();
         let inherits = |what: &str| table.table("inherit").and_then(|inherit| inherit.bool(what)).unwrap_or(true);
@@ -39,11 +43,16 @@ fn find_base(loader: &mut Loader, written: &Text) {
         _ if !paths::is_absolute_anywhere(written) => (&rules::INVALID_PATH, "is not an absolute path"),
         None if loader.is_elsewhere(written, path) => return,
         None => (&rules::MISSING_FILE, "is not a folder"),
-        Some(base) if loader.home.as_ref().is_some_and(|home| home.real == base.real) => (&rules::INVALID_PATH, "is this home itself"),
-        Some(base) if loader.workspace.find(&base.path.join("home.toml")).is_some() => (&rules::INVALID_PATH, "is a child space too"),
+        Some(base) if loader.home.as_ref().is_some_and(|home| home.real == base.real) => {
+            (&rules::INVALID_PATH, "is this home itself")
+        }
+        Some(base) if loader.workspace.find(&base.path.join("home.toml")).is_some() => {
+            (&rules::INVALID_PATH, "is a child space too")
+        }
         Some(_) => return loader.base = found,
     };
-    let message = format!("{} {fault}, so {}. Give the full path of a home that has no home.toml.", code(written), SPACE.refusal);
+    let message =
+        format!("{} {fault}, so {}. Give the full path of a home that has no home.toml.", code(written), SPACE.refusal);
     loader.report.push(Finding::new(rule, written.span, message));
 }
 

@@ -14,9 +14,13 @@ pub fn read(parent: &Table, registry: &Registry, refusal: &str, findings: &mut V
     let Some(fields) = parent.table("fields") else { return Vec::new() };
     let mut values = Vec::with_capacity(fields.entries.len().min(registry.fields().len()));
     for entry in fields.entries.iter() {
-        let (Some(field), Node::Text(text)) = (identify(entry, fields, registry, refusal, findings), &entry.value) else { continue };
+        let (Some(field), Node::Text(text)) = (identify(entry, fields, registry, refusal, findings), &entry.value)
+        else {
+            continue;
+        };
         if text.is_empty() && !registry.fields()[field].allow_empty {
-            let message = format!("{} may not be empty, so {refusal}. Give it text, or remove the line.", code(&entry.key));
+            let message =
+                format!("{} may not be empty, so {refusal}. Give it text, or remove the line.", code(&entry.key));
             findings.push(Finding::new(&rules::EMPTY_FIELD, entry.span(), message));
         }
         values.push(Value { field, key: entry.key.span, text: text.clone() });
@@ -24,17 +28,28 @@ pub fn read(parent: &Table, registry: &Registry, refusal: &str, findings: &mut V
     values
 }
 
-fn identify(entry: &Entry, siblings: &Table, registry: &Registry, refusal: &str, findings: &mut Vec<Finding>) -> Option<FieldIndex> {
+fn identify(
+    entry: &Entry,
+    siblings: &Table,
+    registry: &Registry,
+    refusal: &str,
+    findings: &mut Vec<Finding>,
+) -> Option<FieldIndex> {
     let id = &entry.key;
     let free = |near: Near<'_>| siblings.entries.iter().take(1000).all(|sibling| sibling.key.value != near.name);
     if let Some(index) = registry.index_of(id) {
         let field = &registry.fields()[index];
         if let Some(replacement) = &field.replacement {
-            let message = format!("{} is deprecated: Kiki accepts it and never uses it. Write {}.", code(id), code(replacement));
+            let message =
+                format!("{} is deprecated: Kiki accepts it and never uses it. Write {}.", code(id), code(replacement));
             let fix = id.correct(Some(Near { name: replacement, certain: false }).filter(|near| free(*near)));
             findings.push(Finding::new(&rules::DEPRECATED_FIELD, id.span, message).tag(Tag::Deprecated).fix(fix));
         } else if !field.overridable {
-            findings.push(Finding::new(&rules::UNKNOWN_FIELD, id.span, format!("{} is read-only, so {refusal}. Remove it.", code(id))));
+            findings.push(Finding::new(
+                &rules::UNKNOWN_FIELD,
+                id.span,
+                format!("{} is read-only, so {refusal}. Remove it.", code(id)),
+            ));
         }
         return Some(index);
     }
@@ -43,14 +58,22 @@ fn identify(entry: &Entry, siblings: &Table, registry: &Registry, refusal: &str,
         // The line has its syntax error, and an id with a table for a value has its wrong type.
         Node::Broken(_) => {}
         Node::Table(_) if id.contains('.') => {}
-        Node::Table(table) if !matches!(&**id, "main" | "independent") && !table.entries.is_empty() => nested(id, table, id, refusal, findings),
+        Node::Table(table) if !matches!(&**id, "main" | "independent") && !table.entries.is_empty() => {
+            nested(id, table, id, refusal, findings)
+        }
         _ if is_removed(id) => {
-            let message = format!("{} was removed from Kiki, so {refusal}. It has no replacement; delete it.", code(id));
+            let message =
+                format!("{} was removed from Kiki, so {refusal}. It has no replacement; delete it.", code(id));
             findings.push(Finding::new(&rules::REMOVED_FIELD, id.span, message).tag(Tag::Deprecated));
         }
         value => {
             let (near, advice) = guess(id, registry);
-            let message = format!("{} is not a prompt field in {}, so {refusal}.{}", code(id), registry.origin, suggestion(near, &advice));
+            let message = format!(
+                "{} is not a prompt field in {}, so {refusal}.{}",
+                code(id),
+                registry.origin,
+                suggestion(near, &advice)
+            );
             let fix = id.correct(near.filter(|near| free(*near) && value.as_text().is_some()));
             findings.push(Finding::new(&rules::UNKNOWN_FIELD, id.span, message).fix(fix));
         }
@@ -63,7 +86,12 @@ fn guess<'a>(id: &str, registry: &'a Registry) -> (Option<Near<'a>>, String) {
         return (None, "It is a key of the table above: move it out of `fields`.".to_owned());
     }
     let ids = || registry.fields().iter().filter(|field| field.replacement.is_none()).map(|field| field.id.as_str());
-    let longer: Vec<&str> = ids().filter(|known| known.strip_prefix(id).is_some_and(|rest| rest.starts_with('.')) || known.split_once('.').is_some_and(|(_, rest)| rest == id)).collect();
+    let longer: Vec<&str> = ids()
+        .filter(|known| {
+            known.strip_prefix(id).is_some_and(|rest| rest.starts_with('.'))
+                || known.split_once('.').is_some_and(|(_, rest)| rest == id)
+        })
+        .collect();
     match (longer.as_slice(), full_width_note(id)) {
         ([name], _) => (Some(Near { name, certain: false }), String::new()),
         ([_, _], _) => (None, format!("Write {}.", listing(longer, "or"))),
@@ -81,11 +109,21 @@ fn nested(path: &str, table: &Table, first: &Text, refusal: &str, findings: &mut
         }
         let is_toml = first.style == Style::BareKey;
         let written = if is_toml { format!("\"{id}\"") } else { id.clone() };
-        let message = format!("{} is read as nested keys, not as one id, so {refusal}. Write {} directly under `fields`.", code(&id), code(&written));
+        let message = format!(
+            "{} is read as nested keys, not as one id, so {refusal}. Write {} directly under `fields`.",
+            code(&id),
+            code(&written)
+        );
         // The tree keeps only the first `system` of several `system.x` lines, so the start is found in the source.
         let end = entry.key.span.end();
-        let is_dotted = entry.key.source().is_some_and(|source| is_toml && source[..end].ends_with(&id) && !source[..end - id.len()].ends_with('.'));
+        let is_dotted = entry
+            .key
+            .source()
+            .is_some_and(|source| is_toml && source[..end].ends_with(&id) && !source[..end - id.len()].ends_with('.'));
         let span = if is_dotted { Span::new(entry.key.span.file, end - id.len()..end) } else { entry.key.span };
-        findings.push(Finding::new(&rules::UNQUOTED_FIELD_ID, span, message).fix(is_dotted.then(|| Fix::safe("Quote the id", span, written))));
+        findings.push(
+            Finding::new(&rules::UNQUOTED_FIELD_ID, span, message)
+                .fix(is_dotted.then(|| Fix::safe("Quote the id", span, written))),
+        );
     }
 }

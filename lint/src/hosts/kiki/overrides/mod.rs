@@ -22,7 +22,7 @@ pub struct Value {
 }
 
 pub struct OverrideFile {
- pub id: FileId,
+    pub id: FileId,
     pub values: Vec<Value>,
     pub findings: Vec<Finding>,
 }
@@ -82,7 +82,9 @@ impl Layer {
         let mut branch = |key: &str| {
             check_branch(block, key, !declares_nothing(block), "`files` or `fields`", refusal, findings);
             if let Some(entry) = block.entry(key).filter(|entry| entry.value.as_table().is_some_and(declares_nothing)) {
-                let message = format!("`{key}` holds no file or field, so {refusal}. To give this position nothing, write `off`.");
+                let message = format!(
+                    "`{key}` holds no file or field, so {refusal}. To give this position nothing, write `off`."
+                );
                 findings.push(Finding::new(&rules::CONFLICTING_KEYS, entry.key.span, message));
             }
             Branch::read(block, key, |table| Part::read(table, registry, refusal, findings)).unwrap_or_default()
@@ -109,7 +111,9 @@ impl Layer {
 
     pub fn parts_mut(&mut self) -> impl Iterator<Item = &mut Part> {
         let branches = [&mut self.main, &mut self.independent].into_iter();
-        branches.filter_map(|branch| if let Branch::Own(_, part) = branch { Some(&mut **part) } else { None }).chain([&mut self.common])
+        branches
+            .filter_map(|branch| if let Branch::Own(_, part) = branch { Some(&mut **part) } else { None })
+            .chain([&mut self.common])
     }
 
     pub fn defines(&self, field: FieldIndex, position: Position) -> bool {
@@ -161,14 +165,26 @@ impl Part {
 
 /// Whether a block's own `files` and `fields` are surely empty. Any other key in it is a fault of its own.
 pub fn declares_nothing(block: &Table) -> bool {
-    let is_empty = |value: &Node| value.as_list().is_some_and(<[_]>::is_empty) || value.as_table().is_some_and(|table| table.entries.is_empty() && !table.damaged);
-    !block.damaged && block.entries.iter().all(|entry| matches!(&*entry.key, "main" | "independent") || is_empty(&entry.value))
+    let is_empty = |value: &Node| {
+        value.as_list().is_some_and(<[_]>::is_empty)
+            || value.as_table().is_some_and(|table| table.entries.is_empty() && !table.damaged)
+    };
+    !block.damaged
+        && block.entries.iter().all(|entry| matches!(&*entry.key, "main" | "independent") || is_empty(&entry.value))
 }
 
 /// Reports a `same` branch that has no common part to refer to.
-pub fn check_branch(parent: &Table, key: &str, has_common: bool, common: &str, refusal: &str, findings: &mut Vec<Finding>) {
+pub fn check_branch(
+    parent: &Table,
+    key: &str,
+    has_common: bool,
+    common: &str,
+    refusal: &str,
+    findings: &mut Vec<Finding>,
+) {
     if let Some(same) = parent.get(key).filter(|value| !has_common && value.is_word("same")) {
-        let message = format!("`same` refers to the {common} beside it, and there is none, so {refusal}. Remove `{key}`.");
+        let message =
+            format!("`same` refers to the {common} beside it, and there is none, so {refusal}. Remove `{key}`.");
         findings.push(Finding::new(&rules::CONFLICTING_KEYS, same.span(), message));
     }
 }

@@ -50,11 +50,16 @@ impl ProfileFile {
     fn read(document: &Document, kind: &'static FileKind, settings: &Settings) -> ProfileFile {
         let is_system = std::ptr::eq(kind, &SYSTEM);
         if is_system && agent_files::lacks_frontmatter(document, kind) {
-            return ProfileFile { findings: plain_system_file(document).into_iter().collect(), ..ProfileFile::default() };
+            return ProfileFile {
+                findings: plain_system_file(document).into_iter().collect(),
+                ..ProfileFile::default()
+            };
         }
         let findings = agent_files::check_with_frontmatter(document, kind);
         let parsed = syntax::parse(document, kind.syntax);
-        let Fences::Closed { open, .. } = parsed.fences else { return ProfileFile { findings, ..ProfileFile::default() } };
+        let Fences::Closed { open, .. } = parsed.fences else {
+            return ProfileFile { findings, ..ProfileFile::default() };
+        };
         let table = parsed.table();
         let executor = table.text("executor").map(Text::trimmed).filter(|executor| !executor.is_empty());
         let is_native = executor.as_ref().is_none_or(|executor| executor.value == NATIVE);
@@ -75,33 +80,53 @@ impl ProfileFile {
         check_body(document, &table, mode.map(|mode| &mode.value), &mut keys);
 
         let with_mode = |word: &str| mode.filter(|mode| mode.value.is_word(word)).map(syntax::Entry::span);
-        let prompts = table.table("executor_prompt").into_iter().flat_map(|prompt| [prompt.text("body"), prompt.text("append")]).flatten();
+        let prompts = table
+            .table("executor_prompt")
+            .into_iter()
+            .flat_map(|prompt| [prompt.text("body"), prompt.text("append")])
+            .flatten();
         let doubts = prompts.chain([&parsed.body]).flat_map(|text| body::doubts(text, &VARIABLES)).collect();
         let Keys { mut findings, references, .. } = keys;
         findings.extend(body::jinja_tag(&parsed.body, &VARIABLES));
-        let is_found_on_binding = |finding: &Finding| [&rules::UNKNOWN_FIELD, &rules::REMOVED_FIELD, &rules::EMPTY_FIELD].contains(&finding.rule);
+        let is_found_on_binding = |finding: &Finding| {
+            [&rules::UNKNOWN_FIELD, &rules::REMOVED_FIELD, &rules::EMPTY_FIELD].contains(&finding.rule)
+        };
         ProfileFile {
             loads: findings.iter().all(|finding| !finding.is_error() || is_found_on_binding(finding)),
             // A misspelt key may be the mode, and its finding is the cause.
             replacing: with_mode("replace").or((mode.is_none() && !may_hide_mode(&table)).then_some(open)),
             inherits: with_mode("inherit"),
             frontmatter: Some(table),
-            findings, layer, entries, leases, references, doubts, executor,
+            findings,
+            layer,
+            entries,
+            leases,
+            references,
+            doubts,
+            executor,
         }
     }
 }
 
 fn may_hide_mode(table: &Table) -> bool {
-    table.entries.iter().any(|entry| entry.key.starts_with("sys") && nearest(&entry.key, ["system_prompt_mode"]).is_some())
+    table
+        .entries
+        .iter()
+        .any(|entry| entry.key.starts_with("sys") && nearest(&entry.key, ["system_prompt_mode"]).is_some())
 }
 
 /// Kiki's docs allow a SYSTEM.md that is only a prompt, and its loader refuses one.
 fn plain_system_file(document: &Document) -> Option<Finding> {
     let (advice, fix) = match absence_note(document) {
-        "" => (" Start it with two `---` lines.", Some(Fix::safe("Add empty frontmatter", document.first_line().before(), "---\n---\n"))),
+        "" => (
+            " Start it with two `---` lines.",
+            Some(Fix::safe("Add empty frontmatter", document.first_line().before(), "---\n---\n")),
+        ),
         cause => (cause, None),
     };
-    let message = format!("Kiki loads SYSTEM.md only if it has frontmatter, whatever its docs say, so this prompt is not used.{advice}");
+    let message = format!(
+        "Kiki loads SYSTEM.md only if it has frontmatter, whatever its docs say, so this prompt is not used.{advice}"
+    );
     let finding = Finding::new(&rules::INVALID_FRONTMATTER, document.first_line(), message).warning_if(true).fix(fix);
     (!syntax::js_trim(&document.text).is_empty()).then_some(finding)
 }
@@ -114,14 +139,26 @@ fn check_body(document: &Document, table: &Table, mode: Option<&Node>, keys: &mu
                 let first_line = body.part_at(body.lines().next().unwrap_or_default()).span;
                 keys.conflict(first_line, "In `inherit` mode the body must be empty", "Remove it, or use `append`.");
             }
-            let is_empty = |block: &Table| declares_nothing(block) && ["main", "independent"].iter().all(|key| block.table(key).is_none());
-            if !table.damaged && table.entry("prompt_overrides").is_none_or(|block| block.value.as_table().is_some_and(is_empty)) {
-                keys.conflict(mode.span, "`inherit` needs a file or field in `prompt_overrides`", "Add one, or remove this profile.");
+            let is_empty = |block: &Table| {
+                declares_nothing(block) && ["main", "independent"].iter().all(|key| block.table(key).is_none())
+            };
+            if !table.damaged
+                && table.entry("prompt_overrides").is_none_or(|block| block.value.as_table().is_some_and(is_empty))
+            {
+                keys.conflict(
+                    mode.span,
+                    "`inherit` needs a file or field in `prompt_overrides`",
+                    "Add one, or remove this profile.",
+                );
             }
         }
         mode if mode.is_some_and(|mode| matches!(&**mode, "prepend" | "append")) && !body.is_empty() => {
             for span in parent_placeholders(body).take(100) {
-                keys.conflict(span, "This mode adds the base prompt itself, and the body may not hold it too, even in code", "Remove the placeholder.");
+                keys.conflict(
+                    span,
+                    "This mode adds the base prompt itself, and the body may not hold it too, even in code",
+                    "Remove the placeholder.",
+                );
             }
         }
         // The mode may be `inherit`, misspelt or on a broken line.
@@ -135,26 +172,50 @@ fn check_executor(table: &Table, executor: Option<&Text>, keys: &mut Keys) {
     if let Some(options) = key("executor_options").filter(|_| table.get("executor").is_none() && !table.damaged) {
         keys.conflict(options, "`executor_options` needs `executor`", "Add it, or remove the options.");
     }
-    if let Some(prompt) = key("executor_prompt").filter(|_| keys.is_native && table.table("executor_prompt").is_some()) {
-        keys.ineffective(prompt, "Only an external executor reads `executor_prompt`. Set `executor`, or put this text in the body.");
+    if let Some(prompt) = key("executor_prompt").filter(|_| keys.is_native && table.table("executor_prompt").is_some())
+    {
+        keys.ineffective(
+            prompt,
+            "Only an external executor reads `executor_prompt`. Set `executor`, or put this text in the body.",
+        );
     }
-    if let Some(recipe) = key("recipe").filter(|_| !keys.is_native && table.text("recipe").is_some_and(|recipe| recipe.trim() != "off")) {
-        keys.ineffective(recipe, "An external executor ignores Recipes. Remove `recipe`, or run this profile natively.");
+    if let Some(recipe) =
+        key("recipe").filter(|_| !keys.is_native && table.text("recipe").is_some_and(|recipe| recipe.trim() != "off"))
+    {
+        keys.ineffective(
+            recipe,
+            "An external executor ignores Recipes. Remove `recipe`, or run this profile natively.",
+        );
     }
     // The user may define further executors, so only a slip for a built-in one is suspect.
     if let Some(executor) = executor.filter(|executor| !EXECUTORS.contains(&&***executor))
-        && let Some(near) = nearest(executor, EXECUTORS.iter().copied()).filter(|near| near.certain || near.name == NATIVE)
+        && let Some(near) =
+            nearest(executor, EXECUTORS.iter().copied()).filter(|near| near.certain || near.name == NATIVE)
     {
-        let message = format!("{} is not a built-in executor, and Kiki skips a profile whose executor it lacks.{}", code(executor), suggestion(Some(near), ""));
-        keys.findings.push(Finding::new(&rules::INVALID_VALUE, executor.span, message).warning_if(true).fix(executor.replace_with(near.name)));
+        let message = format!(
+            "{} is not a built-in executor, and Kiki skips a profile whose executor it lacks.{}",
+            code(executor),
+            suggestion(Some(near), "")
+        );
+        keys.findings.push(
+            Finding::new(&rules::INVALID_VALUE, executor.span, message)
+                .warning_if(true)
+                .fix(executor.replace_with(near.name)),
+        );
     }
 }
 
 fn check_system_keys(table: &Table, keys: &mut Keys) {
     if let Some(name) = table.text("name").filter(|name| !matches!(name.trim(), "agent" | "")) {
-        keys.ineffective(name.span, "SYSTEM.md always defines the profile `agent`, and Kiki ignores another name. Remove `name`.");
+        keys.ineffective(
+            name.span,
+            "SYSTEM.md always defines the profile `agent`, and Kiki ignores another name. Remove `name`.",
+        );
     }
     if let Some(Node::Bool(span, false)) = table.get("override") {
-        keys.ineffective(*span, "SYSTEM.md always replaces the built-in `agent`, and Kiki ignores `override: false`. Remove it.");
+        keys.ineffective(
+            *span,
+            "SYSTEM.md always replaces the built-in `agent`, and Kiki ignores `override: false`. Remove it.",
+        );
     }
 }

@@ -93,17 +93,35 @@ impl Profiles {
         let inherited = Standing::everywhere(Scope::Inherited);
         let base_agents = config.inherits_agents.as_ref().and_then(|base| workspace.find_folder(&base.join("agents")));
         roots.extend(base_agents.map(|folder| Root { folder, standing: inherited, named_by: None }));
-        let homes = [(layout.home.as_ref().filter(|_| layout.owns_files), Standing::everywhere(Scope::User)), (config.inherits_agents.as_ref(), inherited)];
-        for (file, standing) in homes.into_iter().filter_map(|(home, standing)| Some((workspace.find(&home?.join("SYSTEM.md"))?, standing))) {
+        let homes = [
+            (layout.home.as_ref().filter(|_| layout.owns_files), Standing::everywhere(Scope::User)),
+            (config.inherits_agents.as_ref(), inherited),
+        ];
+        for (file, standing) in
+            homes.into_iter().filter_map(|(home, standing)| Some((workspace.find(&home?.join("SYSTEM.md"))?, standing)))
+        {
             profiles.add(loader, config, &file, None, standing, true);
         }
         for root in &roots {
-            profiles.scan(loader, config, root, homes.iter().any(|(home, _)| home.is_some_and(|home| home == root.folder.parent())));
+            profiles.scan(
+                loader,
+                config,
+                root,
+                homes.iter().any(|(home, _)| home.is_some_and(|home| home == root.folder.parent())),
+            );
         }
         for file in requested.iter().filter(|file| !file.path.iter().any(|name| name == ".routes")) {
             if workspace.id_of(&file.real).is_none_or(|id| !profiles.by_file.contains_key(&id)) {
-                let standing = Standing { project: layout.working_project(workspace), ..Standing::everywhere(Scope::Explicit) };
-                profiles.add(loader, config, file, workspace.find(file.parent()).as_ref(), standing, file.name() == "SYSTEM.md");
+                let standing =
+                    Standing { project: layout.working_project(workspace), ..Standing::everywhere(Scope::Explicit) };
+                profiles.add(
+                    loader,
+                    config,
+                    file,
+                    workspace.find(file.parent()).as_ref(),
+                    standing,
+                    file.name() == "SYSTEM.md",
+                );
             }
         }
         leases::follow_sources(&mut profiles, loader, config);
@@ -113,7 +131,9 @@ impl Profiles {
         routes::check(&profiles, loader, config, &roots);
         for profile in profiles.all.iter().filter(|profile| profile.standing.is_judged) {
             let unsourced = profile.leases.iter().filter(|lease| lease.source.is_none()).map(|lease| &lease.name);
-            let is_sourced = |name: &&Text| profile.leases.iter().any(|lease| lease.source.is_some() && lease.name.value == name.value);
+            let is_sourced = |name: &&Text| {
+                profile.leases.iter().any(|lease| lease.source.is_some() && lease.name.value == name.value)
+            };
             let named = profile.file.iter().flat_map(|file| &file.references.agents).filter(|name| !is_sourced(name));
             named.chain(unsourced).for_each(|name| profiles.check_name(name, config, loader.report));
         }
@@ -125,18 +145,26 @@ impl Profiles {
         // Installed copies stand for the built-in profiles.
         let copies = is_home.then(|| root.folder.path.join("builtin"));
         let is_copies = |entry: &Place| entry.is_folder() && copies.as_deref() == Some(&*entry.path);
-        let files = agent_files::scan(workspace, &root.folder, &|entry| entry.is_folder() && entry.name().eq_ignore_ascii_case("_private") || is_copies(entry));
-        parallel_map(&files, |file| drop(ProfileFile::of(&workspace.read(file), false, &workspace.settings)));
+        let files = agent_files::scan(workspace, &root.folder, &|entry| {
+            entry.is_folder() && entry.name().eq_ignore_ascii_case("_private") || is_copies(entry)
+        });
+        parallel_map(&files, |file| ProfileFile::of(&workspace.read(file), false, &workspace.settings).loads);
         let known = (loader.report.findings.len(), loader.report.claims.len());
         for file in &files {
-            let added = self.add(loader, config, file, Some(&root.folder), root.standing, false).and_then(|index| self.all[index].span);
+            let added = self
+                .add(loader, config, file, Some(&root.folder), root.standing, false)
+                .and_then(|index| self.all[index].span);
             loader.report.references.extend(root.named_by.zip(added).map(|(config, span)| (config, span.file)));
         }
         if !root.standing.is_judged {
             loader.report.findings.truncate(known.0);
             loader.report.claims.truncate(known.1);
         }
-        for copy in copies.and_then(|copies| workspace.find_folder(&copies)).iter().flat_map(|copies| agent_files::scan(workspace, copies, &|_| false)) {
+        for copy in copies
+            .and_then(|copies| workspace.find_folder(&copies))
+            .iter()
+            .flat_map(|copies| agent_files::scan(workspace, copies, &|_| false))
+        {
             let name = copy.name().trim_end_matches(".md");
             if self.named(name).all(|profile| profile.file.is_some()) {
                 self.push(Profile::built_in(name));
@@ -145,7 +173,15 @@ impl Profiles {
     }
 
     /// Reads one file. Returns its profile, unless it defines none.
-    fn add(&mut self, loader: &mut Loader, config: &Config, place: &Place, root: Option<&Place>, standing: Standing, is_system: bool) -> Option<usize> {
+    fn add(
+        &mut self,
+        loader: &mut Loader,
+        config: &Config,
+        place: &Place,
+        root: Option<&Place>,
+        standing: Standing,
+        is_system: bool,
+    ) -> Option<usize> {
         let (workspace, kind) = (loader.workspace, if is_system { &SYSTEM } else { &PROFILE });
         let document = workspace.read(place);
         if let Some(warning) = agent_files::readme_warning(place, &document, kind) {
@@ -155,28 +191,65 @@ impl Profiles {
         let file = ProfileFile::of(&document, is_system, &workspace.settings);
         loader.report.claim(document.id, kind, &file.findings);
         let frontmatter = file.frontmatter.as_ref()?;
-        let name = if is_system { Name::implied("agent", document.first_line()) } else { Name::of(place, &document, frontmatter) };
+        let name = if is_system {
+            Name::implied("agent", document.first_line())
+        } else {
+            Name::of(place, &document, frontmatter)
+        };
         let misnamed = name.check(&document, kind, &NAME);
         let mut passed_over = (!file.loads || misnamed.is_some()).then_some(HAS_ERRORS);
         loader.report.findings.extend(misnamed);
 
-        let is_rival = |rival: &&Profile| rival.passed_over.is_none() && (rival.standing.scope, rival.standing.project) == (standing.scope, standing.project);
-        if let Some(holder) = self.named(&name.text).find(is_rival).and_then(|holder| holder.span).filter(|_| passed_over.is_none() && standing.scope != Scope::Explicit) {
+        let is_rival = |rival: &&Profile| {
+            rival.passed_over.is_none()
+                && (rival.standing.scope, rival.standing.project) == (standing.scope, standing.project)
+        };
+        if let Some(holder) = self
+            .named(&name.text)
+            .find(is_rival)
+            .and_then(|holder| holder.span)
+            .filter(|_| passed_over.is_none() && standing.scope != Scope::Explicit)
+        {
             loader.report.findings.extend(agent_files::name_clash(workspace, kind, &name.text, name.span, holder));
             passed_over = Some("An earlier file in its scope has the name.");
         }
         file.references.check_models(config, loader.report);
-        let custom = || config.variable_names().take(1000).chain(workspace.settings.extra_variables.iter().map(String::as_str));
-        let is_custom = |name: &str| config.may_define_variable(name) || workspace.settings.extra_variables.iter().any(|extra| extra == name);
-        loader.report.findings.extend(file.doubts.iter().filter_map(|doubt| doubt.judge(&VARIABLES, is_custom, custom())));
+        let custom =
+            || config.variable_names().take(1000).chain(workspace.settings.extra_variables.iter().map(String::as_str));
+        let is_custom = |name: &str| {
+            config.may_define_variable(name) || workspace.settings.extra_variables.iter().any(|extra| extra == name)
+        };
+        loader
+            .report
+            .findings
+            .extend(file.doubts.iter().filter_map(|doubt| doubt.judge(&VARIABLES, is_custom, custom())));
 
         let is_native = file.executor() == NATIVE;
-        let own = Adjustment { is_system, layer: file.layer.as_ref().map(|layer| loader.with_files(layer)), entries: bind_entries(loader, config, &file.entries, is_native) };
-        let leases = file.leases.iter().map(|lease| Lease { entries: bind_entries(loader, config, &lease.entries, true), ..lease.clone() }).collect();
+        let own = Adjustment {
+            is_system,
+            layer: file.layer.as_ref().map(|layer| loader.with_files(layer)),
+            entries: bind_entries(loader, config, &file.entries, is_native),
+        };
+        let leases = file
+            .leases
+            .iter()
+            .map(|lease| Lease { entries: bind_entries(loader, config, &lease.entries, true), ..lease.clone() })
+            .collect();
         let recipe = is_native.then(|| loader.bind_to_profile(frontmatter, place.parent())).flatten();
         self.by_file.entry(document.id).or_insert(self.all.len());
         let (file, span, place, root) = (Some(file.clone()), Some(name.span), Some(place.clone()), root.cloned());
-        self.push(Profile { name: name.text, file, span, place, root, standing, passed_over, stack: vec![Arc::new(own)], recipe, leases });
+        self.push(Profile {
+            name: name.text,
+            file,
+            span,
+            place,
+            root,
+            standing,
+            passed_over,
+            stack: vec![Arc::new(own)],
+            recipe,
+            leases,
+        });
         Some(self.all.len() - 1)
     }
 
@@ -197,7 +270,10 @@ impl Profiles {
                 None if !heir.standing.is_judged || OLDER_BUILT_IN_PROFILES.contains(&heir.name.as_str()) => {}
                 None if !config.is_complete => report.skip(mode.file, NO_HOME),
                 None => {
-                    let message = format!("No lower scope has a profile named {} to inherit from, so Kiki drops this one. Give it a body and use `append`.", code(&heir.name));
+                    let message = format!(
+                        "No lower scope has a profile named {} to inherit from, so Kiki drops this one. Give it a body and use `append`.",
+                        code(&heir.name)
+                    );
                     report.push(Finding::new(&rules::UNKNOWN_AGENT, mode, message));
                 }
             }
@@ -206,7 +282,10 @@ impl Profiles {
 
     /// The profile of the same name in the next lower scope.
     pub fn base_of(&self, heir: &Profile) -> Option<&Profile> {
-        let lower = self.rivals(&heir.name, heir.standing.project).into_iter().filter(|rival| rival.standing.scope > heir.standing.scope);
+        let lower = self
+            .rivals(&heir.name, heir.standing.project)
+            .into_iter()
+            .filter(|rival| rival.standing.scope > heir.standing.scope);
         lower.min_by_key(|rival| rival.passed_over.is_some())
     }
 
@@ -224,14 +303,17 @@ impl Profiles {
 
     /// The profiles that could have `name` in `project`, from the highest.
     pub fn rivals(&self, name: &str, project: Option<usize>) -> Vec<&Profile> {
-        let mut rivals: Vec<&Profile> = self.named(name).filter(|profile| profile.standing.is_seen_from(project)).collect();
+        let mut rivals: Vec<&Profile> =
+            self.named(name).filter(|profile| profile.standing.is_seen_from(project)).collect();
         rivals.sort_by_key(|profile| profile.standing.scope);
         rivals
     }
 
     /// The profile that has `name` in `project`; failing that, one that would if Kiki did not pass over it.
     pub fn find(&self, name: &str, project: Option<usize>) -> Option<&Profile> {
-        self.named(name).filter(|profile| profile.standing.is_seen_from(project)).min_by_key(|profile| (profile.passed_over.is_some(), profile.standing.scope))
+        self.named(name)
+            .filter(|profile| profile.standing.is_seen_from(project))
+            .min_by_key(|profile| (profile.passed_over.is_some(), profile.standing.scope))
     }
 
     pub fn in_file(&self, file: FileId) -> Option<&Profile> {
@@ -247,8 +329,14 @@ impl Profiles {
     /// The profiles that an agent can be started with, somewhere. One with errors counts, so that findings do
     /// not come and go while it is edited.
     pub fn bindable(&self) -> impl Iterator<Item = &Profile> + Clone {
-        let is_replaced = |profile: &Profile| self.find(&profile.name, profile.standing.project).is_some_and(|holder| holder.standing.scope < profile.standing.scope && holder.standing.scope != Scope::Explicit);
-        self.all.iter().filter(move |profile| matches!(profile.passed_over, None | Some(HAS_ERRORS | leases::ONLY_BY_LEASE)) && !is_replaced(profile))
+        let is_replaced = |profile: &Profile| {
+            self.find(&profile.name, profile.standing.project).is_some_and(|holder| {
+                holder.standing.scope < profile.standing.scope && holder.standing.scope != Scope::Explicit
+            })
+        };
+        self.all.iter().filter(move |profile| {
+            matches!(profile.passed_over, None | Some(HAS_ERRORS | leases::ONLY_BY_LEASE)) && !is_replaced(profile)
+        })
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
@@ -268,15 +356,34 @@ impl Profiles {
         if near.is_none() && !config.is_complete {
             return report.skip(name.span.file, NO_HOME);
         }
-        let message = format!("No profile is named {}, so Kiki cannot start it.{}", code(name), suggestion(near, "Add that profile, or remove the name."));
-        report.push(Finding::new(&rules::UNKNOWN_AGENT, name.span, message).warning_if(true).fix(name.correct(near).map(|fix| fix.safe_if(false))));
+        let message = format!(
+            "No profile is named {}, so Kiki cannot start it.{}",
+            code(name),
+            suggestion(near, "Add that profile, or remove the name.")
+        );
+        report.push(
+            Finding::new(&rules::UNKNOWN_AGENT, name.span, message)
+                .warning_if(true)
+                .fix(name.correct(near).map(|fix| fix.safe_if(false))),
+        );
     }
 }
 
 impl Profile {
     fn built_in(name: &str) -> Profile {
         let standing = Standing::everywhere(Scope::BuiltIn);
-        Profile { name: name.into(), file: None, span: None, place: None, root: None, standing, passed_over: None, stack: Vec::new(), recipe: None, leases: Vec::new() }
+        Profile {
+            name: name.into(),
+            file: None,
+            span: None,
+            place: None,
+            root: None,
+            standing,
+            passed_over: None,
+            stack: Vec::new(),
+            recipe: None,
+            leases: Vec::new(),
+        }
     }
 
     pub fn frontmatter(&self) -> Option<&Table> {
@@ -312,13 +419,23 @@ fn bind_entries(loader: &mut Loader, config: &Config, entries: &[Entry], is_nati
         let identity = model.filter(|_| is_native).map_or(&*entry.alias, |model| &config.models.all[model].key);
         let first = *first_for.entry(identity).or_insert(entry.alias.span);
         if first != entry.alias.span && entry.table.entries.iter().any(|entry| !HARD_LISTS.contains(&&*entry.key)) {
-            let message = format!("An earlier entry is for the model {} too, and Kiki takes prompts and settings only from the first. Merge them.", code(identity));
-            loader.report.push(Finding::new(&rules::INEFFECTIVE_SETTING, entry.alias.span, message).label(first, "this entry applies"));
+            let message = format!(
+                "An earlier entry is for the model {} too, and Kiki takes prompts and settings only from the first. Merge them.",
+                code(identity)
+            );
+            loader.report.push(
+                Finding::new(&rules::INEFFECTIVE_SETTING, entry.alias.span, message).label(first, "this entry applies"),
+            );
         } else if is_native {
             config.check_model_name(&entry.alias, "this entry never applies", true, loader.report);
         }
         let applies = first == entry.alias.span && (model.is_some() || !is_native || !config.is_complete);
-        bound.push(Entry { layer: entry.layer.as_ref().map(|layer| loader.with_files(layer)), model, applies, ..entry.clone() });
+        bound.push(Entry {
+            layer: entry.layer.as_ref().map(|layer| loader.with_files(layer)),
+            model,
+            applies,
+            ..entry.clone()
+        });
     }
     bound
 }

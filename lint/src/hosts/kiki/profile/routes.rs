@@ -25,7 +25,11 @@ pub fn check(profiles: &Profiles, loader: &mut Loader, config: &Config, roots: &
             loader.report.references.extend(root.named_by.map(|config| (config, document.id)));
             if file.parent().parent() != Some(&routes.path) {
                 let message = "Kiki reads routes only at `.routes/<profile>/<route>.md`. Move this file there.";
-                loader.report.claim(document.id, &ROUTE, &[Finding::new(&rules::NEVER_LOADED, document.first_line(), message)]);
+                loader.report.claim(
+                    document.id,
+                    &ROUTE,
+                    &[Finding::new(&rules::NEVER_LOADED, document.first_line(), message)],
+                );
                 continue;
             }
             let (findings, references) = check_file(&document, &workspace.settings);
@@ -39,7 +43,8 @@ pub fn check(profiles: &Profiles, loader: &mut Loader, config: &Config, roots: &
             let known = loader.report.findings.len();
             check_place(profiles, loader, config, &file, &table);
             if let Some(id) = table.text("id").filter(|_| known == loader.report.findings.len()) {
-                let holder = *holders.entry((id.value.clone(), root.standing.scope, root.standing.project)).or_insert(id.span);
+                let holder =
+                    *holders.entry((id.value.clone(), root.standing.scope, root.standing.project)).or_insert(id.span);
                 loader.report.findings.extend(agent_files::name_clash(workspace, &ROUTE, id, id.span, holder));
             }
         }
@@ -53,8 +58,12 @@ fn check_file<'a>(document: &'a Document, settings: &Settings) -> &'a (Vec<Findi
         let mut keys = Keys::new(&ROUTE, settings, true, agent_files::check_with_frontmatter(document, &ROUTE));
         keys.role(&table);
         match table.text("prompt_mode") {
-            Some(mode) if mode.value == "inherit" && !parsed.body.is_empty() => keys.conflict(mode.span, "In `inherit` mode the body must be empty", "Remove it, or use `append`."),
-            Some(mode) if matches!(&**mode, "prepend" | "append" | "wrap") && parsed.body.is_empty() => keys.findings.extend(agent_files::empty_body(document, &ROUTE)),
+            Some(mode) if mode.value == "inherit" && !parsed.body.is_empty() => {
+                keys.conflict(mode.span, "In `inherit` mode the body must be empty", "Remove it, or use `append`.")
+            }
+            Some(mode) if matches!(&**mode, "prepend" | "append" | "wrap") && parsed.body.is_empty() => {
+                keys.findings.extend(agent_files::empty_body(document, &ROUTE))
+            }
             Some(mode) => keys.delta_text(mode, &parsed.body),
             None => {}
         }
@@ -68,21 +77,35 @@ fn check_place(profiles: &Profiles, loader: &mut Loader, config: &Config, file: 
     let mut must_be = |key: &str, expected: &str| -> Option<Text> {
         let written = table.text(key).map(Text::trimmed).filter(|written| !written.is_empty())?;
         if written.value != expected {
-            let message = format!("`{key}` must be {} to match this file's place, so {}. Change one or the other.", code(expected), ROUTE.refusal);
-            loader.report.push(Finding::new(&rules::INVALID_VALUE, written.span, message).fix(written.replace_with(expected)));
+            let message = format!(
+                "`{key}` must be {} to match this file's place, so {}. Change one or the other.",
+                code(expected),
+                ROUTE.refusal
+            );
+            loader
+                .report
+                .push(Finding::new(&rules::INVALID_VALUE, written.span, message).fix(written.replace_with(expected)));
         }
         Some(written).filter(|written| written.value == expected)
     };
     let (id, profile) = (must_be("id", &format!("{folder}.{route}")), must_be("profile", folder));
     if let Some(id) = id.filter(|_| !is_joined_words(route, &['-', '.'])) {
-        let message = format!("The route's name {} must be lower-case words joined by `-` or `.`, so {}. Rename the file and the id.", code(route), ROUTE.refusal);
+        let message = format!(
+            "The route's name {} must be lower-case words joined by `-` or `.`, so {}. Rename the file and the id.",
+            code(route),
+            ROUTE.refusal
+        );
         loader.report.push(Finding::new(&rules::INVALID_VALUE, id.span, message));
     }
     match profile.filter(|profile| !profiles.may_exist(profile)) {
         Some(profile) if !config.is_complete => loader.report.skip(profile.span.file, NO_HOME),
         Some(profile) => {
             let advice = suggestion(nearest(&profile, profiles.names().take(1000)), "Add that profile.");
-            loader.report.push(Finding::new(&rules::UNKNOWN_AGENT, profile.span, format!("No profile is named {}, so {}.{advice}", code(&profile), ROUTE.refusal)));
+            loader.report.push(Finding::new(
+                &rules::UNKNOWN_AGENT,
+                profile.span,
+                format!("No profile is named {}, so {}.{advice}", code(&profile), ROUTE.refusal),
+            ));
         }
         None => {}
     }

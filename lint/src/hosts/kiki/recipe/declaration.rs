@@ -83,7 +83,10 @@ impl Declaration {
         };
         merged.hooks = if child.clears_hooks { 0 } else { merged.hooks + child.hooks };
         for option in child.options {
-            match merged.options[..self.options.len()].iter_mut().find(|inherited| inherited.id.value == option.id.value) {
+            match merged.options[..self.options.len()]
+                .iter_mut()
+                .find(|inherited| inherited.id.value == option.id.value)
+            {
                 Some(inherited) => *inherited = option,
                 None => merged.options.push(option),
             }
@@ -119,7 +122,10 @@ impl Declaration {
 
     pub(super) fn layer(&self) -> Layer {
         let part = |content: &Content| {
-            let values = content.fields.iter().filter_map(|(&field, (key, text))| Some(Value { field, key: *key, text: text.clone()? }));
+            let values = content
+                .fields
+                .iter()
+                .filter_map(|(&field, (key, text))| Some(Value { field, key: *key, text: text.clone()? }));
             Part { files: Vec::new(), values: values.collect() }
         };
         let [main, independent] = self.branches.each_ref().map(|branch| match branch {
@@ -135,17 +141,25 @@ impl Declaration {
         let mut findings = Vec::new();
         for (name, content) in self.contents().filter(|_| parent.is_none_or(|parent| parent.is_complete)) {
             let inherited = parent.and_then(|parent| parent.branch(name));
-            for (&field, (key, _)) in content.fields.iter().filter(|(field, (_, text))| text.is_none() && inherited.is_none_or(|inherited| !inherited.fields.contains_key(field))) {
+            for (&field, (key, _)) in content.fields.iter().filter(|(field, (_, text))| {
+                text.is_none() && inherited.is_none_or(|inherited| !inherited.fields.contains_key(field))
+            }) {
                 let id = code(&registry.fields()[field].id);
-                let message = format!("`false` removes only a parent Recipe's value in the same branch, and there is none for {id}. Other layers still apply; remove this line.");
+                let message = format!(
+                    "`false` removes only a parent Recipe's value in the same branch, and there is none for {id}. Other layers still apply; remove this line."
+                );
                 findings.push(Finding::new(&rules::INEFFECTIVE_SETTING, *key, message));
             }
         }
         for (name, branch) in POSITION_BRANCHES.into_iter().zip(&self.branches) {
             if let Some(Branch::Own(key, content)) = branch
-                && content.is_empty() && self.is_complete && parent.is_none_or(|parent| parent.branch(name).is_none())
+                && content.is_empty()
+                && self.is_complete
+                && parent.is_none_or(|parent| parent.branch(name).is_none())
             {
-                let message = format!("A branch table is used instead of the common content, so this empty one leaves `{name}` agents with nothing. Remove it, or write `{name} = \"off\"` if that is meant.");
+                let message = format!(
+                    "A branch table is used instead of the common content, so this empty one leaves `{name}` agents with nothing. Remove it, or write `{name} = \"off\"` if that is meant."
+                );
                 findings.push(Finding::new(&rules::INEFFECTIVE_SETTING, *key, message));
             }
         }

@@ -16,7 +16,9 @@ use crate::workspace::{Place, paths};
 use crate::{Document, FileId, Finding, rules};
 
 pub fn read_declaration(loader: &mut Loader, manifest: &Document, table: &Table) -> Declaration {
-    let Some(root) = manifest.path.parent().and_then(|root| loader.workspace.find(root)) else { return Declaration::default() };
+    let Some(root) = manifest.path.parent().and_then(|root| loader.workspace.find(root)) else {
+        return Declaration::default();
+    };
     let mut reader = Reader { loader, root, sizes: FxHashMap::default(), is_complete: true };
     let prompts = table.table("prompts");
     let common = prompts.map(|prompts| reader.content(prompts)).unwrap_or_default();
@@ -26,12 +28,24 @@ pub fn read_declaration(loader: &mut Loader, manifest: &Document, table: &Table)
     table.items("hooks").iter().filter_map(Node::as_table).for_each(|hook| reader.hook(hook));
 
     if manifest.text.len() + reader.sizes.values().sum::<usize>() > PACKAGE_BYTES {
-        let message = format!("The files that this manifest names have more than 4 MiB in all, so {}. Shorten them.", RECIPE.refusal);
+        let message = format!(
+            "The files that this manifest names have more than 4 MiB in all, so {}. Shorten them.",
+            RECIPE.refusal
+        );
         reader.loader.report.push(Finding::new(&rules::INVALID_VALUE, manifest.first_line(), message));
     }
     let is_off = |key: &str| table.get(key).is_some_and(|value| value.is_word("off"));
     let (model, hooks) = (table.table("model").cloned(), table.items("hooks").len());
-    Declaration { common, branches, model, clears_model: is_off("model"), hooks, clears_hooks: is_off("hooks"), options, is_complete: reader.is_complete }
+    Declaration {
+        common,
+        branches,
+        model,
+        clears_model: is_off("model"),
+        hooks,
+        clears_hooks: is_off("hooks"),
+        options,
+        is_complete: reader.is_complete,
+    }
 }
 
 struct Reader<'a, 'b> {
@@ -50,18 +64,29 @@ impl Reader<'_, '_> {
                     let text = anchor.get("content").cloned().unwrap_or(Node::Broken(key.span));
                     content.slots.insert(key.to_string(), self.slot(key, &text, true));
                 }
-                ("system" | "anchor" | "steering", _) => drop(content.slots.insert(key.to_string(), self.slot(key, value, key.value != "steering"))),
+                ("system" | "anchor" | "steering", _) => {
+                    drop(content.slots.insert(key.to_string(), self.slot(key, value, key.value != "steering")))
+                }
                 ("steering_sources", Node::Table(sources)) => {
                     for source in sources.entries.iter() {
                         let name = format!("steering_sources.{}", &*source.key);
                         content.cadence.insert(name.clone(), source.clone());
-                        let steering = source.value.as_table().and_then(|source| source.table("custom")?.entry("steering"));
-                        content.slots.extend(steering.map(|steering| (name, self.slot(&steering.key, &steering.value, false))));
+                        let steering =
+                            source.value.as_table().and_then(|source| source.table("custom")?.entry("steering"));
+                        content
+                            .slots
+                            .extend(steering.map(|steering| (name, self.slot(&steering.key, &steering.value, false))));
                     }
                 }
                 ("fields", Node::Table(fields)) => {
                     for Entry { key, value } in fields.entries.iter() {
-                        let field = self.loader.workspace.settings.registry.index_of(key).filter(|_| value.as_text().is_some() || value.as_bool() == Some(false));
+                        let field = self
+                            .loader
+                            .workspace
+                            .settings
+                            .registry
+                            .index_of(key)
+                            .filter(|_| value.as_text().is_some() || value.as_bool() == Some(false));
                         self.is_complete &= field.is_some() || !content.fields.is_empty() || fields.entries.len() > 1;
                         content.fields.extend(field.map(|field| (field, (key.span, value.as_text().cloned()))));
                     }
@@ -80,7 +105,10 @@ impl Reader<'_, '_> {
         let sources = (!value.is_word("off")).then(|| self.sources(value));
         let texts = sources.iter().flatten().filter_map(|source| source.text.as_ref()).filter(|_| known_verbatim);
         let is_variable = |name: &str| VARIABLES.describe(name).is_some();
-        self.loader.report.findings.extend(texts.filter_map(|text| template::unsubstituted(text, "A Recipe's text", is_variable)));
+        self.loader
+            .report
+            .findings
+            .extend(texts.filter_map(|text| template::unsubstituted(text, "A Recipe's text", is_variable)));
         Slot { key: key.span, sources }
     }
 
@@ -99,22 +127,36 @@ impl Reader<'_, '_> {
     fn option(&mut self, Entry { key, value }: &Entry) -> RecipeOption {
         let table = value.as_table().cloned().unwrap_or(Table::empty(key.span));
         let mut patches = Vec::new();
-        for (action, branch) in ["prepend", "append"].into_iter().flat_map(|action| BRANCHES.map(|branch| (action, branch))) {
-            let slots = table.table(action).and_then(|branches| branches.table(branch)).into_iter().flat_map(|slots| slots.entries.iter());
+        for (action, branch) in
+            ["prepend", "append"].into_iter().flat_map(|action| BRANCHES.map(|branch| (action, branch)))
+        {
+            let slots = table
+                .table(action)
+                .and_then(|branches| branches.table(branch))
+                .into_iter()
+                .flat_map(|slots| slots.entries.iter());
             for slot in slots {
                 let (prefix, entries) = match slot.value.as_table().filter(|_| slot.key.value == "steering_sources") {
                     Some(sources) => ("steering_sources.", &sources.entries[..]),
                     None => ("", std::slice::from_ref(slot)),
                 };
-                for Entry { key, value } in entries.iter().filter(|entry| is_slot(&format!("{prefix}{}", &*entry.key))) {
+                for Entry { key, value } in entries.iter().filter(|entry| is_slot(&format!("{prefix}{}", &*entry.key)))
+                {
                     let target = Text::at(key.span, &format!("{branch}.{prefix}{}", &**key));
-                    patches.push(Patch { target, action: action.to_owned(), section: None, content: self.ungated(value) });
+                    patches.push(Patch {
+                        target,
+                        action: action.to_owned(),
+                        section: None,
+                        content: self.ungated(value),
+                    });
                 }
             }
         }
         for patch in table.items("patch").iter().filter_map(Node::as_table) {
             let content = patch.get("content").map(|content| self.ungated(content)).unwrap_or_default();
-            let is_target = |slot: &&Text| slot.split_once('.').is_some_and(|(branch, slot)| BRANCHES.contains(&branch) && is_slot(slot));
+            let is_target = |slot: &&Text| {
+                slot.split_once('.').is_some_and(|(branch, slot)| BRANCHES.contains(&branch) && is_slot(slot))
+            };
             if let (Some(target), Some(action)) = (patch.text("slot").filter(is_target), patch.text("action")) {
                 let section = patch.text("section").filter(|section| !section.is_empty()).cloned();
                 patches.push(Patch { target: target.clone(), action: action.to_string(), section, content });
@@ -150,12 +192,25 @@ impl Reader<'_, '_> {
         }
         let document = self.file(path, path)?;
         self.loader.claim_text(path, &document);
-        document.fault.is_none().then(|| Text::verbatim(&document, document.bom_len()..document.text.len(), Style::Block))
+        document
+            .fault
+            .is_none()
+            .then(|| Text::verbatim(&document, document.bom_len()..document.text.len(), Style::Block))
     }
 
     fn file(&mut self, written: &Text, relative: &str) -> Option<std::sync::Arc<Document>> {
-        let boundary = Boundary { start: &self.root.path, limit: &self.root, name: "the package", refusal: RECIPE.refusal, skeleton: "" };
-        let document = self.loader.file_inside(written, relative, &boundary).map_err(|finding| self.loader.report.push(*finding)).ok()?;
+        let boundary = Boundary {
+            start: &self.root.path,
+            limit: &self.root,
+            name: "the package",
+            refusal: RECIPE.refusal,
+            skeleton: "",
+        };
+        let document = self
+            .loader
+            .file_inside(written, relative, &boundary)
+            .map_err(|finding| self.loader.report.push(*finding))
+            .ok()?;
         if self.loader.is_too_large(written, &document, FILE_BYTES, RECIPE.refusal) {
             return None;
         }
@@ -165,8 +220,11 @@ impl Reader<'_, '_> {
 
     fn is_well_formed(&mut self, path: &Text) -> bool {
         let Some(fault) = path_fault(path).filter(|_| !path.is_empty()) else { return !path.is_empty() };
-        let tidy = path.split(['/', '\\']).filter(|segment| !matches!(*segment, "" | ".")).collect::<Vec<_>>().join("/");
-        let is_same_file = path_fault(&tidy).is_none() && !paths::is_absolute_anywhere(path) && self.loader.workspace.find(&self.root.path.join(&tidy)).is_some();
+        let tidy =
+            path.split(['/', '\\']).filter(|segment| !matches!(*segment, "" | ".")).collect::<Vec<_>>().join("/");
+        let is_same_file = path_fault(&tidy).is_none()
+            && !paths::is_absolute_anywhere(path)
+            && self.loader.workspace.find(&self.root.path.join(&tidy)).is_some();
         match is_same_file {
             true => self.refuse(path, fault, &format!("Write {}.", code(&tidy)), Some(&tidy)),
             false => self.refuse(path, fault, "Write a plain path from the manifest's folder down to the file.", None),
@@ -176,7 +234,10 @@ impl Reader<'_, '_> {
 
     fn refuse(&mut self, path: &Text, fault: &str, advice: &str, mended: Option<&str>) {
         let message = format!("{} {fault}, so {}. {advice}", code(path), RECIPE.refusal);
-        self.loader.report.push(Finding::new(&rules::INVALID_PATH, path.span, message).fix(mended.map(|mended| path.replace_with(mended).safe_if(true))));
+        self.loader.report.push(
+            Finding::new(&rules::INVALID_PATH, path.span, message)
+                .fix(mended.map(|mended| path.replace_with(mended).safe_if(true))),
+        );
     }
 }
 
@@ -189,7 +250,10 @@ fn path_fault(path: &str) -> Option<&'static str> {
     }
     path.split('/').find_map(|segment| {
         let stem = segment.split('.').next().unwrap_or_default().to_ascii_lowercase();
-        let is_device = matches!(stem.as_bytes(), b"con" | b"prn" | b"aux" | b"nul" | [b'c', b'o', b'm', b'1'..=b'9'] | [b'l', b'p', b't', b'1'..=b'9']);
+        let is_device = matches!(
+            stem.as_bytes(),
+            b"con" | b"prn" | b"aux" | b"nul" | [b'c', b'o', b'm', b'1'..=b'9'] | [b'l', b'p', b't', b'1'..=b'9']
+        );
         match segment {
             "" | "." | ".." => Some("has an empty, `.` or `..` segment"),
             "__proto__" | "constructor" | "prototype" => Some("has a segment with a reserved name"),

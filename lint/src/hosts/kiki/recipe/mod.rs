@@ -32,14 +32,14 @@ pub struct Package {
     pub declaration: Declaration,
     pub layer: Layer,
     /// Its own file, then those of its ancestors.
- pub chain: Vec<FileId>,
+    pub chain: Vec<FileId>,
     /// The places that it or an ancestor already has a finding about.
     faulted: FxHashSet<Span>,
 }
 
 impl Package {
     fn new(file: FileId, is_installed: bool, declaration: Declaration, ancestors: &[FileId]) -> Package {
- let chain = [&[file], ancestors].concat();
+        let chain = [&[file], ancestors].concat();
         Package { file, is_installed, layer: declaration.layer(), declaration, chain, faulted: FxHashSet::default() }
     }
 }
@@ -65,30 +65,44 @@ impl Loader<'_> {
         let checked = manifest::check(document, &self.workspace.settings);
         self.report.claim(document.id, &RECIPE, &checked.findings);
         if document.text.len() > FILE_BYTES {
-            let message = format!("This manifest has more than {FILE_BYTES} bytes, so {}. Move long text to `.md` files.", RECIPE.refusal);
+            let message = format!(
+                "This manifest has more than {FILE_BYTES} bytes, so {}. Move long text to `.md` files.",
+                RECIPE.refusal
+            );
             self.report.push(Finding::new(&rules::INVALID_VALUE, document.first_line(), message));
         }
         let table = syntax::parse(document, RECIPE.syntax).table();
         let own = files::read_declaration(self, document, &table);
-        let source = table.table("extends").and_then(|extends| extends.text("source")).filter(|source| !source.is_empty());
-        let parent = source.zip(table.table("extends")).and_then(|(source, extends)| self.parent(document, source, extends.text("revision"), depth));
+        let source =
+            table.table("extends").and_then(|extends| extends.text("source")).filter(|source| !source.is_empty());
+        let parent = source
+            .zip(table.table("extends"))
+            .and_then(|(source, extends)| self.parent(document, source, extends.text("revision"), depth));
         if parent.is_some() || table.entry("extends").is_none() {
-            self.report.findings.extend(own.idle_removals(parent.as_ref().map(|parent| &parent.declaration), &self.workspace.settings.registry));
+            self.report.findings.extend(
+                own.idle_removals(parent.as_ref().map(|parent| &parent.declaration), &self.workspace.settings.registry),
+            );
         }
 
         let mut declaration = match &parent {
             Some(parent) => parent.declaration.merged(own),
             None => Declaration { is_complete: own.is_complete && table.entry("extends").is_none(), ..own },
         };
-        declaration.is_complete &= !checked.findings.iter().any(|finding| finding.is_error() && checked.may_hide_declarations(finding));
-        let mut package = Package::new(document.id, false, declaration, parent.as_ref().map_or(&[], |parent| &parent.chain));
+        declaration.is_complete &=
+            !checked.findings.iter().any(|finding| finding.is_error() && checked.may_hide_declarations(finding));
+        let mut package =
+            Package::new(document.id, false, declaration, parent.as_ref().map_or(&[], |parent| &parent.chain));
         package.faulted = parent.map(|parent| parent.faulted.clone()).unwrap_or_default();
         if let Some(source) = source {
             self.check_inherited(&package, source, table.items("hooks").len());
         }
         for (span, fault) in evaluate::check(&package.declaration) {
             if package.faulted.insert(span) || fault.is_error() && span.file == document.id {
-                self.report.push(relocate(fault, source.filter(|_| span.file != document.id).map(|source| source.span), "An inherited option fails here"));
+                self.report.push(relocate(
+                    fault,
+                    source.filter(|_| span.file != document.id).map(|source| source.span),
+                    "An inherited option fails here",
+                ));
             }
         }
         package
@@ -96,11 +110,18 @@ impl Loader<'_> {
 
     fn check_inherited(&mut self, package: &Package, source: &Text, own_hooks: usize) {
         if package.chain.len() == CHAIN_LENGTH + 1 {
-            let message = format!("{} makes a chain of more than {CHAIN_LENGTH} manifests, so {}. Merge some of them.", code(source), RECIPE.refusal);
+            let message = format!(
+                "{} makes a chain of more than {CHAIN_LENGTH} manifests, so {}. Merge some of them.",
+                code(source),
+                RECIPE.refusal
+            );
             self.report.push(Finding::new(&rules::INHERITANCE_CYCLE, source.span, message));
         }
         if package.declaration.hooks > MOST_HOOKS && (1..=MOST_HOOKS).contains(&own_hooks) {
-            let message = format!("With its parent's, this Recipe has more than {MOST_HOOKS} hooks, so {}. Remove some.", RECIPE.refusal);
+            let message = format!(
+                "With its parent's, this Recipe has more than {MOST_HOOKS} hooks, so {}. Remove some.",
+                RECIPE.refusal
+            );
             self.report.push(Finding::new(&rules::INVALID_VALUE, source.span, message));
         }
     }
@@ -109,5 +130,6 @@ impl Loader<'_> {
 /// Moves a fault to the place that set it off, keeping its own place as a label.
 fn relocate(fault: Finding, place: Option<Span>, lead: &str) -> Finding {
     let Some(span) = place else { return fault };
-    Finding { span, message: format!("{lead}. {}", fault.message), fix: None, ..fault.clone() }.label(fault.span, "the edit that fails")
+    Finding { span, message: format!("{lead}. {}", fault.message), fix: None, ..fault.clone() }
+        .label(fault.span, "the edit that fails")
 }

@@ -23,7 +23,9 @@ pub fn headings(text: &str) -> Vec<Heading<'_>> {
             (None, _) => {
                 if let Some((level, title)) = atx(line) {
                     found.push(Heading { title, level, lines: start..end });
-                } else if !line.trim().is_empty() && !line.starts_with("    ") && !line.starts_with('\t')
+                } else if !line.trim().is_empty()
+                    && !line.starts_with("    ")
+                    && !line.starts_with('\t')
                     && let Some(level) = lines.peek().and_then(|next| underline(next))
                 {
                     end += lines.next().map_or(0, str::len);
@@ -53,12 +55,16 @@ fn atx(line: &str) -> Option<(usize, &str)> {
     let level = line.len() - rest.len();
     let open = rest.trim_end().trim_end_matches('#');
     let title = if open.ends_with([' ', '\t']) { open } else { rest };
-    ((1..=6).contains(&level) && (matches!(rest, "" | "\r") || rest.starts_with([' ', '\t']))).then(|| (level, title.trim()))
+    ((1..=6).contains(&level) && (matches!(rest, "" | "\r") || rest.starts_with([' ', '\t'])))
+        .then(|| (level, title.trim()))
 }
 
 fn underline(line: &str) -> Option<usize> {
     let rule = dedent(line).trim_end_matches([' ', '\t', '\r', '\n']);
-    ['=', '-'].into_iter().position(|mark| !rule.is_empty() && rule.trim_matches(mark).is_empty()).map(|index| index + 1)
+    ['=', '-']
+        .into_iter()
+        .position(|mark| !rule.is_empty() && rule.trim_matches(mark).is_empty())
+        .map(|index| index + 1)
 }
 
 /// `text` with `action` applied to the section titled `title`; or how many headings have that title, if not one.
@@ -67,7 +73,8 @@ pub fn patch(text: &str, title: &str, action: &str, content: &str) -> Result<Str
     let matching: Vec<usize> = (0..headings.len()).filter(|&index| headings[index].title == title).collect();
     let &[index] = matching.as_slice() else { return Err(matching.len()) };
     let Heading { level, lines, .. } = &headings[index];
-    let end = headings[index + 1..].iter().find(|next| next.level <= *level).map_or(text.len(), |next| next.lines.start);
+    let end =
+        headings[index + 1..].iter().find(|next| next.level <= *level).map_or(text.len(), |next| next.lines.start);
     let (kept_until, kept_from) = match action {
         "before" => (lines.start, lines.start),
         "prepend" => (lines.end, lines.end),
@@ -80,7 +87,8 @@ pub fn patch(text: &str, title: &str, action: &str, content: &str) -> Result<Str
 
 /// Joins with at least a blank line, counting the line breaks that are there.
 fn join(left: String, right: &str) -> String {
-    let ending = std::iter::successors(Some(left.as_str()), |rest| rest.strip_suffix("\r\n").or(rest.strip_suffix('\n')));
+    let ending =
+        std::iter::successors(Some(left.as_str()), |rest| rest.strip_suffix("\r\n").or(rest.strip_suffix('\n')));
     let starting = std::iter::successors(Some(right), |rest| rest.strip_prefix("\r\n").or(rest.strip_prefix('\n')));
     let breaks = ending.skip(1).take(2).count() + starting.skip(1).take(2).count();
     let seam = if left.is_empty() { "" } else { &"\n\n"[breaks.min(2)..] };

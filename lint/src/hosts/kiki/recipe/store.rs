@@ -21,7 +21,8 @@ const NO_STORE: &str = "There is no Recipe store here, so installed Recipes were
 const REINSTALL: &str = "Install the Recipe again in Kiki.";
 
 pub fn is_uuid(text: &str) -> bool {
-    text.split('-').map(str::len).eq([8, 4, 4, 4, 12]) && text.bytes().all(|byte| byte == b'-' || byte.is_ascii_hexdigit())
+    text.split('-').map(str::len).eq([8, 4, 4, 4, 12])
+        && text.bytes().all(|byte| byte == b'-' || byte.is_ascii_hexdigit())
 }
 
 /// A revision file. It has a package only if it is whole.
@@ -36,27 +37,49 @@ impl Loader<'_> {
     pub(super) fn installed(&mut self, reference: &Text, id: &str, is_bound: bool) -> Option<Arc<Package>> {
         let outcome = if is_bound { FAILS } else { RECIPE.refusal };
         if !is_uuid(id) {
-            return self.unusable(reference, &format!("{} is not an installation id", code(id)), outcome, "Those are UUIDs, not a manifest's `id`; Kiki shows them in its list of Recipes.");
+            return self.unusable(
+                reference,
+                &format!("{} is not an installation id", code(id)),
+                outcome,
+                "Those are UUIDs, not a manifest's `id`; Kiki shows them in its list of Recipes.",
+            );
         }
         let indexes = self.stored("installations");
         if indexes.is_empty() {
             self.report.skip(reference.span.file, NO_STORE);
             return None;
         }
-        let Some(installation) = indexes.iter().find_map(|index| index.memo(|| serde_json::from_str(&index.text).unwrap_or(Json::Null)).get(id)) else {
-            return self.unusable(reference, "No Recipe is installed under this id", outcome, "Install it in Kiki, and write the id that it gets.");
+        let Some(installation) = indexes
+            .iter()
+            .find_map(|index| index.memo(|| serde_json::from_str(&index.text).unwrap_or(Json::Null)).get(id))
+        else {
+            return self.unusable(
+                reference,
+                "No Recipe is installed under this id",
+                outcome,
+                "Install it in Kiki, and write the id that it gets.",
+            );
         };
         let summary = &installation["summary"];
         let package = self.revision(reference, summary["revision"].as_str().unwrap_or_default(), None, outcome)?;
         let is_trusted = items(&installation["trustedHooks"]).contains(&summary["hooks_fingerprint"]);
         if is_bound && package.declaration.hooks > 0 && !is_trusted {
-            self.unusable::<()>(reference, "This Recipe's hooks are not trusted", outcome, "Review and trust them in Kiki.");
+            self.unusable::<()>(
+                reference,
+                "This Recipe's hooks are not trusted",
+                outcome,
+                "Review and trust them in Kiki.",
+            );
         }
         Some(package)
     }
 
     pub(super) fn pinned(&mut self, source: &Text, revision: &Text) -> Option<Arc<Package>> {
-        if [&self.home, &self.base].into_iter().flatten().all(|home| self.workspace.find(&home.path.join("store/recipes")).is_none()) {
+        if [&self.home, &self.base]
+            .into_iter()
+            .flatten()
+            .all(|home| self.workspace.find(&home.path.join("store/recipes")).is_none())
+        {
             self.report.skip(source.span.file, NO_STORE);
             return None;
         }
@@ -64,7 +87,10 @@ impl Loader<'_> {
     }
 
     fn revision(&mut self, reference: &Text, name: &str, source: Option<&Text>, outcome: &str) -> Option<Arc<Package>> {
-        let digest = name.strip_prefix("sha256:").filter(|digest| digest.bytes().all(|byte| byte.is_ascii_hexdigit())).unwrap_or_default();
+        let digest = name
+            .strip_prefix("sha256:")
+            .filter(|digest| digest.bytes().all(|byte| byte.is_ascii_hexdigit()))
+            .unwrap_or_default();
         let Some(document) = self.stored(&format!("revisions/{digest}")).into_iter().next() else {
             return self.unusable(reference, "This Recipe's revision is not in the store", outcome, REINSTALL);
         };
@@ -92,7 +118,8 @@ impl Revision {
         let json: Json = serde_json::from_str(&document.text).unwrap_or_default();
         let name = json["resolved"]["revision"].as_str().unwrap_or_default();
         // The digest covers the file as written, less the member that holds it.
-        let hashed = document.text.trim_end().replacen(&format!("\"resolved\":{{\"revision\":\"{name}\","), "\"resolved\":{", 1);
+        let hashed =
+            document.text.trim_end().replacen(&format!("\"resolved\":{{\"revision\":\"{name}\","), "\"resolved\":{", 1);
         let digest: String = Sha256::digest(hashed).iter().map(|byte| format!("{byte:02x}")).collect();
         let package = (name.strip_prefix("sha256:") == Some(&digest)).then(|| {
             let declaration = Stored { span: document.span(0..0), registry }.declaration(&json["declaration"]);
@@ -129,13 +156,22 @@ impl Stored<'_> {
 
     fn content(&self, json: &Json) -> Content {
         let anchor = json["anchor"].get("content").unwrap_or(&json["anchor"]);
-        let own = [("system", &json["system"]), ("steering", &json["steering"]), ("anchor", anchor)].map(|(name, slot)| (name.to_owned(), slot));
-        let custom = members(&json["steering_sources"]).map(|(source, settings)| (format!("steering_sources.{source}"), &settings["custom"]["steering"]));
+        let own = [("system", &json["system"]), ("steering", &json["steering"]), ("anchor", anchor)]
+            .map(|(name, slot)| (name.to_owned(), slot));
+        let custom = members(&json["steering_sources"])
+            .map(|(source, settings)| (format!("steering_sources.{source}"), &settings["custom"]["steering"]));
         let slots = own.into_iter().chain(custom).filter(|(_, slot)| !slot.is_null());
-        let cadence = CADENCE_KEYS.iter().filter_map(|key| Some((key.name.to_owned(), self.entry(key.name, json.get(key.name)?))));
-        let fields = members(&json["fields"]).filter_map(|(id, field)| Some((self.registry.index_of(id)?, (self.span, self.text(&field["value"])))));
+        let cadence = CADENCE_KEYS
+            .iter()
+            .filter_map(|key| Some((key.name.to_owned(), self.entry(key.name, json.get(key.name)?))));
+        let fields = members(&json["fields"])
+            .filter_map(|(id, field)| Some((self.registry.index_of(id)?, (self.span, self.text(&field["value"])))));
         Content {
-            slots: slots.map(|(name, slot)| (name, Slot { key: self.span, sources: slot.is_object().then(|| self.sources(slot)) })).collect(),
+            slots: slots
+                .map(|(name, slot)| {
+                    (name, Slot { key: self.span, sources: slot.is_object().then(|| self.sources(slot)) })
+                })
+                .collect(),
             cadence: cadence.collect(),
             fields: fields.collect(),
         }
@@ -143,17 +179,33 @@ impl Stored<'_> {
 
     fn sources(&self, slot: &Json) -> Vec<Source> {
         let parts = slot["parts"].as_array().map_or(std::slice::from_ref(slot), Vec::as_slice);
-        let gate = |part: &Json| self.text(&part["when"]).map(|id| (id, true)).or(self.text(&part["unless"]).map(|id| (id, false)));
-        parts.iter().filter(|part| part.is_object()).map(|part| Source { text: self.text(&part["text"]), gate: gate(part) }).collect()
+        let gate = |part: &Json| {
+            self.text(&part["when"]).map(|id| (id, true)).or(self.text(&part["unless"]).map(|id| (id, false)))
+        };
+        parts
+            .iter()
+            .filter(|part| part.is_object())
+            .map(|part| Source { text: self.text(&part["text"]), gate: gate(part) })
+            .collect()
     }
 
     fn option(&self, id: &str, json: &Json) -> RecipeOption {
         let patch = |patch: &Json| {
             let (target, action) = (self.text(&patch["slot"])?, patch["action"].as_str()?.to_owned());
-            Some(Patch { target, action, section: self.text(&patch["section"]), content: self.sources(&patch["content"]) })
+            Some(Patch {
+                target,
+                action,
+                section: self.text(&patch["section"]),
+                content: self.sources(&patch["content"]),
+            })
         };
         let name = json["name"].as_str().unwrap_or_default().to_owned();
-        RecipeOption { id: Text::at(self.span, id), name, default: json["default"] == true, patches: items(&json["patch"]).iter().filter_map(patch).collect() }
+        RecipeOption {
+            id: Text::at(self.span, id),
+            name,
+            default: json["default"] == true,
+            patches: items(&json["patch"]).iter().filter_map(patch).collect(),
+        }
     }
 
     fn text(&self, json: &Json) -> Option<Text> {
@@ -168,10 +220,17 @@ impl Stored<'_> {
         match json {
             Json::Null => Node::Null(self.span),
             Json::Bool(value) => Node::Bool(self.span, *value),
-            Json::Number(number) => number.as_i64().map_or(Node::Float(self.span, number.as_f64().unwrap_or_default()), |value| Node::Integer(self.span, value)),
+            Json::Number(number) => {
+                number.as_i64().map_or(Node::Float(self.span, number.as_f64().unwrap_or_default()), |value| {
+                    Node::Integer(self.span, value)
+                })
+            }
             Json::String(text) => Node::Text(Text::at(self.span, text)),
             Json::Array(items) => Node::List(self.span, items.iter().map(|item| self.node(item)).collect()),
-            Json::Object(members) => Node::Table(Table { entries: members.iter().map(|(key, value)| self.entry(key, value)).collect(), ..Table::empty(self.span) }),
+            Json::Object(members) => Node::Table(Table {
+                entries: members.iter().map(|(key, value)| self.entry(key, value)).collect(),
+                ..Table::empty(self.span)
+            }),
         }
     }
 }
