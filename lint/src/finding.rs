@@ -81,6 +81,10 @@ impl Finding {
         self
     }
 
+    pub fn hint(self) -> Finding {
+        Finding { severity: Severity::Hint, ..self }
+    }
+
     pub fn label(mut self, span: Span, message: impl Into<String>) -> Finding {
         self.labels.push(Label { span, message: message.into() });
         self

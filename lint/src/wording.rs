@@ -70,27 +70,34 @@ pub struct Near<'a> {
 }
 
 pub fn nearest<'a>(written: &str, known: impl IntoIterator<Item = &'a str>) -> Option<Near<'a>> {
-    let bare = |name: &str| -> String {
-        let kept = name.chars().filter(|&character| !matches!(character, '_' | '-' | '.' | ' '));
-        kept.flat_map(char::to_lowercase).collect()
-    };
     if written.len() > 200 {
         return None;
     }
-    let wanted = bare(written);
+    let wanted: String = letters(written).collect();
     let allowed = match wanted.chars().count() {
         0..=2 => 0,
         3..=7 => 1,
         8..=15 => 2,
         _ => 3,
     };
-    let distances = known.into_iter().filter(|&name| name != written).filter_map(|name| {
-        let candidate = bare(name);
-        let may_be_near = candidate.len().abs_diff(wanted.len()) <= allowed * 3;
-        may_be_near.then(|| (strsim::osa_distance(&wanted, &candidate), name))
-    });
-    let (distance, name) = distances.min().filter(|&(distance, _)| distance <= allowed)?;
+    let bucket = |letter: char| letter as usize % 32;
+    let mut tally = [0i32; 32];
+    wanted.chars().for_each(|letter| tally[bucket(letter)] += 1);
+    // An edit changes at most two letter counts, which rules out most names far faster than the distance does.
+    let may_be_near = |name: &&str| {
+        let mut difference = tally;
+        letters(name).for_each(|letter| difference[bucket(letter)] -= 1);
+        *name != written && difference.iter().map(|count| count.unsigned_abs() as usize).sum::<usize>() <= 2 * allowed
+    };
+    let distance = |name: &'a str| (strsim::osa_distance(&wanted, &letters(name).collect::<String>()), name);
+    let (distance, name) =
+        known.into_iter().filter(may_be_near).map(distance).min().filter(|&(distance, _)| distance <= allowed)?;
     Some(Near { name, certain: distance == 0 })
+}
+
+/// A name without its case and separators.
+fn letters(name: &str) -> impl Iterator<Item = char> {
+    name.chars().filter(|letter| !matches!(letter, '_' | '-' | '.' | ' ')).map(|letter| letter.to_ascii_lowercase())
 }
 
 /// " Did you mean `name`?", or `otherwise` after a space.

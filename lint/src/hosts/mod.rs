@@ -10,12 +10,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use promptls_schemas::FileKind;
+use rustc_hash::FxHashMap;
 
 use crate::explain::{Answer, Context, Explanation, Question, RenderOptions};
 use crate::mention::{self, Mention};
+use crate::rules::Rule;
 use crate::workspace::Place;
 use crate::workspace::targets::{Site, Targets};
-use crate::{Document, FileId, Finding, Host, Span, Workspace};
+use crate::{Document, FileId, Finding, Host, Severity, Span, Workspace};
 
 /// How each host reads the files that concern the targets.
 pub(crate) const READERS: &[(Host, Reader)] =
@@ -44,6 +46,22 @@ impl Report {
     pub fn claim(&mut self, file: FileId, kind: &'static FileKind, findings: &[Finding]) {
         self.claims.push((file, kind));
         self.findings.extend_from_slice(findings);
+    }
+
+    /// Generated files repeat one fault many times. Of the findings of `rule` from index `first` on that say the
+    /// same thing, the first stays and counts the others, which become hints.
+    pub fn fold_repeats(&mut self, first: usize, rule: &Rule) {
+        const WORTH_FOLDING: usize = 3;
+        let mut groups: FxHashMap<String, Vec<&mut Finding>> = FxHashMap::default();
+        for finding in self.findings[first..].iter_mut().filter(|finding| finding.rule == rule && finding.fix.is_none())
+        {
+            groups.entry(finding.message.clone()).or_default().push(finding);
+        }
+        for mut group in groups.into_values().filter(|group| group.len() >= WORTH_FOLDING) {
+            let others = group.len() - 1;
+            group[0].message += &format!(" {others} more files in this folder have it too.");
+            group[1..].iter_mut().for_each(|finding| finding.severity = Severity::Hint);
+        }
     }
 
     pub fn refer(&mut self, from: FileId, to: FileId) {

@@ -76,7 +76,7 @@ impl Walker<'_> {
             false => {
                 let rule = if is_refused { &rules::UNKNOWN_KEY } else { &rules::IGNORED_KEY };
                 let place = subject.name.map(|name| format!(" in {}", code(name))).unwrap_or_default();
-                Finding::new(rule, key.span, format!("{} is not a key{place}, so {outcome}.{advice}", code(key)))
+                Finding::new(rule, key.span, format!("{} is not a known key{place}, so {outcome}.{advice}", code(key)))
             }
         };
         // Renaming onto a key that is there would make a duplicate, and the value may not suit its new key.

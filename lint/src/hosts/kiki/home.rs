@@ -18,7 +18,7 @@ use crate::hosts::family::skills;
 use crate::wording::code;
 use crate::workspace::targets::Targets;
 use crate::workspace::{Place, paths};
-use crate::{FileId, Finding, Severity, Workspace, rules, syntax};
+use crate::{FileId, Finding, Workspace, rules, syntax};
 
 pub struct Home {
     pub layout: Layout,
@@ -142,10 +142,7 @@ fn read_unlisted(loader: &mut Loader, config: &Config, place: &Place) {
     if is_in_home {
         let message =
             "No `files` list that promptls read names this file, and Kiki loads an override file only from one.";
-        loader.report.push(Finding {
-            severity: Severity::Hint,
-            ..Finding::new(&rules::NEVER_LOADED, document.first_line(), message)
-        });
+        loader.report.push(Finding::new(&rules::NEVER_LOADED, document.first_line(), message).hint());
     }
     let variables = if is_in_home { template::Custom::of(config) } else { template::Custom::Unknown };
     for value in &file.values {

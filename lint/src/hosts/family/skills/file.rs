@@ -54,15 +54,25 @@ fn check(document: &Document, kind: &FileKind, skills: &Skills) -> Vec<Finding> 
         let message = format!(
             "{host} shows the model only the first {most} of these {length} characters when it picks a skill. Say when to use it first, or move that to `whenToUse`."
         );
-        findings.push(Finding::new(
-            &rules::TRUNCATED_DESCRIPTION,
-            description.span_of(cut..description.len()),
-            message,
-        ));
+        let finding = Finding::new(&rules::TRUNCATED_DESCRIPTION, description.span_of(cut..description.len()), message);
+        let is_harmless = length < most + 20
+            || says_when(&description[..cut])
+            || WHEN_KEYS.iter().any(|key| table.text(key).is_some());
+        findings.push(if is_harmless { finding.hint() } else { finding });
     }
     findings.extend(erased_text(&parsed.body, &table, host));
     findings.extend(foreign_variables(&parsed.body, skills, host));
     findings
+}
+
+const WHEN_KEYS: [&str; 3] = ["whenToUse", "when-to-use", "when_to_use"];
+
+/// Whether a description tells the model when to pick the skill.
+fn says_when(description: &str) -> bool {
+    let lower = description.to_lowercase();
+    [" when", "use for", "use before", "use this", "invoke", "trigger", "时使用", "适用于", "当用户"]
+        .iter()
+        .any(|words| lower.contains(words))
 }
 
 /// The first of each `$n` that does not look meant as an argument.

@@ -59,29 +59,28 @@ impl Catalog {
             let mut found = in_folder(workspace, &root.folder, skills, "", &[]);
             let bundles = found.partition_point(|found| found.file.parent().parent() == Some(&root.folder.path));
             found.splice(bundles..bundles, flat_files(workspace, root, skills));
+            let first_finding = report.findings.len();
             for Found { file, document, kind, prefix } in found {
                 let findings = check_file(&document, kind, skills);
-                loaded.insert(document.id);
-                if root.standing.is_judged {
-                    report.claim(document.id, kind, findings);
-                    report.references.extend(root.named_by.map(|config| (config, document.id)));
-                    report.findings.extend(unmeant_skill(&file, &document, kind));
-                }
-                if findings.iter().any(Finding::is_error) {
-                    continue;
-                }
                 let mut name = Name::of(&file, &document, &syntax::parse(&document, kind.syntax).table());
                 if !prefix.is_empty() && !name.text.starts_with(&prefix) {
                     name = Name::implied(&format!("{prefix}{}", name.text), name.span);
                 }
-                let holder = *holders
-                    .entry((name.text.to_lowercase(), root.standing.scope, root.standing.project))
-                    .or_insert(name.span);
-                if holder != name.span && root.standing.is_judged {
-                    report.findings.extend(name_clash(workspace, kind, &name.text, name.span, holder));
+                let loads = !findings.iter().any(Finding::is_error);
+                let key = (name.text.to_lowercase(), root.standing.scope, root.standing.project);
+                let holder =
+                    loads.then(|| *holders.entry(key).or_insert(name.span)).filter(|holder| *holder != name.span);
+                loaded.insert(document.id);
+                if root.standing.is_judged {
+                    // What else is odd about a file that is never used does not matter.
+                    let clash = holder.and_then(|holder| name_clash(workspace, kind, &name.text, name.span, holder));
+                    report.claim(document.id, kind, if holder.is_some() { clash.as_slice() } else { findings });
+                    report.references.extend(root.named_by.map(|config| (config, document.id)));
+                    report.findings.extend(unmeant_skill(&file, &document, kind));
                 }
-                catalog.0.push(Skill { name, standing: root.standing });
+                catalog.0.extend(loads.then_some(Skill { name, standing: root.standing }));
             }
+            report.fold_repeats(first_finding, &rules::IGNORED_KEY);
         }
         report_strays(workspace, targets, roots, skills, &loaded, report);
         catalog
