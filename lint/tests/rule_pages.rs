@@ -4,23 +4,26 @@
 //! A block with no path is an illustration.
 
 use std::fs;
+use std::path::PathBuf;
 
 use libtest_mimic::{Arguments, Failed, Trial};
 use promptls_lint::rules::{self, Rule};
-use promptls_lint::{Analysis, Finding, Settings, Workspace};
+use promptls_lint::{Analysis, Finding, Settings, Severity, Workspace, fix, suppression};
 
 fn main() -> std::process::ExitCode {
     let trials = rules::ALL.iter().flat_map(|&rule| {
         [
             Trial::test(format!("{}::fails", rule.name), || fails(rule)),
             Trial::test(format!("{}::passes", rule.name), || passes(rule)),
+            Trial::test(format!("{}::is_fixed_or_has_no_fix", rule.name), || is_fixed_or_has_no_fix(rule)),
+            Trial::test(format!("{}::can_be_suppressed", rule.name), || can_be_suppressed(rule)),
         ]
     });
     libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code()
 }
 
 fn fails(rule: &Rule) -> Result<(), Failed> {
-    let findings = check(&example(rule, "Fails")?);
+    let findings = check(rule, "Fails")?;
     match !findings.is_empty() && findings.iter().all(|finding| finding.rule == rule) {
         true => Ok(()),
         false => Err(format!("expected this rule alone, found {findings:#?}").into()),
@@ -28,9 +31,55 @@ fn fails(rule: &Rule) -> Result<(), Failed> {
 }
 
 fn passes(rule: &Rule) -> Result<(), Failed> {
-    match check(&example(rule, "Passes")?).as_slice() {
+    match check(rule, "Passes")?.as_slice() {
         [] => Ok(()),
         findings => Err(format!("expected nothing, found {findings:#?}").into()),
+    }
+}
+
+/// With LF and with CRLF, the fixes remove their findings, add no error and leave nothing to fix.
+fn is_fixed_or_has_no_fix(rule: &Rule) -> Result<(), Failed> {
+    for line_end in ["\n", "\r\n"] {
+        let mut files = example(rule, "Fails")?;
+        for (_, bytes) in &mut files {
+            *bytes = bytes.split(|&byte| byte == b'\n').collect::<Vec<_>>().join(line_end.as_bytes());
+        }
+        let (_folder, mut workspace, paths) = lay_out(&files);
+        let before = Analysis::run(&workspace, &paths).findings;
+        let unfixable = before.iter().filter(|finding| finding.fix.is_none()).count();
+        let settled = fix::settle(&mut workspace, &paths, |_, _| true);
+        let after = settled.analysis.findings;
+        let left = after.iter().filter(|finding| finding.rule == rule).count();
+        let is_wrong = |finding: &Finding| finding.fix.is_some() || finding.is_error() && finding.rule != rule;
+        if left > unfixable || after.iter().any(is_wrong) {
+            return Err(format!("the fixes of {before:#?} leave {after:#?}").into());
+        }
+        for change in
+            settled.changes.iter().filter(|change| change.old.as_ref().is_some_and(|old| old.text.contains('\n')))
+        {
+            assert_eq!(change.new.text.matches(line_end).count(), change.new.text.matches('\n').count());
+        }
+    }
+    Ok(())
+}
+
+/// The comment that an editor offers silences the finding and causes no other.
+fn can_be_suppressed(rule: &Rule) -> Result<(), Failed> {
+    let (_folder, mut workspace, paths) = lay_out(&example(rule, "Fails")?);
+    let analysis = analyse(rule, &workspace, &paths);
+    let first = analysis.findings.first().ok_or("the example has no finding")?;
+    let document = workspace.document(first.span.file);
+    // Where no comment fits, `promptls.toml` does it.
+    match suppression::fix(&workspace, &analysis, first) {
+        Some(fix) => workspace.set_buffer(&document.path, Some(fix::apply(&document.text, &[&fix.edits[0]]).into())),
+        None => {
+            workspace.set_buffer(&paths[0].join("promptls.toml"), Some(format!("rules.{} = 'off'", rule.name).into()))
+        }
+    };
+    let after = analyse(rule, &workspace, &paths).findings;
+    match after.len() < analysis.findings.len() && after.iter().all(|finding| finding.rule == rule) {
+        true => Ok(()),
+        false => Err(format!("the suppression leaves {after:#?}").into()),
     }
 }
 
@@ -57,16 +106,30 @@ fn example(rule: &Rule, heading: &str) -> Result<Vec<(String, Vec<u8>)>, Failed>
     Ok(files)
 }
 
-fn check(files: &[(String, Vec<u8>)]) -> Vec<Finding> {
+fn check(rule: &Rule, heading: &str) -> Result<Vec<Finding>, Failed> {
+    let (_folder, workspace, paths) = lay_out(&example(rule, heading)?);
+    let analysis = analyse(rule, &workspace, &paths);
+    assert!(!analysis.checked.is_empty(), "no host reads the example");
+    Ok(analysis.findings)
+}
+
+/// With the hints that an editor would add, if a hint is what the example is about.
+fn analyse(rule: &Rule, workspace: &Workspace, paths: &[PathBuf]) -> Analysis {
+    let mut analysis = Analysis::run(workspace, paths);
+    if rule.severity == Severity::Hint {
+        analysis.add_shadowed(workspace, &Default::default());
+    }
+    analysis
+}
+
+/// A home that holds `files`, its workspace, and the paths to check.
+fn lay_out(files: &[(String, Vec<u8>)]) -> (tempfile::TempDir, Workspace, [PathBuf; 1]) {
     let folder = tempfile::tempdir().unwrap();
     let home = dunce::canonicalize(folder.path()).unwrap();
     for (path, bytes) in files {
         fs::create_dir_all(home.join(path).parent().unwrap()).unwrap();
         fs::write(home.join(path), bytes).unwrap();
     }
-    let workspace =
-        Workspace::new(Settings { working_dir: home.clone(), user_home: Some(home.clone()), ..Settings::default() });
-    let analysis = Analysis::run(&workspace, &[home]);
-    assert!(!analysis.checked.is_empty(), "no host reads the example");
-    analysis.findings
+    let settings = Settings { working_dir: home.clone(), user_home: Some(home.clone()), ..Settings::default() };
+    (folder, Workspace::new(settings), [home])
 }
