@@ -20,7 +20,7 @@ fn print(sandbox: &Sandbox, format: &str) -> String {
 #[test]
 fn every_format_names_the_rule_and_is_stable() {
     let names: Vec<_> = (0..100).map(|number| format!("d{}/o{number}.toml", number % 40)).collect();
-    let text = "schema_version = 1\nfields = { \"a.a\" = \"x\", \"a.b\" = \"x\" }\n";
+    let text = "schema_version = 1\nfields = { \"tool.a\" = \"x\", \"tool.b\" = \"x\" }\n";
     let sandbox = Sandbox::with(&names.iter().map(|name| (name.as_str(), text)).collect::<Vec<_>>());
     for format in FORMATS {
         let first = print(&sandbox, format);

@@ -46,11 +46,13 @@ struct Judge {
 }
 
 impl Judge {
-    /// Validates each file under `home` in whose shape promptls finds no fault.
+    /// Validates each file under `home` in which promptls finds no error, and no fault of shape.
     fn judge(&mut self, home: &Path) {
         let workspace =
             Workspace::new(Settings { working_dir: home.into(), user_home: Some(home.into()), ..Settings::default() });
-        for (file, kind) in Analysis::run(&workspace, &[home.into()]).checked {
+        let analysis = Analysis::run(&workspace, &[home.into()]);
+        let has_error = |file| analysis.findings.iter().any(|finding| finding.span.file == file && finding.is_error());
+        for &(file, kind) in analysis.checked.iter().filter(|(file, _)| !has_error(*file)) {
             let compile = || json_schema(kind).map(|schema| jsonschema::validator_for(&schema).unwrap());
             let (document, validator) =
                 (workspace.document(file), self.validators.entry(kind.id).or_insert_with(compile));

@@ -1,6 +1,7 @@
 //! Findings, in each output format.
 
 mod ci;
+mod excerpts;
 mod json;
 mod junit;
 mod sarif;

@@ -1,15 +1,14 @@
 //! The formats for people: `full`, with source, and `concise`.
 
 use std::io::{self, Write};
-use std::ops::Range;
 
 use anstyle::Style;
-use codespan_reporting::diagnostic::{self, Diagnostic, Label, LabelStyle};
-use codespan_reporting::files::{self, Files};
+use codespan_reporting::diagnostic::{self, Diagnostic, Label};
 use codespan_reporting::term::{self, termcolor};
-use promptls_lint::{Finding, Fix, Severity, Span, secrets};
+use promptls_lint::{Finding, Fix, Severity};
 
-use super::{Location, Report};
+use super::Report;
+use super::excerpts::Excerpts;
 use crate::inert;
 use crate::terminal::{self, BAD, BOLD, DOUBTFUL, PLACE, paint};
 
@@ -28,7 +27,13 @@ pub fn full(out: &mut dyn Write, report: &Report) -> io::Result<()> {
         let (excerpts, diagnostic) = draw(report, finding);
         buffer.clear();
         term::emit_to_write_style(&mut buffer, &config, &excerpts, &diagnostic).map_err(io::Error::other)?;
-        out.write_all(buffer.as_slice())?;
+        match finding.severity {
+            // codespan has no hints, and the other formats and `promptls.toml` call them that.
+            Severity::Hint => {
+                out.write_all(String::from_utf8_lossy(buffer.as_slice()).replacen("help[", "hint[", 1).as_bytes())?
+            }
+            _ => out.write_all(buffer.as_slice())?,
+        }
     }
     Ok(())
 }
@@ -42,94 +47,17 @@ fn looks(severity: Severity) -> (Style, diagnostic::Severity) {
 }
 
 fn draw(report: &Report, finding: &Finding) -> (Excerpts, Diagnostic<usize>) {
-    let mut excerpts = Excerpts(Vec::new());
-    let mut labels = vec![excerpts.label(report, LabelStyle::Primary, finding.span)];
-    for label in &finding.labels {
-        labels
-            .push(excerpts.label(report, LabelStyle::Secondary, label.span).with_message(inert::line(&label.message)));
-    }
+    let spans = [finding.span].into_iter().chain(finding.labels.iter().map(|label| label.span));
+    let (excerpts, places) = Excerpts::of(report.workspace, spans);
+    let others = places[1..].iter().zip(&finding.labels);
+    let others = others
+        .map(|((file, range), label)| Label::secondary(*file, range.clone()).with_message(inert::line(&label.message)));
     let note = |fix: &Fix| format!("{}: {}", if fix.safe { "fix" } else { "unsafe fix" }, inert::line(&fix.title));
     let diagnostic = Diagnostic::new(looks(finding.severity).1)
         .with_code(finding.rule.name)
         .with_message(inert::line(&finding.message))
-        .with_labels(labels)
+        .with_label(Label::primary(places[0].0, places[0].1.clone()))
+        .with_labels_iter(others)
         .with_notes(finding.fix.iter().map(note).collect());
     (excerpts, diagnostic)
-}
-
-/// The lines that one finding shows. Each stands in for its file, so that it can be masked, escaped and cut to size
-/// while the header keeps the true line and column.
-struct Excerpts(Vec<Excerpt>);
-
-struct Excerpt {
-    location: Location,
-    name: String,
-    text: String,
-}
-
-impl Excerpts {
-    fn label(&mut self, report: &Report, style: LabelStyle, span: Span) -> Label<usize> {
-        /// Bytes shown on either side of a span, and of the span itself.
-        const REACH: usize = 120;
-        let location = report.locate(span);
-        let (document, index) = (&location.document, location.start.line - 1);
-        let (source, starts) = (secrets::masked(document), document.line_starts());
-        let line_start = (starts[index] as usize).max(document.bom_len());
-        let line_end = starts.get(index + 1).map_or(source.len(), |&next| next as usize);
-        let line_end = source[..line_end].trim_end_matches(['\n', '\r']).len().max(line_start);
-
-        let start = span.start().clamp(line_start, line_end);
-        let end = source.floor_char_boundary(span.end().clamp(start, line_end).min(start + REACH));
-        let from = source.ceil_char_boundary(start.saturating_sub(REACH)).max(line_start);
-        let to = source.floor_char_boundary(end + REACH).min(line_end);
-        let mut text = if from > line_start { "…" } else { "" }.to_owned() + &inert::source(&source[from..to]);
-        // Escapes lengthen the text.
-        let shown =
-            |offset: usize| usize::from(from > line_start) * "…".len() + inert::source(&source[from..offset]).len();
-        let range = text.floor_char_boundary(shown(start))..text.floor_char_boundary(shown(end));
-        text.extend((to < line_end).then_some('…'));
-
-        let is_same = |known: &Excerpt| {
-            (known.location.document.id, known.location.start.line, &known.text) == (span.file, index + 1, &text)
-        };
-        let excerpt = self.0.iter().position(is_same).unwrap_or_else(|| {
-            self.0.push(Excerpt { name: inert::line(&location.file).into_owned(), location, text });
-            self.0.len() - 1
-        });
-        Label::new(style, excerpt, range)
-    }
-}
-
-impl<'a> Files<'a> for Excerpts {
-    type FileId = usize;
-    type Name = &'a str;
-    type Source = &'a str;
-
-    fn name(&'a self, excerpt: usize) -> Result<&'a str, files::Error> {
-        Ok(&self.0[excerpt].name)
-    }
-
-    fn source(&'a self, excerpt: usize) -> Result<&'a str, files::Error> {
-        Ok(&self.0[excerpt].text)
-    }
-
-    fn line_index(&'a self, _: usize, _: usize) -> Result<usize, files::Error> {
-        Ok(0)
-    }
-
-    fn line_number(&'a self, excerpt: usize, _: usize) -> Result<usize, files::Error> {
-        Ok(self.0[excerpt].location.start.line)
-    }
-
-    fn column_number(&'a self, excerpt: usize, _: usize, _: usize) -> Result<usize, files::Error> {
-        Ok(self.0[excerpt].location.start.column)
-    }
-
-    fn line_range(&'a self, excerpt: usize, line: usize) -> Result<Range<usize>, files::Error> {
-        if line == 0 {
-            Ok(0..self.0[excerpt].text.len())
-        } else {
-            Err(files::Error::LineTooLarge { given: line, max: 0 })
-        }
-    }
 }
