@@ -67,6 +67,12 @@ impl Spec {
         let judged = if parsed.root.as_table().is_some() { &Node::Table(judged) } else { &parsed.root };
         shape::check(judged, &SPEC.shape, document.first_line(), &SPEC, &mut findings);
 
+        // The shape check takes a misspelt `agent` for the one fault, but only warns of it.
+        if entry.is_none() && !findings.iter().any(Finding::is_error) {
+            let message = format!("The file lacks `agent`, so {}. Put the settings under that key.", SPEC.refusal);
+            findings.push(Finding::new(&rules::MISSING_KEY, document.first_line(), message));
+        }
+
         let arguments = agent.table("system_prompt_args").into_iter().flat_map(|table| table.entries.iter());
         let arguments = arguments.map(|entry| (entry.key.value.clone(), entry.clone())).collect();
         Spec { place: entry.map_or(document.first_line(), |entry| entry.key.span), agent, arguments, findings }

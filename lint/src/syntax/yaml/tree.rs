@@ -16,11 +16,12 @@ use crate::{Finding, Fix, Span, limits, rules};
 pub fn build(source: &Source) -> Result<Parsed, Failure> {
     let is_python = source.dialect == PyYaml;
     let options = granit_parser::options! {
-        emit_anchor_events: is_python,
-        block_scalar_eof_without_line_feed: is_python,
-        flow_nesting_limit: limits::NESTING,
-        block_nesting_limit: limits::NESTING,
-    };
+            emit_anchor_events: is_python,
+    bom_inside_document_as_content: true,
+            block_scalar_eof_without_line_feed: is_python,
+            flow_nesting_limit: limits::NESTING,
+            block_nesting_limit: limits::NESTING,
+        };
     let mut builder = Builder::new(source);
     for event in Parser::new_from_str_with_options(&source.text, options) {
         let (event, span) = event.map_err(|error| {
@@ -78,7 +79,8 @@ impl<'a> Builder<'a> {
     }
 
     fn span(&self, range: Range<usize>) -> Span {
-        self.source.document.span(self.source.absolute(range))
+        let (document, range) = (self.source.document, self.source.absolute(range));
+        document.span(document.text.floor_char_boundary(range.start)..document.text.floor_char_boundary(range.end))
     }
 
     fn refuse(&mut self, range: Range<usize>, fault: &str, advice: &str) {
@@ -180,7 +182,9 @@ impl<'a> Builder<'a> {
             return self.omitted(range, tag);
         }
         let document = self.source.document;
-        let mut span = self.source.absolute(range.clone());
+        let span = self.source.absolute(range.clone());
+        // Recovery may have blanked a wide character here.
+        let mut span = document.text.floor_char_boundary(span.start)..document.text.ceil_char_boundary(span.end);
         let content = span.start + quotes..(span.end - quotes).max(span.start + quotes);
         if style == Style::Block {
             span.end = span.start + document.text[span.clone()].trim_end().len();

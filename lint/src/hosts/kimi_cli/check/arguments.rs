@@ -8,8 +8,8 @@ use super::templates::Misspelt;
 use crate::finding::Tag;
 use crate::hosts::kimi_cli::graph::{Agent, SpecFile};
 use crate::syntax::{Entry, placeholders};
-use crate::wording::{code, nearest, suggestion};
-use crate::{FileId, Finding, limits, rules};
+use crate::wording::{code, listing, nearest, suggestion};
+use crate::{FileId, Finding, Label, limits, rules};
 
 impl<'a> Check<'a> {
     pub(super) fn arguments(&mut self, misspelt: &Misspelt) {
@@ -29,14 +29,16 @@ impl<'a> Check<'a> {
             let mut heirs: Vec<Agent> =
                 heirs.get(&agent.file().document.id).into_iter().flat_map(|all| all.values().copied()).collect();
             heirs.sort_by_key(|heir| (heir.index != agent.index, heir.index));
+            let mut unused = Vec::new();
             for entry in agent.file().spec().argument_entries().iter().take(limits::FINDINGS_PER_FILE + 1) {
                 let is_unused =
                     !misspelt.contains(&*entry.key) && !heirs.iter().any(|heir| self.may_read(*heir, &entry.key));
                 match heirs.first().filter(|_| is_unused) {
-                    Some(&heir) => self.report.push(self.unused(agent.file(), entry, heir)),
+                    Some(&heir) => unused.push((entry, self.unused(agent.file(), entry, heir))),
                     None => self.nested_placeholders(agent, entry),
                 }
             }
+            self.report.findings.extend(gathered(unused));
         }
     }
 
@@ -95,4 +97,19 @@ impl<'a> Check<'a> {
             }
         }
     }
+}
+
+/// Many unused arguments in one file have one cause, and get one finding. A misspelt one keeps its own.
+fn gathered(unused: Vec<(&Entry, Finding)>) -> Vec<Finding> {
+    const MANY: usize = 3;
+    let (mut kept, mut alike): (Vec<_>, Vec<_>) = unused.into_iter().partition(|(_, finding)| finding.fix.is_some());
+    if alike.len() >= MANY {
+        let others = alike.split_off(1);
+        let first = &mut alike[0].1;
+        first.message += &format!(" The same goes for {}.", listing(others.iter().map(|(entry, _)| &entry.key), "and"));
+        let label = |(entry, _): &(&Entry, _)| Label { span: entry.key.span, message: "also unused".to_owned() };
+        first.labels.extend(others.iter().take(MANY * 5).map(label));
+    }
+    kept.append(&mut alike);
+    kept.into_iter().map(|(_, finding)| finding).collect()
 }

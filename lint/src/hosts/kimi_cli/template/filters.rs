@@ -122,11 +122,12 @@ fn escape(value: Value) -> Value {
 
 fn title(text: String) -> String {
     let words = text.split_inclusive(|part| python::is_space(part) || "-({[<".contains(part));
-    let capitalised = |word: &str| {
-        let (first, rest) = word.split_at(word.ceil_char_boundary(1));
-        first.to_uppercase() + &rest.to_lowercase()
-    };
     words.map(capitalised).collect()
+}
+
+fn capitalised(word: &str) -> String {
+    let (first, rest) = word.split_at(word.ceil_char_boundary(1));
+    first.to_uppercase() + &rest.to_lowercase()
 }
 
 fn truncate(
@@ -192,6 +193,10 @@ fn method(state: &mut State, receiver: &Value, name: &str, arguments: &[Value]) 
     Ok(match name {
         "removeprefix" => text.strip_prefix(first()?).unwrap_or(text).into(),
         "removesuffix" => text.strip_suffix(first()?).unwrap_or(text).into(),
+        "title" => {
+            let words = text.split_inclusive(|part: char| !part.is_lowercase() && !part.is_uppercase());
+            words.map(capitalised).collect::<String>().into()
+        }
         "casefold" => text.to_lowercase().into(),
         "partition" => {
             let mark = first()?;
