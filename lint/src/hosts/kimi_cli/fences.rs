@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::python;
+use crate::hosts::kimi_cli::python;
 
 pub struct Fence<'a> {
     /// The opening line, without its indentation.

@@ -6,6 +6,7 @@ mod config;
 mod discover;
 mod explain;
 mod fences;
+
 pub(crate) mod graph;
 mod instructions;
 mod limits;
@@ -27,6 +28,7 @@ use self::prompt::Prompts;
 pub use self::recognise::is_spec;
 use self::skills::Catalog;
 pub use self::skills::flow::check_flow;
+pub use self::template::check_template;
 use super::{Model, Report};
 use crate::workspace::Place;
 use crate::workspace::targets::Targets;

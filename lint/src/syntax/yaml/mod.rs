@@ -1,6 +1,7 @@
 //! YAML as js-yaml and PyYAML read it. After an error, the faulty text is blanked and the rest read again.
 
 mod errors;
+mod leniency;
 mod scalars;
 #[cfg(test)]
 mod tests;
@@ -28,6 +29,7 @@ pub(super) fn parse(document: &Document, range: Range<usize>, dialect: YamlDiale
     let mut errors: Vec<SyntaxError> = Vec::new();
     // Lines up to here were blanked, or hang from one that was, so their errors would only repeat the cause.
     let mut debris = 0..0;
+    let mut reread = 0;
     loop {
         let failure = match tree::build(&source) {
             Ok(mut parsed) => {
@@ -36,6 +38,10 @@ pub(super) fn parse(document: &Document, range: Range<usize>, dialect: YamlDiale
             }
             Err(failure) => failure,
         };
+        reread += failure.offset;
+        if reread < limits::REPARSED_BYTES && leniency::forgive(&mut source, &failure) {
+            continue;
+        }
         let line = source.faulty_line(failure.offset);
         let (line, error) = errors::unclosed_above(&source, &failure, line.clone())
             .or_else(|| errors::mistyped_key_above(&source, &failure, line.clone()))

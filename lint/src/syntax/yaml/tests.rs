@@ -100,3 +100,24 @@ fn offsets_in_decoded_strings_map_back() {
         assert!(!text.contains('\r'));
     }
 }
+
+#[test]
+fn verdicts_follow_the_libraries_where_they_leave_the_standard() {
+    let cases = [
+        ("a: \"x\"#c\nb: [1]#c", true, true),
+        ("a: [version?]", true, false),
+        ("a:\n  - =", true, false),
+        ("a: &名 x", true, false),
+        ("a: 'x\u{92}y'", true, false),
+        ("a: x\u{92}y", false, false),
+        ("a: 1\n: b", false, false),
+    ];
+    for (text, js_yaml, py_yaml) in cases {
+        assert_eq!([JsYaml, PyYaml].map(|dialect| outline(text, dialect).1.is_empty()), [js_yaml, py_yaml], "{text}");
+    }
+}
+
+#[test]
+fn a_blanked_wide_character_leaves_spans_on_boundaries() {
+    assert_eq!(outline("n: 1\nd[e: |2+\n\u{feff}   a", PyYaml).1, [3]);
+}

@@ -58,7 +58,7 @@ struct Builder<'a> {
     anchors: FxHashMap<usize, (Node, usize)>,
     anchor_names: FxHashSet<String>,
     values: usize,
-    /// The quoted and block scalars, which alone may hold a tab for PyYAML.
+    /// Where the dialect allows more: a tab in quoted and block scalars for PyYAML, a DEL in quoted ones for js-yaml.
     literal: Vec<Range<usize>>,
 }
 
@@ -66,6 +66,7 @@ struct Builder<'a> {
 struct Open {
     start: usize,
     is_flow: bool,
+    is_mapping: bool,
     anchor: usize,
     values_before: usize,
     items: Vec<Node>,
@@ -96,6 +97,7 @@ impl<'a> Builder<'a> {
     }
 
     fn event(&mut self, event: Event, range: Range<usize>) {
+        let is_mapping = matches!(event, Event::MappingStart { .. });
         match event {
             Event::Scalar { value, style, anchor_id, tag, .. } => {
                 let tag = self.known_tag(tag.as_deref(), &range);
@@ -109,6 +111,7 @@ impl<'a> Builder<'a> {
                 self.open.push(Open {
                     start: range.start,
                     is_flow,
+                    is_mapping,
                     anchor: anchor_id,
                     values_before: self.values,
                     items: Vec::new(),
@@ -132,6 +135,15 @@ impl<'a> Builder<'a> {
                 // Counting each level makes a chain of aliases reach the limit before it is deep enough to hurt.
                 self.values += size + self.open.len();
                 self.add(node, 0, size);
+            }
+            Event::Anchor { name, .. }
+                if !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_:,".contains(&byte)) =>
+            {
+                self.refuse(
+                    range,
+                    "`&` starts a YAML anchor, and this is no name for one",
+                    "If it is text, put the value in quotes.",
+                );
             }
             Event::Anchor { name, .. } if !self.anchor_names.insert(name.to_string()) => {
                 self.refuse(range, "This anchor's name is already taken", "Rename one of them.");
@@ -179,6 +191,17 @@ impl<'a> Builder<'a> {
             _ => (0, Style::Block, false),
         };
         if is_implicit {
+            let is_key =
+                self.open.last().is_some_and(|open| open.is_mapping && !open.is_flow && open.items.len() % 2 == 0);
+            let line = line_around(&self.source.text, range.start);
+            if is_key && self.source.blanked.is_empty() && self.source.text[line.clone()].trim_start().starts_with(':')
+            {
+                self.refuse(
+                    line,
+                    "This line has no key before its colon",
+                    "Add one, or join the line to the one above.",
+                );
+            }
             return self.omitted(range, tag);
         }
         let document = self.source.document;
@@ -189,7 +212,10 @@ impl<'a> Builder<'a> {
         if style == Style::Block {
             span.end = span.start + document.text[span.clone()].trim_end().len();
         }
-        if style != Style::Plain && self.source.dialect == PyYaml {
+        if style == Style::Plain && self.source.dialect == PyYaml {
+            self.check_python_plain(value, range.clone(), tag);
+        }
+        if style != Style::Plain && (self.source.dialect == PyYaml || quotes > 0) {
             self.literal.push(range.clone());
         }
         let is_typed = tag.map_or(style == Style::Plain, |tag| tag != "str");
@@ -208,6 +234,18 @@ impl<'a> Builder<'a> {
                     document.text.floor_char_boundary(content.start)..document.text.floor_char_boundary(content.end);
                 Node::Text(Text::decoded(document, span, content, value, style))
             }
+        }
+    }
+
+    /// PyYAML is stricter than YAML about what an unquoted string may hold.
+    fn check_python_plain(&mut self, value: &str, range: Range<usize>, tag: Option<&str>) {
+        let is_in_flow = self.open.last().is_some_and(|open| open.is_flow);
+        let is_key = self.open.last().is_some_and(|open| open.is_mapping && open.items.len() % 2 == 0);
+        if is_in_flow && (value.contains('?') || value.starts_with(':')) {
+            let fault = "Inside brackets, an unquoted YAML value cannot hold `?` or start with `:`";
+            self.refuse(range, fault, "If the value is text, put all of it in quotes.");
+        } else if matches!(value, "=" | "<<") && !is_key && tag.is_none() {
+            self.refuse(range, &format!("{} has a meaning of its own in YAML", code(value)), "Put it in quotes.");
         }
     }
 
@@ -284,13 +322,6 @@ impl<'a> Builder<'a> {
 
     fn check_plain_value(&mut self, key: &Text, value: &Node) {
         let Some(text) = value.as_text().filter(|text| text.style == Style::Plain) else { return };
-        if self.source.dialect == PyYaml && matches!(&**text, "=" | "<<") {
-            return self.refuse_at(
-                text.span,
-                &format!("{} has a meaning of its own in YAML", code(text)),
-                "Put it in quotes.",
-            );
-        }
         // A real comment has a space after its `#`; `#412` in a sentence has none.
         let document = self.source.document;
         let Some(comment) = document.text[text.span.end()..].strip_prefix(" #") else { return };
@@ -311,17 +342,24 @@ impl<'a> Builder<'a> {
 
     fn finish(mut self) -> Parsed {
         let text = &self.source.text;
-        let is_unprintable =
-            |character: char| character.is_control() && !matches!(character, '\t' | '\n' | '\r' | '\u{85}');
-        if let Some(at) = text.find(is_unprintable) {
+        let literal = std::mem::take(&mut self.literal);
+        let is_literal = |at: usize| {
+            literal.get(literal.partition_point(|range| range.end <= at)).is_some_and(|range| range.start <= at)
+        };
+        let written = &self.source.document.text[self.source.absolute(0..text.len())];
+        let is_refused = |&(at, character): &(usize, char)| match character {
+            '\t' | '\n' | '\r' | '\u{85}' => false,
+            // js-yaml does not look at comments, and allows all but the lowest in quotes.
+            _ if character.is_control() && character != '\0' && self.source.dialect == JsYaml => {
+                let line = &text[text.floor_char_boundary(at.saturating_sub(200))..text.floor_char_boundary(at)];
+                !(is_literal(at) && character > ' ' || line.rsplit('\n').next().is_some_and(|line| line.contains('#')))
+            }
+            _ => character.is_control(),
+        };
+        if let Some((at, _)) = written.char_indices().filter(|(_, character)| character.is_control()).find(is_refused) {
             self.refuse(at..at + 1, "YAML allows no control character", "Remove it.");
         }
         if self.source.dialect == PyYaml {
-            let is_literal = |at: usize| {
-                self.literal
-                    .get(self.literal.partition_point(|range| range.end <= at))
-                    .is_some_and(|range| range.start <= at)
-            };
             let mut stray_tabs = text.split_inclusive('\n').scan(0, |start, line| {
                 let line_start = std::mem::replace(start, *start + line.len());
                 let is_code = |&(at, _): &(usize, char)| !is_literal(line_start + at);

@@ -13,7 +13,7 @@ use crate::hosts::kimi_cli::{KimiCli, discover, instructions};
 use crate::syntax::Text;
 use crate::wording::{Near, code, count, listing, nearest, placeholder};
 use crate::workspace::Place;
-use crate::{Document, FileId, Finding, Fix, Severity, Span, Workspace, rules, shape};
+use crate::{Document, FileId, Finding, Fix, Severity, Span, Workspace, rules};
 
 /// Names of arguments that a template spells wrongly, so that they are not also called unused.
 pub type Misspelt = FxHashSet<String>;
@@ -22,14 +22,10 @@ pub type Misspelt = FxHashSet<String>;
 pub fn lone_templates(workspace: &Workspace, host: &KimiCli, files: &[Place], report: &mut Report) {
     for document in files.iter().map(|file| workspace.read(file)) {
         if host.prompts.with_file(document.id).next().is_none() && host.graph.agents_in(document.id).next().is_none() {
-            report.claim(document.id, &TEMPLATE, &own_findings(&document).collect::<Vec<_>>());
+            report.claim(document.id, &TEMPLATE, &template::check_template(&document));
             report.skip(document.id, "No spec was found for a Kimi CLI template, so its variables were not checked.");
         }
     }
-}
-
-fn own_findings(document: &Document) -> impl Iterator<Item = Finding> {
-    shape::check_syntax(document, &TEMPLATE).into_iter().chain(Template::of(document).findings.iter().cloned())
 }
 
 impl<'a> Check<'a> {
@@ -44,7 +40,7 @@ impl<'a> Check<'a> {
                 if seen.insert(file.id) {
                     let soften = |finding| harmless_for_now(finding, "no agent is known to load this file");
                     let judged = |finding| if loaded.contains(&file.id) { finding } else { soften(finding) };
-                    self.report.findings.extend(own_findings(file).map(judged));
+                    self.report.findings.extend(template::check_template(file).into_iter().map(judged));
                 }
                 self.literal_placeholders(prompt, file, &mut misspelt);
             }

@@ -64,7 +64,9 @@ pub fn check(workspace: &Workspace, targets: &Targets, requested: &[Place], repo
             let is_asked = |skill: &&Skill| {
                 skill.root == index && files.binary_search_by(|file| file.path.cmp(&skill.place.path)).is_ok()
             };
-            if root.scope == Scope::Project && site.folder != site.project && !root.is_shared {
+            // A folder that is checked by name is taken for a project of its own, such as a sample or a starter kit.
+            let is_named = targets.given.iter().any(|given| *given.path == *site.folder);
+            if root.scope == Scope::Project && site.folder != site.project && !root.is_shared && !is_named {
                 report
                     .findings
                     .extend(catalog.skills.iter().find(is_asked).map(|skill| below_project(workspace, site, skill)));

@@ -8,7 +8,7 @@ use minijinja::syntax::SyntaxConfig;
 use minijinja::value::{Kwargs, Object, ObjectRepr, Tuple, ValueKind, from_args};
 use minijinja::{AutoEscape, Environment, Error, ErrorKind, State, UndefinedBehavior, Value};
 
-use super::super::{limits, python};
+use crate::hosts::kimi_cli::{limits, python};
 
 type Outcome<T = Value> = Result<T, Error>;
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::super::{limits, python};
+use crate::hosts::kimi_cli::{limits, python};
 use crate::wording::code;
 
 pub struct Token {

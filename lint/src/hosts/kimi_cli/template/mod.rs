@@ -59,6 +59,13 @@ impl Template {
     }
 }
 
+/// The faults that a template's own text shows.
+pub fn check_template(document: &Document) -> Vec<Finding> {
+    let mut findings = crate::shape::check_syntax(document, &promptls_schemas::kimi_cli::TEMPLATE);
+    findings.extend_from_slice(&Template::of(document).findings);
+    findings
+}
+
 /// The file that `name` stands for in a template whose top file lies in `folder`.
 pub fn locate(workspace: &Workspace, folder: &Path, name: &str) -> Option<Place> {
     workspace.find(&path_of(folder, name)?).filter(Place::is_file)

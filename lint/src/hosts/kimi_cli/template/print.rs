@@ -2,10 +2,10 @@
 
 use std::fmt::Write;
 
-use super::super::python;
 use super::Template;
 use super::tree::{Expr, Head, Node, Parameter, Purpose, Statement, Target};
 use crate::Document;
+use crate::hosts::kimi_cli::python;
 
 /// The host strips the top file, and not those that it loads.
 pub fn print(document: &Document, is_stripped: bool) -> String {

@@ -6,9 +6,9 @@ use std::sync::mpsc;
 use minijinja::{Error, ErrorKind, Value};
 use promptls_schemas::kimi_cli::template::WORK_DIR;
 
-use super::super::limits;
 use super::filters::{self, Folder};
 use super::{Template, locate, on_deep_stack, print};
+use crate::hosts::kimi_cli::limits;
 use crate::workspace::Place;
 use crate::{Document, Finding, Workspace};
 

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use promptls_schemas::kimi_cli::TEMPLATE;
 
-use super::super::{fences, python};
 use super::Template;
+
+use crate::hosts::kimi_cli::{fences, python};
 use crate::syntax::{Style, Text};
 use crate::wording::code;
 use crate::{Document, Finding, Fix, Span, rules};

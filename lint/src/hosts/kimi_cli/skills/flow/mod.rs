@@ -1,6 +1,7 @@
 //! The diagram of a `type: flow` skill.
 
 mod d2;
+
 mod mermaid;
 
 use std::ops::Range;

@@ -14,9 +14,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::operations::unknown_filter;
 use self::scopes::Scopes;
-use super::super::limits;
 use super::tree::Statement;
 use super::{Template, limit_finding, on_deep_stack};
+use crate::hosts::kimi_cli::limits;
 use crate::syntax::Text;
 use crate::workspace::Place;
 use crate::{Document, FileId, Finding, Span, Workspace};

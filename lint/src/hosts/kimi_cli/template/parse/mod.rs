@@ -7,12 +7,12 @@ use std::ops::Range;
 
 use promptls_schemas::kimi_cli::template::KEYWORDS;
 
-use super::super::{limits, python};
 use super::lexer::{self, Fault, Kind, Token};
 use super::lower::Tag;
 use super::tree::{Expr, Node, Statement};
 use super::{Template, limit_finding, on_deep_stack, samples};
 use crate::Document;
+use crate::hosts::kimi_cli::{limits, python};
 use crate::syntax::{self, Style, Text};
 
 pub fn parse(document: &Document) -> Template {
