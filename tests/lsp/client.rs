@@ -1,0 +1,113 @@
+//! JSON-RPC with a server process.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::path::Path;
+use std::process::{Child, ChildStdin, Command, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+/// Long enough that only a hang reaches it.
+const PATIENCE: Duration = Duration::from_secs(20);
+
+pub struct Client {
+    pub process: Child,
+    pub input: Option<ChildStdin>,
+    /// The server's notifications and requests, oldest first.
+    pub calls: Vec<Value>,
+    inbox: Receiver<Value>,
+    last_id: u64,
+}
+
+/// The binary, for a user whose home directory and working directory are `home`.
+pub fn promptls(home: &Path) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_promptls"));
+    command.current_dir(home).env_clear().env("HOME", home).env("USERPROFILE", home);
+    command
+}
+
+impl Client {
+    pub fn start(home: &Path) -> Client {
+        let mut command = promptls(home);
+        command.args(["server", "--stdio"]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut process = command.spawn().unwrap();
+        let (sender, inbox) = mpsc::channel();
+        let (mut output, log) = (BufReader::new(process.stdout.take().unwrap()), process.stderr.take().unwrap());
+        let log_sender = sender.clone();
+        thread::spawn(move || std::iter::from_fn(|| read_message(&mut output)).try_for_each(|each| sender.send(each)));
+        // Only a panic writes to standard error, and the server would hide it by surviving.
+        thread::spawn(move || {
+            let lines: Vec<String> = BufReader::new(log).lines().map_while(Result::ok).take(3).collect();
+            (!lines.is_empty()).then(|| log_sender.send(json!({"stderr": lines})))
+        });
+        Client { input: process.stdin.take(), process, calls: Vec::new(), inbox, last_id: 0 }
+    }
+
+    pub fn write(&mut self, bytes: &[u8]) {
+        self.input.as_mut().unwrap().write_all(bytes).unwrap();
+    }
+
+    pub fn send(&mut self, body: impl AsRef<[u8]>) {
+        let body = body.as_ref();
+        self.write(&[format!("Content-Length: {}\r\n\r\n", body.len()).as_bytes(), body].concat());
+    }
+
+    pub fn notify(&mut self, method: &str, params: Value) {
+        self.send(json!({"jsonrpc": "2.0", "method": method, "params": params}).to_string());
+    }
+
+    /// The result, or the error.
+    pub fn try_request(&mut self, method: &str, params: Value) -> Result<Value, Value> {
+        self.last_id += 1;
+        self.send(json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params}).to_string());
+        let mut reply = self.reply();
+        assert_eq!(reply["id"], self.last_id, "{reply}");
+        reply.get_mut("error").map(Value::take).map_or_else(|| Ok(reply["result"].take()), Err)
+    }
+
+    pub fn request(&mut self, method: &str, params: Value) -> Value {
+        self.try_request(method, params).unwrap_or_else(|error| panic!("{method}: {error}"))
+    }
+
+    /// Returns once the server has dealt with everything that was sent.
+    pub fn catch_up(&mut self) {
+        assert_eq!(self.try_request("nothing", Value::Null).unwrap_err()["code"], -32601);
+    }
+
+    pub fn reply(&mut self) -> Value {
+        std::iter::repeat_with(|| self.receive()).flatten().next().unwrap()
+    }
+
+    /// Waits for one message, and returns it if it is a reply.
+    pub fn receive(&mut self) -> Option<Value> {
+        let message = self.inbox.recv_timeout(PATIENCE).expect("the server fell silent");
+        assert!(message.get("stderr").is_none(), "{message}");
+        if message.get("method").is_none() {
+            return Some(message);
+        }
+        self.calls.push(message);
+        None
+    }
+
+    pub fn exit_status(&mut self) -> Option<i32> {
+        let end = std::iter::repeat_with(|| self.inbox.recv_timeout(PATIENCE)).find_map(Result::err);
+        assert_eq!(end, Some(RecvTimeoutError::Disconnected), "the server is still running");
+        self.process.wait().unwrap().code()
+    }
+}
+
+impl Drop for Client {
+    fn drop(&mut self) {
+        drop(self.process.kill().and_then(|()| self.process.wait()));
+    }
+}
+
+fn read_message(output: &mut impl BufRead) -> Option<Value> {
+    let header: Vec<String> = output.lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+    let length = header.first()?.strip_prefix("Content-Length: ").unwrap().parse().unwrap();
+    let mut body = Vec::new();
+    output.take(length).read_to_end(&mut body).ok()?;
+    serde_json::from_slice(&body).ok()
+}

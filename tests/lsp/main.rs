@@ -1,0 +1,15 @@
+//! The server as editors see it: the real binary, over its standard streams. `█` marks the cursor in a sample.
+
+mod actions;
+mod annotations;
+mod client;
+mod commands;
+mod completion;
+mod diagnostics;
+mod editor;
+mod hover;
+mod navigation;
+mod random;
+mod rename;
+mod robustness;
+mod samples;
