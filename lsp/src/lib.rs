@@ -7,6 +7,7 @@ mod backend;
 mod capabilities;
 mod features;
 mod locator;
+mod open_file;
 mod options;
 mod outbox;
 mod positions;

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use promptls_lint::{Edit, FileId, Span, Workspace};
+use promptls_lint::{Document, Edit, FileId, Span, Workspace};
 use tower_lsp::lsp_types::*;
 
-use crate::session::{OpenFile, Session};
+use crate::open_file::OpenFile;
+use crate::session::Session;
 use crate::{positions, uri};
 
 pub struct Locator<'a> {
@@ -26,10 +27,20 @@ impl Locator<'_> {
 
     pub fn range(&self, span: Span) -> Range {
         let document = self.workspace.document(span.file);
-        // An editor drops the byte order mark when it loads a file.
-        let hidden = Some(document.bom_len()).filter(|&length| length > 0 && self.open(&document.path).is_none());
-        let position = |offset| positions::position(&document, offset, hidden.unwrap_or(0));
-        Range::new(position(span.start()), position(span.end()))
+        Range::new(self.position(&document, span.start()), self.position(&document, span.end()))
+    }
+
+    pub fn position(&self, document: &Document, offset: usize) -> Position {
+        positions::position(document, offset, self.hidden(document))
+    }
+
+    pub fn offset(&self, document: &Document, position: Position) -> usize {
+        positions::offset(document, position, self.hidden(document))
+    }
+
+    /// Whether the client can make an edit: it cannot reach a byte order mark that it does not show.
+    pub fn can_make(&self, edit: &Edit) -> bool {
+        edit.span.is_empty() || edit.span.start() >= self.hidden(&self.workspace.document(edit.span.file))
     }
 
     pub fn text_edit(&self, span: Span, text: impl Into<String>) -> TextEdit {
@@ -60,6 +71,12 @@ impl Locator<'_> {
         }
         operations.extend(by_path.map(|(path, edits)| change(&path, edits)));
         WorkspaceEdit { document_changes: Some(DocumentChanges::Operations(operations)), ..Default::default() }
+    }
+
+    /// An editor drops the byte order mark when it loads a file.
+    fn hidden(&self, document: &Document) -> usize {
+        let is_shown = || self.open(&document.path).is_some_and(OpenFile::shows_bom);
+        if document.bom_len() == 0 || is_shown() { 0 } else { document.bom_len() }
     }
 
     fn open(&self, real: &Path) -> Option<&OpenFile> {

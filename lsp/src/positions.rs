@@ -15,12 +15,13 @@ pub fn apply(rope: &mut Rope, change: &TextDocumentContentChangeEvent) {
     rope.insert(start, &change.text);
 }
 
-pub fn offset(document: &Document, position: Position) -> usize {
+/// The first `hidden` bytes are not in the client's copy of the text.
+pub fn offset(document: &Document, position: Position, hidden: usize) -> usize {
     let Some(&start) = document.line_starts().get(position.line as usize) else { return document.text.len() };
-    start as usize + up_to(document.text[start as usize..].chars(), position).map(char::len_utf8).sum::<usize>()
+    let start = (start as usize).max(hidden);
+    start + up_to(document.text[start..].chars(), position).map(char::len_utf8).sum::<usize>()
 }
 
-/// The first `hidden` bytes are not in the client's copy of the text.
 pub fn position(document: &Document, offset: usize, hidden: usize) -> Position {
     let line = document.line_index(offset);
     let before = &document.text[(document.line_starts()[line] as usize).max(hidden).min(offset)..offset];
@@ -62,9 +63,9 @@ mod tests {
         let document = document("\u{feff}a\r\n中😀b\rc");
         assert_eq!(position(&document, document.text.find('b').unwrap(), 0), Position::new(1, 3));
         assert_eq!(position(&document, 4, document.bom_len()), Position::new(0, 1));
-        assert_eq!(&document.text[offset(&document, Position::new(1, 2))..], "😀b\rc");
-        assert_eq!(&document.text[offset(&document, Position::new(1, 99))..], "\rc");
-        assert_eq!(offset(&document, Position::new(99, 0)), document.text.len());
+        assert_eq!(&document.text[offset(&document, Position::new(1, 2), 0)..], "😀b\rc");
+        assert_eq!(&document.text[offset(&document, Position::new(1, 99), 0)..], "\rc");
+        assert_eq!(offset(&document, Position::new(99, 0), 0), document.text.len());
     }
 
     proptest! {
@@ -74,8 +75,8 @@ mod tests {
         fn the_rope_and_the_document_agree(old in text(), new in text(), ends in [0..9u32, 0..9, 0..9, 0..9]) {
             let (from, to) = (Position::new(ends[0], ends[1]), Position::new(ends[2], ends[3]));
             let document = document(&old);
-            let (start, end) = (offset(&document, from.min(to)), offset(&document, from.max(to)));
-            prop_assert_eq!(offset(&document, position(&document, start, 0)), start);
+            let (start, end) = (offset(&document, from.min(to), 0), offset(&document, from.max(to), 0));
+            prop_assert_eq!(offset(&document, position(&document, start, 0), 0), start);
 
             let mut rope = Rope::from_str(&old);
             let range = Some(Range::new(from, to));

@@ -5,19 +5,19 @@ use std::path::{Path, PathBuf};
 
 use promptls_lint::workspace::Stamp;
 use promptls_lint::{Workspace, config};
-use ropey::Rope;
 use serde_json::Value;
 use tower_lsp::jsonrpc::Id;
 use tower_lsp::lsp_types::request::WorkspaceConfiguration;
 use tower_lsp::lsp_types::*;
 
 use crate::capabilities::Client;
+use crate::open_file::OpenFile;
 use crate::options::{self, Options};
 use crate::outbox::Outbox;
 use crate::project::{Origin, Project};
 use crate::publish::Publisher;
+use crate::uri;
 use crate::watch::Changes;
-use crate::{positions, uri};
 
 pub struct Session {
     pub outbox: Outbox,
@@ -31,13 +31,6 @@ pub struct Session {
     settings_request: Option<Id>,
     /// Counts the changes to the list of projects.
     groupings: usize,
-}
-
-pub struct OpenFile {
-    pub uri: Url,
-    pub real: PathBuf,
-    pub version: i32,
-    rope: Rope,
 }
 
 impl Session {
@@ -86,8 +79,7 @@ impl Session {
 
     pub fn open(&mut self, item: TextDocumentItem) {
         let Some(path) = uri::to_path(&item.uri) else { return };
-        let file = OpenFile { uri: item.uri, real: path.clone(), version: item.version, rope: item.text.into() };
-        self.open.insert(path.clone(), file);
+        self.open.insert(path.clone(), OpenFile::new(&path, item));
         self.lay_buffer(&path);
         self.regroup();
     }
@@ -95,8 +87,7 @@ impl Session {
     pub fn edit(&mut self, params: DidChangeTextDocumentParams) {
         let Some(path) = uri::to_path(&params.text_document.uri) else { return };
         let Some(file) = self.open.get_mut(&path) else { return };
-        file.version = params.text_document.version;
-        params.content_changes.iter().for_each(|change| positions::apply(&mut file.rope, change));
+        file.edit(params.text_document.version, &params.content_changes);
         self.lay_buffer(&path);
     }
 
@@ -109,6 +100,9 @@ impl Session {
     }
 
     pub fn disk_changed(&mut self, changes: &Changes) {
+        let saved = self.open.iter_mut().filter(|(_, file)| changes.may_concern(&file.real));
+        let recoded: Vec<_> = saved.filter_map(|(path, file)| file.note_save().then(|| path.clone())).collect();
+        recoded.iter().for_each(|path| self.lay_buffer(path));
         let differs = self.change_projects(|workspace| changes.apply(workspace));
         let names_settings = changes.paths.iter().any(|path| path.ends_with(config::FILE_NAME));
         if differs || names_settings || self.projects.iter().any(Project::has_stale_settings) {
@@ -143,7 +137,7 @@ impl Session {
 
     /// Every project sees every buffer, since one home serves them all.
     fn lay_buffer(&mut self, path: &Path) {
-        let text = self.open.get(path).map(|file| String::from(&file.rope).into());
+        let text = self.open.get(path).map(|file| file.text().into());
         if self.change_projects(|workspace| workspace.set_buffer(path, Option::clone(&text))) {
             self.publisher.note_edit(path);
         }
@@ -188,7 +182,7 @@ impl Session {
     fn new_project(&self, origin: Origin) -> Project {
         let mut project = Project::new(origin, &self.options);
         for (path, file) in &self.open {
-            project.workspace.set_buffer(path, Some(String::from(&file.rope).into()));
+            project.workspace.set_buffer(path, Some(file.text().into()));
         }
         project
     }

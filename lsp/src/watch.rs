@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, Sender};
 
 use notify::{Config, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
@@ -74,6 +74,10 @@ impl Watcher {
 }
 
 impl Changes {
+    pub fn may_concern(&self, file: &Path) -> bool {
+        self.paths.contains(file) || file.parent().is_some_and(|folder| self.folders.contains(folder))
+    }
+
     /// Returns whether an analysis could now differ.
     pub fn apply(&self, workspace: &mut Workspace) -> bool {
         let changed = self.paths.iter().filter(|path| workspace.invalidate(path)).count() > 0;

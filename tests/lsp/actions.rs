@@ -8,13 +8,13 @@ fn actions(editor: &mut Editor, only: &str) -> Vec<Value> {
     list(&editor.ask("codeAction", json!({"range": range, "context": {"diagnostics": [], "only": [only]}})))
 }
 
-/// Plants a fault in a sample and takes the first quick fix, which must clear it.
+/// Plants a fault in a sample and takes the preferred quick fix, which must clear it.
 #[track_caller]
 fn fixed(name: &str, old: &str, faulty: &str) -> Editor {
     let mut editor = changed(name, old, faulty);
     assert_eq!(editor.faults(name).len(), 1, "{faulty}");
-    let action = actions(&mut editor, "quickfix").remove(0);
-    assert!(!action["title"].to_string().contains("Ignore"), "{faulty} has no fix");
+    let action = actions(&mut editor, "quickfix").into_iter().find(|action| action["isPreferred"] == true);
+    let action = action.unwrap_or_else(|| panic!("{faulty} has no fix: {:?}", editor.diagnostics()));
     editor.apply(&action["edit"]);
     assert_eq!(editor.faults(name), [""; 0], "{}", editor.text(name));
     editor

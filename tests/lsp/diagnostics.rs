@@ -69,7 +69,7 @@ fn findings_follow_unsaved_text_in_other_files() {
 fn findings_follow_the_disk_without_the_clients_help() {
     let mut editor = at(CONFIG, "█");
     assert_eq!(editor.faults(CONFIG), NONE);
-    editor.save(OVERRIDES, "\u{feff}fields = { \"system.codign\" = \"x\" }\nschema_version = 1\n");
+    editor.save(OVERRIDES, "fields = { \"system.codign\" = \"x\" }\nschema_version = 1\n");
     editor.wait_until(|editor| editor.faults(OVERRIDES) == ["unknown-field \"system.codign\""]);
 
     let (folder, moved) = (editor.home.join(".kiki/prompt"), editor.home.join(".kiki/moved"));
@@ -81,6 +81,19 @@ fn findings_follow_the_disk_without_the_clients_help() {
     editor.wait_until(|editor| editor.faults(CONFIG).is_empty());
     editor.save(OVERRIDES, "schema_version = \n[fields]\n");
     editor.wait_until(|editor| editor.faults(OVERRIDES).len() == 1);
+}
+
+#[test]
+fn a_byte_order_mark_that_the_editor_hides_still_counts() {
+    let faulty = "fields = { 'system.codign' = 'x' }\nschema_version = 1\n";
+    let mut editor = Editor::new(&[FILES, &[(OVERRIDES, &format!("\u{feff}{faulty}"))]].concat());
+    editor.open(CONFIG);
+    let when_closed = editor.faults(OVERRIDES);
+    assert_eq!(when_closed[1..], ["unknown-field 'system.codign'"]);
+    editor.open(OVERRIDES);
+    assert_eq!(editor.faults(OVERRIDES), when_closed);
+    editor.save(OVERRIDES, faulty);
+    editor.wait_until(|editor| editor.faults(OVERRIDES) == when_closed[1..]);
 }
 
 #[test]
@@ -171,8 +184,7 @@ fn each_feature_can_be_switched_off() {
         ("symbols", "documentSymbol"),
     ];
     let mut editor = at(CONFIG, "${te█am}");
-    let params =
-        json!({"range": {"start": editor.position(), "end": editor.position()}, "context": {"diagnostics": [], "triggerKind": 1}});
+    let params = json!({"range": {"start": editor.position(), "end": editor.position()}, "context": {"diagnostics": [], "triggerKind": 1}});
     for (off, _) in features {
         editor.configure(json!({"features": {off: false}}));
         for (feature, method) in features {

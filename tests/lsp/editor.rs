@@ -147,6 +147,7 @@ impl Editor {
     /// Waits for the server to notice a change on disk.
     pub fn wait_until(&mut self, is_done: impl Fn(&mut Editor) -> bool) {
         while !is_done(self) {
+            eprintln!("waiting, with {:?}", self.published);
             self.client.receive();
         }
     }

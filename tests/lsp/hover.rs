@@ -79,10 +79,10 @@ fn a_broken_line_spares_the_others() {
 
 #[test]
 fn users_text_stays_text_and_credentials_are_masked() {
-    let config = "[prompt.variables]\napi_key = \"hunter2\"\nnote = \"``` sk-abcdefghijklmnop\"\n\
+    let config = "[prompt.variables]\napi_key = \"hunter2\"\nnote = \"``` sk-4f9Qz7Lm2Xv8Kp3Rt6Wb\"\n\
                   [prompt.overrides.fields]\n\"system.shared\" = \"█${note} ${api_key}\"\n";
     let mut editor = Editor::new(&[(CONFIG, config)]);
-    assert_holds(&editor.hover(), &["````text\n``` *******************\n````"]);
+    assert_holds(&editor.hover(), &["````text\n``` ***********************\n````"]);
     let hover = editor.ask("hover", json!({}));
     assert_holds(string(&hover["contents"]["value"]), &["/%E6%9D%8E%20%28a%29/.kiki/config.toml#L3)"]);
     editor.cursor.1 += "${note} ${".len();
@@ -90,5 +90,5 @@ fn users_text_stays_text_and_credentials_are_masked() {
 
     let everything = json!({"range": {"start": {"line": 0, "character": 0}, "end": {"line": 9, "character": 0}}});
     let answers = ["hover", "completion", "inlayHint"].map(|method| editor.ask(method, everything.clone()).to_string());
-    assert!(!answers.iter().any(|answer| answer.contains("hunter2") || answer.contains("abcdefg")), "{answers:#?}");
+    assert!(!answers.iter().any(|answer| answer.contains("hunter2") || answer.contains("4f9Qz7")), "{answers:#?}");
 }

@@ -136,8 +136,7 @@ fn perform(editor: &mut Editor, (file, act): &(Index, Act)) {
 
 fn ask(editor: &mut Editor, method: &str) {
     let range = json!({"start": {"line": 0, "character": 0}, "end": editor.position()});
-    let params =
-        json!({"range": range, "newName": "other", "context": {"diagnostics": [], "includeDeclaration": true, "triggerKind": 1}});
+    let params = json!({"range": range, "newName": "other", "context": {"diagnostics": [], "includeDeclaration": true, "triggerKind": 1}});
     let answer = editor.try_ask(method, params);
     assert!(answer.as_ref().err().is_none_or(|error| error["code"] == -32803), "{method}: {answer:?}");
 }

@@ -56,6 +56,16 @@ fn another_name_for_the_same_model_is_left_alone() {
 }
 
 #[test]
+fn a_name_made_from_the_old_one_does_not_dangle() {
+    for (key, reference) in [("fast", "moonshot/fast"), ("'moonshot/fast'", "fast")] {
+        let config = format!("default_model = '{reference}'\n[models.█{key}]\nprovider = 'moonshot'\nmodel = 'k2'\n");
+        let mut editor = Editor::new(&[(CONFIG, &config)]);
+        rename(&mut editor, "quick");
+        assert_holds(&editor.text(CONFIG), &["default_model = 'quick'", "quick"]);
+    }
+}
+
+#[test]
 fn reserved_taken_and_malformed_names_are_refused() {
     let cases = [
         (CONFIG, "${te█am}", "cwd"),

@@ -42,7 +42,7 @@ impl Writer<'_> {
             }
             (Some(value), _) => format!("{verdict}.{reason} In effect:\n{}", self.value(value)),
             (None, Some(own)) if has_own_value => {
-                format!("{verdict}.{reason} Built-in text:\n{}", self.value(own))
+                format!("{verdict}.{reason} Built in:\n{}", self.value(own))
             }
             (None, _) => format!("{verdict}.{reason}"),
         });

@@ -50,7 +50,16 @@ impl View<'_> {
         let definition = reading.model.resolve(self.workspace, mention).and_then(|referent| referent.definition);
         let definition = definition.ok_or_else(|| format!("{} is not defined in your files.", code(name)))?;
         let mut found = self.occurrences(reading, mention);
-        found.retain(|other| &*other.mention.name == name);
+        // `provider/name` and a bare last segment are made from the name, and would dangle. An alias stands alone.
+        let is_tail = |long: &str, short: &str| long.strip_suffix(short).is_some_and(|rest| rest.ends_with('/'));
+        let declared: Vec<Text> =
+            found.iter().filter(|other| other.mention.declares).map(|other| other.mention.name.clone()).collect();
+        let is_derived = |other: &str| {
+            mention.meaning == Meaning::Model
+                && (is_tail(other, name) || is_tail(name, other))
+                && declared.iter().all(|alias| &**alias != other)
+        };
+        found.retain(|other| &*other.mention.name == name || is_derived(&other.mention.name));
         if !found.iter().any(|other| definition.contains(other.mention.name.span)) {
             return Err(format!("{} is not the declared name. Rename it where it is defined.", code(name)));
         }

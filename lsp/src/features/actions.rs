@@ -1,11 +1,12 @@
 //! Quick fixes and fix-all.
 
+use promptls_lint::document::line_around;
 use promptls_lint::{Finding, Fix, fix, suppression};
 use tower_lsp::lsp_types::*;
 
 use crate::options::Feature;
+use crate::publish;
 use crate::session::Session;
-use crate::{positions, publish};
 
 pub const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.promptls");
 
@@ -31,10 +32,19 @@ impl Session {
             })
         };
 
-        let findings = view.findings();
-        let [start, end] = [params.range.start, params.range.end].map(|end| positions::offset(&view.document, end));
-        let selected = findings.iter().filter(|finding| finding.span.start() <= end && start <= finding.span.end());
-        let selected = selected.take(MOST);
+        let mut findings = view.findings();
+        for finding in &mut findings {
+            finding.fix.take_if(|fix| !fix.edits.iter().all(|edit| locator.can_make(edit)));
+        }
+        // Whatever lies on the selected lines, nearest to the selection first.
+        let [start, end] = [params.range.start, params.range.end].map(|end| locator.offset(&view.document, end));
+        let lines = line_around(&view.document.text, start).start..=line_around(&view.document.text, end).end;
+        let is_selected =
+            |finding: &&Finding| finding.span.start() <= *lines.end() && *lines.start() <= finding.span.end();
+        let mut selected: Vec<&Finding> = findings.iter().filter(is_selected).collect();
+        selected
+            .sort_by_key(|finding| finding.span.start().saturating_sub(end) + start.saturating_sub(finding.span.end()));
+        let selected = selected.into_iter().take(MOST);
         let mut actions = Vec::new();
         if is_wanted(&CodeActionKind::QUICKFIX) {
             let suppress = |finding| quick_fix(finding, &suppression::fix(view.workspace, view.analysis, finding)?);

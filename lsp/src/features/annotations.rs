@@ -6,17 +6,16 @@ use tower_lsp::lsp_types::*;
 
 use crate::locator::Locator;
 use crate::options::Feature;
-use crate::positions;
 use crate::session::Session;
 
 impl Session {
     pub fn inlay_hints(&self, params: InlayHintParams) -> Option<Vec<InlayHint>> {
         let (view, locator) = self.view(Feature::InlayHints, &params.text_document.uri)?;
-        let offset = |position| positions::offset(&view.document, position);
+        let offset = |position| locator.offset(&view.document, position);
         let hints = view.inlay_hints(offset(params.range.start)..offset(params.range.end)).into_iter().map(|hint| {
             let location = hint.target.map(|target| locator.location(target));
             InlayHint {
-                position: positions::position(&view.document, hint.offset, 0),
+                position: locator.position(&view.document, hint.offset),
                 label: vec![InlayHintLabelPart { value: hint.label, location, ..Default::default() }].into(),
                 padding_left: Some(true),
                 padding_right: None,

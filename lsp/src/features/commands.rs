@@ -9,7 +9,7 @@ use tower_lsp::lsp_types::{ExecuteCommandParams, Position, Url};
 use super::refusal;
 use crate::locator::Locator;
 use crate::session::Session;
-use crate::{positions, uri};
+use crate::uri;
 
 pub const EXPLAIN: &str = "promptls.server.explain";
 pub const PREVIEW: &str = "promptls.server.preview";
@@ -54,7 +54,7 @@ impl Session {
             return Ok(json!({"text": view.preview(slot).map_err(refusal)?}));
         }
         let locator = Locator { session: self, workspace: view.workspace };
-        let offset = position.map(|position| positions::offset(&view.document, position));
+        let offset = position.map(|position| locator.offset(&view.document, position));
         let explained = view.explain(offset, name.as_deref(), &|path| locator.uri(path).into()).map_err(refusal)?;
         Ok(json!({"name": explained.name, "markdown": explained.markdown}))
     }

@@ -13,7 +13,7 @@ use tower_lsp::lsp_types::{MarkupContent, MarkupKind, TextDocumentPositionParams
 use crate::locator::Locator;
 use crate::options::Feature;
 use crate::session::Session;
-use crate::{positions, uri};
+use crate::uri;
 
 impl Session {
     fn view(&self, feature: Feature, uri: &Url) -> Option<(View<'_>, Locator<'_>)> {
@@ -25,7 +25,7 @@ impl Session {
 
     fn view_at(&self, feature: Feature, at: &TextDocumentPositionParams) -> Option<(View<'_>, Locator<'_>, usize)> {
         let (view, locator) = self.view(feature, &at.text_document.uri)?;
-        let offset = positions::offset(&view.document, at.position);
+        let offset = locator.offset(&view.document, at.position);
         Some((view, locator, offset))
     }
 }
