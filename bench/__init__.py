@@ -1,0 +1,1 @@
+"""Times every feature of promptls through the command line and the language server."""
