@@ -70,7 +70,7 @@ fn read_fault(document: &Document, kind: &FileKind) -> Option<Finding> {
             Finding::new(&rules::LIMIT_EXCEEDED, document.span(0..0), message)
         }
         ReadFault::NotAFile => {
-            unreadable(format!("This is a pipe or a device, which {host} cannot load. Put a file here."))
+            unreadable(format!("This is not a regular file, so {host} cannot load it. Put a file in place of the folder, pipe or device."))
         }
         ReadFault::Io(cause) => {
             unreadable(format!("This file cannot be read ({cause}), so {refusal}. Check its permissions."))
