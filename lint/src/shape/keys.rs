@@ -5,7 +5,7 @@ use promptls_schemas::shape::{self, Unknown};
 
 use super::{Subject, Walker};
 use crate::finding::Tag;
-use crate::syntax::{Entry, Table};
+use crate::syntax::{Entry, Node, Table};
 use crate::wording::{Near, code, full_width_note, listing, nearest, suggestion};
 use crate::{Finding, limits, rules};
 
@@ -52,6 +52,10 @@ impl Walker<'_> {
             Some(foreign) => foreign.rename.map(|name| Near { name, certain: true }),
             None => nearest(key, shape.keys().map(|key| key.name)),
         };
+        // The line has its syntax error.
+        if matches!(entry.value, Node::Broken(_)) {
+            return near.map(|near| near.name);
+        }
         let is_misplaced = self.kind.syntax == Syntax::Toml
             && entry.value.as_table().is_none()
             && subject.root.is_some_and(|root| !std::ptr::eq(root, shape) && root.key(key).is_some());

@@ -69,9 +69,9 @@ fn read_fault(document: &Document, kind: &FileKind) -> Option<Finding> {
             let message = format!("This file is {size} MiB, and promptls reads at most {most} MiB. Split it.");
             Finding::new(&rules::LIMIT_EXCEEDED, document.span(0..0), message)
         }
-        ReadFault::NotAFile => {
-            unreadable(format!("This is not a regular file, so {host} cannot load it. Put a file in place of the folder, pipe or device."))
-        }
+        ReadFault::NotAFile => unreadable(format!(
+            "This is not a regular file, so {host} cannot load it. Put a file in place of the folder, pipe or device."
+        )),
         ReadFault::Io(cause) => {
             unreadable(format!("This file cannot be read ({cause}), so {refusal}. Check its permissions."))
         }

@@ -3,6 +3,7 @@
 //! There are too many contexts to try. But no model and no lease are always possible, and they let the most through.
 //! So a profile's values need only that profile, and a global or model value needs one profile that leaves it alone.
 
+use promptls_schemas::kiki::vocabulary::NATIVE;
 use rustc_hash::FxHashMap;
 
 use super::binding::{Binding, INTENT, Obstacle, Source, keeps_style_slot};
@@ -73,7 +74,10 @@ impl<'a> Survey<'a> {
     fn of(home: &'a Home, registry: &'a Registry) -> Survey<'a> {
         let mut survey = Survey { home, registry, fates: FxHashMap::default(), open_profiles: FxHashMap::default() };
         survey.fates.reserve(2 * home.config.models.all.len() + home.profiles.all.len());
-        let plain = home.profiles.bindable().find(|profile| profile.is_plain()).or(home.profiles.bindable().next());
+        let first = |test: fn(&Profile) -> bool| home.profiles.bindable().find(|profile| test(profile));
+        let plain = first(Profile::is_plain)
+            .or_else(|| first(|profile| profile.executor() == NATIVE))
+            .or_else(|| first(|_| true));
         let base = Binding::new(home, registry, plain.unwrap_or(&home.profiles.all[0]), Position::Sub);
         if let Some(global) = &home.config.global {
             survey.try_layer(base, global, true);

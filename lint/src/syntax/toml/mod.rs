@@ -108,7 +108,8 @@ impl Parser<'_> {
             return (!is_one_line).then_some(second_line);
         }
         let described = runaway.clone().unwrap_or_else(|| errors::describe(self.document, tokens, error));
-        let faulty_line = line_around(text, described.span.start());
+        let fault_start = described.span.start();
+        let faulty_line = line_around(text, fault_start);
         self.errors.push(described);
 
         // A fault on one line of a long array spares the array's other lines.
@@ -125,11 +126,11 @@ impl Parser<'_> {
         match statement {
             Statement::Header { .. } => self.tables.lose_header(),
             // The key still counts as defined, so that what refers to it draws no false error.
-            Statement::Pair(_) => {
+            Statement::Pair(_) if self.reader.keys.last().is_some_and(|key| key.span.end() <= fault_start) => {
                 let lost = self.document.span(range.start..line_around(text, range.start).end.max(range.start));
                 drop(self.tables.apply(&mut self.reader.keys, Statement::Pair(Node::Broken(lost))));
             }
-            Statement::Blank => self.tables.damage(),
+            _ => self.tables.damage(),
         }
         self.in_debris = runaway.is_some();
         self.reparsed += if self.in_debris { range.len() } else { 0 };

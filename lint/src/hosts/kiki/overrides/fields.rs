@@ -105,6 +105,8 @@ fn nested(path: &str, table: &Table, first: &Text, refusal: &str, findings: &mut
         let id = format!("{path}.{}", &*entry.key);
         if let Node::Table(inner) = &entry.value {
             nested(&id, inner, first, refusal, findings);
+        }
+        if matches!(entry.value, Node::Table(_) | Node::Broken(_)) {
             continue;
         }
         let is_toml = first.style == Style::BareKey;
