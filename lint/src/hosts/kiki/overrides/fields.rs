@@ -68,12 +68,8 @@ fn identify(
         }
         value => {
             let (near, advice) = guess(id, registry);
-            let message = format!(
-                "{} is not a prompt field in {}, so {refusal}.{}",
-                code(id),
-                registry.origin,
-                suggestion(near, &advice)
-            );
+            let advice = full_width_note(id) + &suggestion(near, &advice);
+            let message = format!("{} is not a prompt field in {}, so {refusal}.{advice}", code(id), registry.origin);
             let fix = id.correct(near.filter(|near| free(*near) && value.as_text().is_some()));
             findings.push(Finding::new(&rules::UNKNOWN_FIELD, id.span, message).fix(fix));
         }
@@ -92,10 +88,10 @@ fn guess<'a>(id: &str, registry: &'a Registry) -> (Option<Near<'a>>, String) {
                 || known.split_once('.').is_some_and(|(_, rest)| rest == id)
         })
         .collect();
-    match (longer.as_slice(), full_width_note(id)) {
-        ([name], _) => (Some(Near { name, certain: false }), String::new()),
-        ([_, _], _) => (None, format!("Write {}.", listing(longer, "or"))),
-        (_, note) => (nearest(id, ids()), format!("{note} `promptls list` prints the fields.").trim_start().to_owned()),
+    match longer.as_slice() {
+        [name] => (Some(Near { name, certain: false }), String::new()),
+        [_, _] => (None, format!("Write {}.", listing(longer, "or"))),
+        _ => (nearest(id, ids()), "`promptls list` prints the fields.".to_owned()),
     }
 }
 
