@@ -211,7 +211,15 @@ impl Walker<'_> {
 fn retype(node: &Node, shape: &Shape, syntax: Syntax) -> (String, Option<Fix>) {
     let accepts = |node: Node| alternative(&node, shape).is_some();
     let span = node.span();
+    let takes_off = |shape: &Shape| match shape {
+        Shape::Words(words) => words.contains(&"off"),
+        Shape::Text(text) => text.meaning == Some(Meaning::Recipe),
+        _ => false,
+    };
     match node {
+        Node::Bool(_, false) if shape.alternatives().iter().any(takes_off) => {
+            (" To switch it off, write `\"off\"`.".to_owned(), Some(Fix::safe("Write `\"off\"`", span, "\"off\"")))
+        }
         Node::Bool(..) | Node::Integer(..) | Node::Float(..) | Node::Date(_)
             if matches!(alternative(&Node::Text(Text::at(span, "")), shape), Some(Shape::Text(_))) =>
         {

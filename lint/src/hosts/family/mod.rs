@@ -2,7 +2,7 @@
 
 pub mod agent_files;
 pub mod body;
-mod code_ranges;
+pub mod code_ranges;
 pub mod layout;
 pub mod skills;
 pub mod tools;

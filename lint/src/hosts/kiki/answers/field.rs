@@ -102,11 +102,7 @@ pub fn shadowed(workspace: &Workspace, home: &Home, file: FileId, context: &Cont
             code(&binding.profile.name),
             binding.position.id()
         );
-        Some(
-            Finding::new(&rules::SHADOWED_VALUE, value.key.to(value.text.span), message)
-                .label(cause, words)
-                .tag(Tag::Unused),
-        )
+        Some(Finding::new(&rules::SHADOWED_VALUE, value.text.span, message).label(cause, words).tag(Tag::Unused))
     });
     hints.collect()
 }
