@@ -51,6 +51,7 @@ pub fn offered() -> ServerCapabilities {
 pub struct Client {
     pub gives_settings: bool,
     pub takes_snippets: bool,
+    pub takes_label_details: bool,
     pub takes_versioned_edits: bool,
     pub creates_files: bool,
     pub refreshes_hints: bool,
@@ -61,10 +62,11 @@ impl Client {
     pub fn read(capabilities: ClientCapabilities) -> Client {
         let workspace = capabilities.workspace.unwrap_or_default();
         let edits = workspace.workspace_edit.unwrap_or_default();
-        let item = capabilities.text_document.and_then(|text| text.completion?.completion_item);
+        let item = capabilities.text_document.and_then(|text| text.completion?.completion_item).unwrap_or_default();
         Client {
             gives_settings: workspace.configuration == Some(true),
-            takes_snippets: item.and_then(|item| item.snippet_support) == Some(true),
+            takes_snippets: item.snippet_support == Some(true),
+            takes_label_details: item.label_details_support == Some(true),
             takes_versioned_edits: edits.document_changes == Some(true),
             creates_files: edits.resource_operations.is_some_and(|all| all.contains(&ResourceOperationKind::Create)),
             refreshes_hints: workspace.inlay_hint.and_then(|hints| hints.refresh_support) == Some(true),

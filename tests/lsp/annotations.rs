@@ -34,11 +34,11 @@ fn names(symbols: &Value) -> Vec<String> {
 
 #[test]
 fn inlay_hints_give_values_and_winners() {
-    assert_eq!(hinted(at(PROFILE, "█")), ["Review for ${team}‹= 平台组› in ${cwd}."]);
+    assert_eq!(hinted(at(PROFILE, "█")), ["Review for ${team}‹= \"平台组\"› in ${cwd}."]);
     let mut editor = at(TEMPLATE, "█");
     editor.open(CHILD_SPEC);
     editor.replace(CHILD_SPEC, "a helper", "a planner");
-    assert_eq!(hinted(editor)[0], "You are ${ROLE}‹= a planner› in ${KIMI_WORK_DIR}.");
+    assert_eq!(hinted(editor)[0], "You are ${ROLE}‹= \"a planner\"› in ${KIMI_WORK_DIR}.");
     let mut editor = at(OVERRIDES, "█");
     editor.configure(json!({"context": {"agent": "reviewer"}}));
     assert_eq!(hinted(editor), ["\"system.language\" = \"用中文回答。\"‹shadowed by reviewer.md›"]);

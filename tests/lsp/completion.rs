@@ -47,6 +47,7 @@ fn keys_come_with_the_start_of_their_value() {
 fn keys_have_docs_and_are_offered_once() {
     let all = items(&mut changed(PROFILE, "model_alias: fast", "█"));
     assert!(all.iter().all(|item| item["documentation"]["value"].is_string()));
+    assert!(all.iter().all(|item| !string(&item["labelDetails"]["description"]).contains(['`', '\n'])));
     assert!(all.len() > 5 && !all.iter().any(|item| item["label"] == "description"));
     assert!(!labels(changed(CONFIG, "[models.slow]", "[█]")).contains(&"default_model".to_owned()));
 }

@@ -37,7 +37,7 @@ impl Editor {
         let edits = json!({"documentChanges": true, "resourceOperations": ["create"]});
         let capabilities = json!({
             "workspace": {"workspaceEdit": edits},
-            "textDocument": {"completion": {"completionItem": {"snippetSupport": true}}},
+            "textDocument": {"completion": {"completionItem": {"snippetSupport": true, "labelDetailsSupport": true}}},
         });
         let mut params = json!({"capabilities": capabilities});
         adjust(&mut params, &home);

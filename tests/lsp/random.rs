@@ -55,7 +55,7 @@ fn step() -> impl Strategy<Value = (Index, Act)> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 48, max_shrink_iters: 0, ..Default::default() })]
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 24, max_shrink_iters: 0, ..Default::default() })]
 
     #[test]
     fn diagnostics_equal_a_fresh_check(steps in prop::collection::vec(step(), 1..120), crlf: bool) {

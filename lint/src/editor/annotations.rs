@@ -56,7 +56,7 @@ impl View<'_> {
             hints.extend(uses.filter(|mention| !mention.is_key()).filter_map(|mention| {
                 let offset = Some(mention.extent(&self.document).end()).filter(|&offset| is_visible(offset))?;
                 let referent = self.referent(&reading, mention)?;
-                let label = format!("= {}", glimpse(&referent.value?));
+                let label = format!("= \"{}\"", glimpse(&referent.value?));
                 Some(InlayHint { offset, label, target: referent.definition })
             }));
         }
@@ -122,7 +122,6 @@ fn glimpse(value: &str) -> String {
     let shown: String = characters.by_ref().take(LONGEST).collect();
     match characters.next() {
         Some(_) => shown + "…",
-        None if shown.is_empty() => "\"\"".to_owned(),
         None => shown,
     }
 }

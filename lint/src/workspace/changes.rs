@@ -20,7 +20,8 @@ impl Workspace {
         // Each prefix of a path that is being typed leaves a lookup behind.
         const EDITS_BETWEEN_SWEEPS: usize = 4096;
         let real = self.real_path(path);
-        let was_read = self.drop_document(&real);
+        let failed = self.strangers.get_mut().remove(&real).filter(|_| text.is_some());
+        let mut was_read = self.drop_document(&real);
         let layout_changed = match text {
             Some(text) => {
                 let is_new = self.find(path).is_none();
@@ -29,6 +30,9 @@ impl Workspace {
             }
             None => self.buffers.remove(&real).is_some() && disk::probe(&real).is_none(),
         };
+        if let (Some(failed), Some(place)) = (failed, self.find(path)) {
+            was_read = failed.into_iter().any(|test| self.sniff(&place, test));
+        }
         self.edits += usize::from(was_read);
         if layout_changed || (was_read && self.edits.is_multiple_of(EDITS_BETWEEN_SWEEPS)) {
             self.drop_layout();
@@ -126,5 +130,29 @@ impl Workspace {
         self.layouts += 1;
         self.places.get_mut().clear();
         self.listings.get_mut().clear();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Settings;
+
+    #[test]
+    fn an_edit_matters_once_the_file_is_read_or_looks_like_ours() {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, mut workspace) = (folder.path().join("a.toml"), Workspace::new(Settings::default()));
+        let edit = |workspace: &mut Workspace, text: &str| workspace.set_buffer(&path, Some(text.into()));
+        assert!(edit(&mut workspace, "a new file"));
+        assert!(!edit(&mut workspace, "that nothing read"));
+
+        let place = workspace.find(&path).unwrap();
+        assert!(!workspace.sniff(&place, |document| document.text.contains("ours")));
+        assert!(!edit(&mut workspace, "theirs") && !edit(&mut workspace, "still theirs"));
+        assert!(edit(&mut workspace, "ours"));
+
+        workspace.read(&place);
+        assert!(!workspace.sniff(&place, |_| false));
+        assert!(edit(&mut workspace, "read by reference"));
     }
 }

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use arcstr::ArcStr;
-use parking_lot::RwLock;
+use parking_lot::{Mutex, RwLock};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -26,10 +26,14 @@ pub struct Workspace {
     places: RwLock<FxHashMap<OsString, Option<Place>>>,
     listings: RwLock<FxHashMap<OsString, Listing>>,
     documents: RwLock<Documents>,
+    /// The buffers that nothing has read but [`Workspace::sniff`], each with the tests that it failed.
+    strangers: Mutex<FxHashMap<PathBuf, Vec<Sniff>>>,
     /// How often the places and listings were dropped.
     layouts: usize,
     edits: usize,
 }
+
+type Sniff = fn(&Document) -> bool;
 
 #[derive(Default)]
 struct Documents {
@@ -86,8 +90,8 @@ impl Place {
 
 impl Workspace {
     pub fn new(settings: Settings) -> Workspace {
-        let (buffers, places, listings, documents) = Default::default();
-        Workspace { settings, buffers, places, listings, documents, layouts: 0, edits: 0 }
+        let (buffers, places, listings, documents, strangers) = Default::default();
+        Workspace { settings, buffers, places, listings, documents, strangers, layouts: 0, edits: 0 }
     }
 
     /// What lies at an absolute path.
@@ -111,6 +115,33 @@ impl Workspace {
 
     /// A file that cannot be read gives a document with a fault.
     pub fn read(&self, place: &Place) -> Arc<Document> {
+        let document = self.load(place);
+        if self.buffer(&place.real).is_some() {
+            self.strangers.lock().remove(&*place.real);
+        }
+        document
+    }
+
+    /// Whether a file looks like one of ours. While an open file fails every such test and is read in no other way,
+    /// an edit to it calls for no new analysis.
+    pub fn sniff(&self, place: &Place, test: Sniff) -> bool {
+        if self.buffer(&place.real).is_none() {
+            return test(&self.load(place));
+        }
+        let mut strangers = self.strangers.lock();
+        let is_stranger = strangers.contains_key(&*place.real) || self.id_of(&place.real).is_none();
+        let passes = test(&self.load(place));
+        if is_stranger && !passes {
+            let failed = strangers.entry(place.real.to_path_buf()).or_default();
+            failed.retain(|&known| !std::ptr::fn_addr_eq(known, test));
+            failed.push(test);
+        } else {
+            strangers.remove(&*place.real);
+        }
+        passes
+    }
+
+    fn load(&self, place: &Place) -> Arc<Document> {
         if let Some(document) = self.documents.read().at(&place.real) {
             return document.clone();
         }

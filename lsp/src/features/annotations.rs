@@ -18,7 +18,7 @@ impl Session {
                 position: locator.position(&view.document, hint.offset),
                 label: vec![InlayHintLabelPart { value: hint.label, location, ..Default::default() }].into(),
                 padding_left: Some(true),
-                padding_right: None,
+                padding_right: Some(true),
                 kind: None,
                 text_edits: None,
                 tooltip: None,

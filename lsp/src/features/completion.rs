@@ -16,6 +16,7 @@ impl Session {
             let snippet = caret.map(|caret| format!("{}$0{}", escape(&text[..caret]), escape(&text[caret..])));
             CompletionItem {
                 kind: Some(item_kind(kind)),
+                label_details: summary(&documentation).filter(|_| self.client.takes_label_details),
                 documentation: (!documentation.is_empty())
                     .then(|| Documentation::MarkupContent(markdown(documentation))),
                 filter_text: (filter != label).then_some(filter),
@@ -27,6 +28,13 @@ impl Session {
         };
         Some(CompletionResponse::Array(view.completions(offset).into_iter().map(item).collect()))
     }
+}
+
+/// The first sentence of the documentation, as plain text to stand beside the label.
+fn summary(documentation: &str) -> Option<CompletionItemLabelDetails> {
+    let first = documentation.lines().next()?;
+    let sentence = first.split_once(". ").map_or(first.trim_end_matches('.'), |(sentence, _)| sentence);
+    Some(CompletionItemLabelDetails { detail: None, description: Some(sentence.replace('`', "")) })
 }
 
 /// `${name}` means something in a snippet too.
