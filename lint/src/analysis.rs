@@ -127,8 +127,7 @@ impl Analysis {
         let host = self.host_of(workspace, path)?;
         let file = workspace.find(path).expect("a claimed file exists");
         let text = self.model(host).render(workspace, &file, options)?;
-        let sources: Vec<_> = self.claims.iter().map(|(file, _)| workspace.document(*file)).collect();
-        Ok(text.map(|text| secrets::mask_text(&text, sources.iter().map(|document| &**document))))
+        Ok(text.map(|text| secrets::mask_rendered(workspace, &text, &self.claims)))
     }
 
     /// The host that reads `path`; of several, one that the user named.

@@ -62,6 +62,17 @@ TEAM = "hunter2-env" oops
 }
 
 #[test]
+fn a_plain_word_in_a_secret_argument_is_not_rendered() {
+    let spec =
+        "agent:\n  extend: default\n  system_prompt_path: a.md\n  system_prompt_args:\n    DB_PASSWORD: hunter\n";
+    let sandbox = Sandbox::with(&[("agent.yaml", spec), ("a.md", "Log in with ${DB_PASSWORD}.")]);
+    assert_eq!(sandbox.run("render agent.yaml").exits(0).stdout, "Log in with ********.\n");
+    for arguments in ["explain --agent-file agent.yaml", "explain DB_PASSWORD --agent-file agent.yaml"] {
+        assert!(!sandbox.run(arguments).exits(0).prints("********").stdout.contains("hunter"));
+    }
+}
+
+#[test]
 fn no_text_steers_a_terminal_or_a_runner() {
     let escaped = r"\u001b]0;x\u0007\u009b31m\u202e\n::error::x\r::error::x ##[error]x ##vso[x] </failure>]]>&\uffff";
     let raw = "\u{1b}[31m\u{9b}31m\u{202e} ##[error]x";

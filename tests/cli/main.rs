@@ -8,6 +8,7 @@ mod fixes;
 mod formats;
 mod generated;
 mod hostile_text;
+mod migrate;
 mod registry;
 mod sandbox;
 mod schemas;

@@ -116,7 +116,7 @@ fn source(workspace: &Workspace, link: &Link) -> String {
 
 fn pretty(out: &mut dyn Write, workspace: &Workspace, answer: &Explanation) -> io::Result<()> {
     let style = |status: Status| if status == Status::Effective { GOOD } else { DOUBTFUL };
-    writeln!(out, "{} {}\n", paint(BOLD, inert::line(&answer.name)), answer.summary)?;
+    writeln!(out, "{} {}\n", paint(BOLD, inert::path(&answer.name)), inert::line(&answer.summary))?;
     let context: Vec<_> = answer.context.iter().map(|(key, value)| format!("{key} {}", inert::line(value))).collect();
     write!(out, "{}", paint(style(answer.status), answer.status.id()))?;
     match answer.audience.clone().unwrap_or_else(|| context.join(", ")).as_str() {

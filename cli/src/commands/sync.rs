@@ -19,8 +19,7 @@ pub fn run(arguments: &RegistrySync) -> Outcome {
     let settings = Setup::default().settings(None)?;
     let path = destination(&settings, arguments.out.as_deref())?;
     let kiki = Kiki::find(&arguments.kiki, Duration::from_secs(arguments.timeout.into()))?;
-    let read = || Ok((kiki.version()?, kiki.fields()?));
-    let read: Result<_> = read();
+    let read = kiki.version().and_then(|version| Ok((version, kiki.fields()?)));
     let (version, fields) = read.wrap_err("Cannot read the fields from Kiki, so the registry is unchanged")?;
 
     let (known, total) = (settings.registry.fields(), fields.len());

@@ -16,7 +16,7 @@ use std::ops::Range;
 use arcstr::ArcStr;
 pub use names::is_secret_name;
 pub use scrub::{is_revealing, mask_both, mask_text};
-pub(crate) use scrub::{scrub_explanation, scrub_finding};
+pub(crate) use scrub::{mask_rendered, scrub_explanation, scrub_finding};
 
 use crate::Document;
 use crate::document::next_line;

@@ -67,7 +67,8 @@ impl<'a> Scanner<'a> {
             self.found.all.push(range.clone());
         }
         if before.ends_with(['?', '&']) && after.starts_with('=') && names::is_secret_parameter(word) {
-            return self.hide(Some(run(&after[1..], &['&', '#'])).filter(|value| !names::is_sample(value))?);
+            let value = run(&after[1..], &['&', '#']);
+            return if names::is_sample(value) { Some(self.range_of(value).end) } else { self.hide(value) };
         }
         if !names::may_matter(word) || !is_vault_name(word) {
             return None;

@@ -4,9 +4,12 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
+use promptls_schemas::FileKind;
+
+use super::names::{is_harmless, is_secret_name};
 use super::{MASK, mask, mask_value, masked, of};
 use crate::explain::Explanation;
-use crate::{Document, FileId, Finding, Fix, Span, Workspace};
+use crate::{Document, FileId, Finding, Fix, Span, Workspace, syntax};
 
 /// How many of a file's credentials are sought in text that does not point at them. It bounds the work.
 const SOUGHT: usize = 64;
@@ -50,6 +53,25 @@ pub fn scrub_explanation(workspace: &Workspace, explanation: &mut Explanation) {
 /// As [`mask`], and without the credentials of `sources`, which lose their keys when a variable is substituted.
 pub fn mask_text<'a>(text: &str, sources: impl IntoIterator<Item = &'a Document>) -> String {
     without(mask(text), sources.into_iter().flat_map(certain))
+}
+
+/// A rendered prompt, without the credentials of the files that it was made from.
+pub fn mask_rendered(workspace: &Workspace, text: &str, claims: &[(FileId, &FileKind)]) -> String {
+    let sources: Vec<_> = claims.iter().map(|(file, kind)| (workspace.document(*file), kind.syntax)).collect();
+    let mut shown = mask_text(text, sources.iter().map(|(document, _)| &**document));
+    // A variable is there to be substituted, so even a plain word in it is hidden.
+    for (document, syntax) in &sources {
+        let root = syntax::parse(document, *syntax).table();
+        let tables = [("prompt", "variables"), ("agent", "system_prompt_args")];
+        let variables = tables.into_iter().filter_map(|(outer, inner)| root.table(outer)?.table(inner));
+        for entry in variables.flat_map(|table| table.entries.iter()).filter(|entry| is_secret_name(&entry.key)) {
+            let value = entry.value.as_text().map_or("", |value| value.trim());
+            if value.len() >= 4 && !is_harmless(&entry.key, value) {
+                shown = shown.replace(value, MASK);
+            }
+        }
+    }
+    shown
 }
 
 /// Two versions of one file, each without the credentials of either: a fix may be what makes a key recognisable.

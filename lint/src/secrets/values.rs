@@ -70,10 +70,10 @@ pub fn url_password(address: &str) -> Option<&str> {
 /// The encoded lines of a key block, in what follows `-----BEGIN`.
 pub fn private_key(text: &str) -> Option<&str> {
     let (label, _) = head(text, 40).split_once("PRIVATE KEY-----")?;
-    let block = &text[label.len() + "PRIVATE KEY-----".len()..];
+    let block = head(&text[label.len() + "PRIVATE KEY-----".len()..], 8192);
     let is_encoded =
         |line: &&str| line.trim().bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=\\\"".contains(&byte));
-    let first = head(block, 8192).lines().next()?;
+    let first = block.lines().next().filter(|first| !first.starts_with(' '))?;
     // In a string on one line, the line ends are escapes.
     let length = first
         .find("-----END")

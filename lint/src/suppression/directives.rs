@@ -52,7 +52,8 @@ fn read(document: &Document, kind: &FileKind) -> Found {
         let before = text[..at].trim_end_matches([' ', '\t']);
         let start = text.len() - rest.trim_start_matches(' ').len();
         if keys.contains(&at) {
-            if before.ends_with('#') && !strings.holds(at) {
+            let is_read = found.directives.last().is_some_and(|last| at < last.comment.end);
+            if before.ends_with('#') && !is_read && !strings.holds(at) {
                 let line = line_around(text, at);
                 found.add(document, &strings, before.len() - 1..line.end, start..line.end.max(start));
             }
