@@ -78,6 +78,16 @@ fn project_files_draw_no_error_where_there_is_no_home() {
 }
 
 #[test]
+fn an_unreadable_folder_is_a_finding_only_where_a_host_looks() {
+    let sandbox = Sandbox::with(&[(CONFIG, MISSPELT), (".kiki/agents/team/a.md", ""), ("other/a.md", "")]);
+    sandbox.shell("chmod 0 .kiki/agents/team other").exits(0);
+    let run = sandbox.run_unprivileged("check");
+    sandbox.shell("chmod 755 .kiki/agents/team other").exits(0);
+    let run = run.exits(1).prints("warning[unreadable-file]").prints(".kiki/agents/team:1:1");
+    run.says("1 error, 1 warning").says("Skipped: `other` cannot be read");
+}
+
+#[test]
 fn watching_follows_files_and_settings() {
     let sandbox = Sandbox::with(&[(CONFIG, MISSPELT)]);
     let mut child =

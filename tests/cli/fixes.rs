@@ -2,9 +2,8 @@
 
 use std::fs::{self, Permissions};
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
-use std::os::unix::process::CommandExt;
 
-use crate::sandbox::{BINARY, CONFIG, MISSPELT, Run, Sandbox, files_under};
+use crate::sandbox::{CONFIG, MISSPELT, Run, Sandbox, files_under};
 
 /// The slip in `Files` has one right answer.
 const FAULTY: &str = "\u{feff}# 注释\r\n[prompt.overrides]\r\nFiles = []   # none yet\r\n";
@@ -101,16 +100,9 @@ fn a_write_that_is_killed_or_runs_out_of_room_loses_nothing() {
 
 #[test]
 fn a_read_only_folder_costs_only_its_own_files() {
-    const NOBODY: u32 = 65534;
     let sandbox = Sandbox::with(&[("a/config.toml", FAULTY), ("b/config.toml", FAULTY)]);
-    sandbox.shell(&format!("cp '{BINARY}' . && chmod 555 a")).exits(0);
-    let mut command = sandbox.command("./promptls check --fix");
-    // No folder is read-only to root.
-    if sandbox.root.metadata().unwrap().uid() == 0 {
-        sandbox.shell(&format!("chown -R {NOBODY}:{NOBODY} .")).exits(0);
-        command.uid(NOBODY).gid(NOBODY);
-    }
-    Run::of(&mut command, "").exits(2).says("Fixed 1 of 2 files").says("permission denied");
+    sandbox.shell("chmod 555 a").exits(0);
+    sandbox.run_unprivileged("check --fix").exits(2).says("Fixed 1 of 2 files").says("permission denied");
     assert_eq!([sandbox.read("a/config.toml"), sandbox.read("b/config.toml")], [FAULTY.to_owned(), fixed(FAULTY)]);
     sandbox.shell("chmod 755 a").exits(0);
 }

@@ -2,12 +2,14 @@
 
 use std::fs;
 use std::io::Write;
+use std::os::unix::fs::MetadataExt;
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use serde_json::Value;
 
-pub const BINARY: &str = env!("CARGO_BIN_EXE_promptls");
+const BINARY: &str = env!("CARGO_BIN_EXE_promptls");
 pub const CONFIG: &str = ".kiki/config.toml";
 pub const FORMATS: [&str; 7] = ["full", "concise", "json", "sarif", "github", "gitlab", "junit"];
 /// One error, `unknown-field`, at 2:1.
@@ -68,6 +70,18 @@ impl Sandbox {
 
     pub fn run(&self, arguments: &str) -> Run {
         self.shell(&format!("promptls {arguments}"))
+    }
+
+    /// As [`Sandbox::run`], but never as root, whom permissions do not stop.
+    pub fn run_unprivileged(&self, arguments: &str) -> Run {
+        const NOBODY: u32 = 65534;
+        self.shell(&format!("cp '{BINARY}' .")).exits(0);
+        let mut command = self.command(&format!("./promptls {arguments}"));
+        if self.root.metadata().unwrap().uid() == 0 {
+            self.shell(&format!("chown -R {NOBODY}:{NOBODY} .")).exits(0);
+            command.uid(NOBODY).gid(NOBODY);
+        }
+        Run::of(&mut command, "")
     }
 
     pub fn json(&self, arguments: &str) -> Value {

@@ -58,7 +58,7 @@ pub fn mask_text<'a>(text: &str, sources: impl IntoIterator<Item = &'a Document>
 /// A rendered prompt, without the credentials of the files that it was made from.
 pub fn mask_rendered(workspace: &Workspace, text: &str, claims: &[(FileId, &FileKind)]) -> String {
     let sources: Vec<_> = claims.iter().map(|(file, kind)| (workspace.document(*file), kind.syntax)).collect();
-    let mut shown = mask_text(text, sources.iter().map(|(document, _)| &**document));
+    let mut values = Vec::new();
     // A variable is there to be substituted, so even a plain word in it is hidden.
     for (document, syntax) in &sources {
         let root = syntax::parse(document, *syntax).table();
@@ -67,11 +67,14 @@ pub fn mask_rendered(workspace: &Workspace, text: &str, claims: &[(FileId, &File
         for entry in variables.flat_map(|table| table.entries.iter()).filter(|entry| is_secret_name(&entry.key)) {
             let value = entry.value.as_text().map_or("", |value| value.trim());
             if value.len() >= 4 && !is_harmless(&entry.key, value) {
-                shown = shown.replace(value, MASK);
+                values.push(value.to_owned());
             }
         }
     }
-    shown
+    // One may be the start of another.
+    values.sort_by_key(|value| std::cmp::Reverse(value.len()));
+    let text = values.iter().take(SOUGHT).fold(text.to_owned(), |text, value| text.replace(value, MASK));
+    mask_text(&text, sources.iter().map(|(document, _)| &**document))
 }
 
 /// Two versions of one file, each without the credentials of either: a fix may be what makes a key recognisable.

@@ -1,10 +1,12 @@
 //! One run over the given paths: every host reads its files, and their findings are merged.
 
+mod scope;
+
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use promptls_schemas::{FileKind, SHARED_FOLDERS};
-use rustc_hash::{FxHashMap, FxHashSet};
+use promptls_schemas::FileKind;
+use rustc_hash::FxHashMap;
 
 use crate::config::Policy;
 use crate::explain::{Answer, Context, Explanation, Question, RenderOptions};
@@ -40,14 +42,15 @@ impl Analysis {
         }
         let policy = Policy::new(workspace, &targets.configs);
         policy.check(workspace, &mut all);
-        let mut claims = all.claims;
+        all.findings.extend(scope::unreadable_folders(workspace, &targets));
+        let mut claims = std::mem::take(&mut all.claims);
         claims.sort_by_key(|(file, kind)| (*file, kind.host));
         claims.dedup_by_key(|(file, kind)| (*file, kind.id));
 
-        let scope = (!paths.is_empty()).then(|| scope(workspace, &targets, &policy, &all.references));
+        let scope = (!paths.is_empty()).then(|| scope::files(workspace, &targets, &policy, &all));
         let is_asked_for = |file: FileId| scope.as_ref().is_none_or(|scope| scope.contains(&file));
         let mut checked: Vec<_> = claims.iter().copied().filter(|(file, _)| is_asked_for(*file)).collect();
-        let excluded = excluded(workspace, &targets, &policy, &checked);
+        let excluded = scope::excluded(workspace, &targets, &policy, &checked);
         checked.retain(|(file, _)| !excluded.contains(file));
         let in_scope = |file: FileId| is_asked_for(file) && !excluded.contains(&file);
 
@@ -57,7 +60,7 @@ impl Analysis {
         findings.retain_mut(|finding| policy.admit(workspace, finding));
 
         let mut skipped: BTreeSet<_> = all.skipped.into_iter().map(|(_, sentence)| sentence).collect();
-        skipped.extend(skipped_folders(workspace, &targets).into_iter().chain(workspace.settings.notes.clone()));
+        skipped.extend(scope::skipped_folders(workspace, &targets).into_iter().chain(workspace.settings.notes.clone()));
         if !excluded.is_empty() {
             skipped.insert(format!("`promptls.toml` excludes {}.", count(excluded.len(), "file")));
         }
@@ -141,43 +144,6 @@ impl Analysis {
     }
 }
 
-/// The targets' files, those that they refer to, and the settings that they are checked by.
-fn scope(
-    workspace: &Workspace,
-    targets: &Targets,
-    policy: &Policy,
-    references: &[(FileId, FileId)],
-) -> FxHashSet<FileId> {
-    let mut referred: FxHashMap<FileId, Vec<FileId>> = FxHashMap::default();
-    references.iter().for_each(|(from, to)| referred.entry(*from).or_default().push(*to));
-    let mut pending: Vec<FileId> = targets.files.iter().filter_map(|place| workspace.id_of(&place.real)).collect();
-    pending.extend(policy.documents().iter().map(|document| document.id));
-    let mut scope = FxHashSet::default();
-    while let Some(file) = pending.pop() {
-        if scope.insert(file) {
-            pending.extend(referred.remove(&file).unwrap_or_default());
-        }
-    }
-    scope
-}
-
-/// The files that `promptls.toml` excludes, by their real paths or by those that they were reached by.
-fn excluded(
-    workspace: &Workspace,
-    targets: &Targets,
-    policy: &Policy,
-    files: &[(FileId, &FileKind)],
-) -> FxHashSet<FileId> {
-    if !policy.excludes_anything() {
-        return FxHashSet::default();
-    }
-    let linked = targets.files.iter().filter(|place| place.path.as_os_str() != place.real.as_os_str());
-    let linked: FxHashSet<_> =
-        linked.filter(|place| policy.excludes(&place.path)).filter_map(|place| workspace.id_of(&place.real)).collect();
-    let is_excluded = |file: &FileId| linked.contains(file) || policy.excludes(&workspace.document(*file).path);
-    files.iter().map(|(file, _)| *file).filter(is_excluded).collect()
-}
-
 /// `findings` without those that comments silence, and with those about the comments.
 fn suppress(
     workspace: &Workspace,
@@ -201,24 +167,6 @@ fn suppress(
         kept.append(&mut findings);
     }
     kept
-}
-
-fn skipped_folders(workspace: &Workspace, targets: &Targets) -> Vec<String> {
-    let show = |path: &Path| code(workspace.settings.show(path));
-    let unreadable =
-        targets.unreadable.iter().map(|(folder, cause)| format!("{} cannot be read ({cause}).", show(&folder.path)));
-    let hostless =
-        targets.sites.iter().filter(|site| !Host::ALL.iter().any(|&host| hosts::is_in_use(workspace, host, site)));
-    let shared = hostless.flat_map(|site| SHARED_FOLDERS.iter().map(|name| site.folder.join(name)));
-    let holds_a_target = |folder: &PathBuf| {
-        let roots = [folder.join("agents"), folder.join("skills")];
-        targets.files.iter().any(|file| roots.iter().any(|root| file.path.starts_with(root)))
-    };
-    let shared = shared.filter(|folder| workspace.find(folder).is_some()).filter(holds_a_target);
-    let unjudged = |folder: PathBuf| {
-        format!("{} is shared between tools and no host is in use beside it. Name one with `--host`.", show(&folder))
-    };
-    unreadable.chain(shared.map(unjudged)).collect()
 }
 
 /// Sorts the findings, merges those that say the same thing, masks credentials, and fits fixes to their files.
