@@ -85,8 +85,12 @@ impl Walker<'_> {
         };
         // Renaming onto a key that is there would make a duplicate, and the value may not suit its new key.
         let free = near.filter(|near| !is_misplaced && table.entry(near.name).is_none());
-        let suits =
-            |near: Near| shape.key(near.name).is_some_and(|key| super::alternative(&entry.value, &key.shape).is_some());
+        let suits = |near: Near| {
+            let mut faults = Vec::new();
+            let mut trial = Walker { kind: self.kind, findings: &mut faults };
+            shape.key(near.name).into_iter().for_each(|key| trial.entry(entry, key, subject));
+            faults.iter().all(|fault| fault.rule != &rules::WRONG_TYPE && fault.rule != &rules::INVALID_VALUE)
+        };
         let fix = key.correct(free.filter(|near| suits(*near)));
         self.findings.push(finding.fix(fix));
         near.map(|near| near.name)
