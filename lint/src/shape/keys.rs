@@ -63,6 +63,11 @@ impl Walker<'_> {
             (Some(foreign), _) => format!(" {}", foreign.advice),
             _ if is_misplaced => " It is a top-level key: move it above the first `[table]` header.".to_owned(),
             (_, Some(_)) => suggestion(near, ""),
+            _ if shape.key("fields").is_some()
+                && matches!(key.split('.').next(), Some("system" | "tool" | "delegation")) =>
+            {
+                " Field ids go one level down, under `fields`.".to_owned()
+            }
             _ if shape.unknown == Unknown::Tolerated => return None,
             _ => format!(
                 "{} The keys here are {}.",

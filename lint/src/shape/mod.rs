@@ -1,5 +1,6 @@
 //! The one walker that checks a tree against the tables in `schemas`.
 
+mod advice;
 mod describe;
 mod keys;
 
@@ -8,9 +9,9 @@ use promptls_schemas::shape::{Blank, Key, Meaning, Shape, Text as TextShape};
 use promptls_schemas::{FileKind, Syntax};
 
 use crate::document::ReadFault;
-use crate::syntax::{self, Node, Style, Text, js_trim};
-use crate::wording::{self, code, full_width_note, nearest, suggestion};
-use crate::{Document, Finding, Fix, Span, limits, rules};
+use crate::syntax::{self, Node, Text, js_trim};
+use crate::wording::{self, code, full_width_note, nearest};
+use crate::{Document, Finding, Span, limits, rules};
 
 /// Everything that a file's kind alone can find: encoding, syntax and shape. Callers keep it in a memo.
 pub fn check_file(document: &Document, kind: &FileKind) -> Vec<Finding> {
@@ -117,9 +118,9 @@ impl Walker<'_> {
             (Shape::Words(words), Node::Text(text)) if !words.contains(&&**text) => {
                 let near = nearest(text, words.iter().copied());
                 let fault = format!("must be {}, not {}", expected(declared, self.kind.syntax), code(text));
-                let advice = suggestion(near, "") + &full_width_note(text);
+                let (advice, fix) = advice::for_word(text, near, declared);
                 let finding = self.fault(&rules::INVALID_VALUE, text.span, subject, &fault, &advice);
-                self.findings.push(finding.fix(text.correct(near)));
+                self.findings.push(finding.fix(fix));
             }
             (&Shape::Number { min, max, whole }, _)
                 if node
@@ -178,7 +179,7 @@ impl Walker<'_> {
     fn text(&mut self, text: &Text, shape: &TextShape, subject: Subject, is_key: bool) {
         let value = if shape.blank == Blank::NotBlank { js_trim(text) } else { text };
         let fault = match shape.pattern {
-            _ if value.is_empty() && shape.blank != Blank::Allowed => "may not be empty".to_owned(),
+            _ if value.is_empty() && shape.blank != Blank::Allowed => "must have text".to_owned(),
             Some(pattern) if !(pattern.test)(value) && is_key => format!("must be {}", pattern.expected),
             Some(pattern) if !(pattern.test)(value) => format!("must be {}, not {}", pattern.expected, code(value)),
             _ => return,
@@ -192,7 +193,7 @@ impl Walker<'_> {
         let fault = format!("must be {}, not {}", expected(shape, syntax), type_name(node, syntax));
         let is_short = !matches!(node, Node::Table(_) | Node::List(..) | Node::Null(_));
         let span = if is_short { node.span() } else { subject.place };
-        let (advice, fix) = retype(node, shape, syntax);
+        let (advice, fix) = advice::for_type(node, shape, syntax);
         let finding = self.fault(&rules::WRONG_TYPE, span, subject, &fault, &advice);
         self.findings.push(finding.fix(fix));
     }
@@ -204,52 +205,5 @@ impl Walker<'_> {
         };
         let message = format!("{} {fault}, so {outcome}.{advice}", subject.title(self.kind.syntax));
         Finding::new(rule, span, message).warning_if(subject.lenient)
-    }
-}
-
-/// Advice and a fix for a value whose spelling gave it a type that its author did not mean.
-fn retype(node: &Node, shape: &Shape, syntax: Syntax) -> (String, Option<Fix>) {
-    let accepts = |node: Node| alternative(&node, shape).is_some();
-    let span = node.span();
-    let takes_off = |shape: &Shape| match shape {
-        Shape::Words(words) => words.contains(&"off"),
-        Shape::Text(text) => text.meaning == Some(Meaning::Recipe),
-        _ => false,
-    };
-    match node {
-        Node::Bool(_, false) if shape.alternatives().iter().any(takes_off) => {
-            (" To switch it off, write `\"off\"`.".to_owned(), Some(Fix::safe("Write `\"off\"`", span, "\"off\"")))
-        }
-        Node::Bool(..) | Node::Integer(..) | Node::Float(..) | Node::Date(_)
-            if matches!(alternative(&Node::Text(Text::at(span, "")), shape), Some(Shape::Text(_))) =>
-        {
-            let quote = Fix::safe("Quote the value", span.before(), "\"").and(span.after(), "\"");
-            // `false` may be meant to switch something off, which the word would not do.
-            (" If it is text, put it in quotes.".to_owned(), Some(quote.safe_if(node.as_bool().is_none())))
-        }
-        Node::Text(text) if text.style != Style::Block => {
-            let literal = match text.to_lowercase().as_str() {
-                "true" | "yes" | "on" if accepts(Node::Bool(span, true)) => "true".to_owned(),
-                "false" | "no" | "off" if accepts(Node::Bool(span, false)) => "false".to_owned(),
-                number
-                    if number.parse::<u32>().is_ok()
-                        && !number.starts_with(['0', '+'])
-                        && accepts(Node::Integer(span, 0)) =>
-                {
-                    number.to_owned()
-                }
-                _ if syntax == Syntax::Toml && matches!(shape, Shape::List { item: Shape::Text(_), .. }) => {
-                    let wrap = Fix::safe("Make it a list", span.before(), "[").and(span.after(), "]");
-                    return (" Put it in brackets.".to_owned(), Some(wrap));
-                }
-                _ => return (full_width_note(text), None),
-            };
-            (
-                format!(" Write `{literal}`, without quotes."),
-                Some(Fix::safe(format!("Write `{literal}`"), span, literal)),
-            )
-        }
-        Node::Null(_) => (" Give it a value, or remove the key.".to_owned(), None),
-        _ => (String::new(), None),
     }
 }

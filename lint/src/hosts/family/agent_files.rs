@@ -185,12 +185,10 @@ impl Name {
         let lower = self.text.to_lowercase();
         let words: Vec<&str> =
             lower.split(|part: char| !part.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
-        let fix = self
-            .written
-            .as_ref()
-            .filter(|_| !words.is_empty() && lower.is_ascii())
-            .map(|written| written.replace_with(&words.join("-")));
-        Some(Finding::new(&rules::INVALID_VALUE, self.span, message).fix(fix))
+        let valid = Some(words.join("-")).filter(|valid| !valid.is_empty() && lower.is_ascii());
+        let advice = valid.as_ref().map(|valid| format!(" {} would do.", code(valid))).unwrap_or_default();
+        let fix = self.written.as_ref().zip(valid).map(|(written, valid)| written.replace_with(&valid));
+        Some(Finding::new(&rules::INVALID_VALUE, self.span, message + &advice).fix(fix))
     }
 }
 

@@ -133,7 +133,7 @@ impl Loader<'_> {
                 "A backslash inside double quotes made a control character; write `/`."
             }
             text if text.contains(['*', '?']) || text.starts_with(['~', '$']) => {
-                "Wildcards, `~` and variables are not expanded."
+                "Wildcards, `~` and variables are not expanded; write the plain path from that folder."
             }
             text if text.contains(' ') && !text.contains('/') && !text.ends_with(".md") && !text.ends_with(".toml") => {
                 "A plain string here is a path; for the text itself, write `{ text = \"...\" }`."

@@ -57,6 +57,19 @@ fn describe_at(document: &Document, tokens: &Tokens, error: &ParseError, line: R
         let fix = straighten(document, line);
         return SyntaxError { advice, fix, ..SyntaxError::new(document, range, "This line is not valid TOML") };
     }
+    let unclosed = tokens.all.iter().map(|token| (token.kind(), range_of(tokens, token))).find(|(kind, range)| {
+        let (quote, rest) = document.text[range.clone()].split_at_checked(1).unwrap_or_default();
+        matches!(kind, TokenKind::BasicString | TokenKind::LiteralString)
+            && line.contains(&range.start)
+            && !rest.ends_with(quote)
+    });
+    if let Some((_, string)) = unclosed {
+        let advice = format!(
+            "End it with `{}` on this line; longer text needs triple quotes.",
+            &document.text[string.start..=string.start]
+        );
+        return SyntaxError::new(document, string.start..line.end, "This string is never closed").advise(&advice);
+    }
     let faulty = faulty_range(tokens, error);
     let range = faulty.start.min(line.end)..faulty.end.min(line.end);
     let described = SyntaxError::new(document, range, format!("Invalid TOML ({})", error.description()));

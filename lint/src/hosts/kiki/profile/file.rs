@@ -162,7 +162,8 @@ fn check_body(document: &Document, table: &Table, mode: Option<&Node>, keys: &mu
             }
         }
         // The mode may be `inherit`, misspelt or on a broken line.
-        mode if table.damaged || mode.is_some_and(|mode| !matches!(&**mode, "replace" | "prepend" | "append")) => {}
+        _ if table.damaged
+            || mode.is_some_and(|mode| !["replace", "prepend", "append"].iter().any(|word| mode.is_word(word))) => {}
         _ => keys.findings.extend(agent_files::empty_body(document, keys.kind)),
     }
 }

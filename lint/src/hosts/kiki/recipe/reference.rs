@@ -115,11 +115,12 @@ impl Loader<'_> {
         }
         let meant = match reference.eq_ignore_ascii_case("off") {
             true => Some("off".to_owned()),
-            false => {
-                self.workspace.find(&start.join(&*reference).join("recipe.toml")).map(|_| format!("./{}", &*reference))
-            }
+            false => ["./", "./recipes/", "../recipes/"]
+                .into_iter()
+                .map(|folder| format!("{folder}{}", &*reference))
+                .find(|path| self.workspace.find(&paths::join(start, path).join("recipe.toml")).is_some()),
         };
-        let near = meant.as_deref().map(|name| Near { name, certain: true });
+        let near = meant.as_deref().map(|name| Near { name, certain: !name.contains("recipes/") });
         let advice = suggestion(near, "Write a path that starts with `./`, or the UUID of an installed Recipe.");
         let message =
             format!("{} is read as an installation id, and those are UUIDs, so {FAILS}.{advice}", code(&reference));
