@@ -53,12 +53,12 @@ impl Project {
     }
 
     pub fn analysis(&self) -> Option<&Analysis> {
-        let run = || {
-            // A client may open any URI, and a folder would be walked.
-            let files = self.files.iter().filter(|path| self.workspace.find_folder(path).is_none());
-            Analysis::run(&self.workspace, &files.cloned().collect::<Vec<_>>())
-        };
-        self.analysis.get_or_init(|| guarded(run)).as_ref()
+        self.analysis.get_or_init(|| guarded(|| Analysis::run(&self.workspace, &self.targets()))).as_ref()
+    }
+
+    /// A client may open any URI, and a folder would be walked.
+    pub fn targets(&self) -> Vec<PathBuf> {
+        self.files.iter().filter(|path| self.workspace.find_folder(path).is_none()).cloned().collect()
     }
 
     pub fn view<'a>(&'a self, path: &Path, context: &'a Context) -> Option<View<'a>> {

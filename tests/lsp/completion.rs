@@ -119,7 +119,12 @@ fn paths_come_from_the_folder_that_the_host_uses() {
 
 #[test]
 fn prose_and_comments_get_nothing() {
-    let places =
-        [at(PROFILE, "Review █for"), at(PROFILE, "Reviews█"), at(CONFIG, "You █work"), changed(CONFIG, "\n", " # █\n")];
+    let places = [
+        at(PROFILE, "Review █for"),
+        at(PROFILE, "Reviews█"),
+        at(CONFIG, "You █work"),
+        changed(RECIPE, "[options", "fields.'system.coding' = 'Be █brief'\n[options"),
+        changed(CONFIG, "\n", " # █\n"),
+    ];
     assert_eq!(places.map(labels).concat(), [""; 0]);
 }

@@ -33,6 +33,21 @@ fn users_own_names_change_in_every_file() {
 }
 
 #[test]
+fn unopened_files_change_in_each_root_that_shares_the_home() {
+    let (config, profile) = ("[models.█fast]\nmodel = 'k2'\n", "---\ndescription: A\nmodel_alias: fast\n---\nWork.\n");
+    let names = ["one/.kiki/agents/a.md", "two/.kiki/agents/a.md", "own/.kiki/agents/a.md"];
+    let own_home =
+        [("own/promptls.toml", "homes.kiki = 'home'"), ("own/home/config.toml", "[models.fast]\nmodel = 'k2'")];
+    let files = [&names.map(|name| (name, profile))[..], &own_home, &[(CONFIG, config)]].concat();
+    let mut editor = Editor::with(&files, |params, home| {
+        let folder = |name| json!({"uri": url::Url::from_file_path(home.join(name)).unwrap().as_str(), "name": name});
+        params["workspaceFolders"] = json!(["one", "two", "own"].map(folder));
+    });
+    rename(&mut editor, "quick");
+    assert_eq!(names.map(|name| editor.text(name).contains("quick")), [true, true, false]);
+}
+
+#[test]
 fn a_new_name_gets_the_quotes_that_each_place_needs() {
     let config = "default_model = 'a█'\r\n[models]\r\na.model = \"k2\"\r\n\"\\u0061\".provider = \"p\" # a\r\n[models.'a'.prompt_overrides]\r\n";
     let mut editor =

@@ -6,12 +6,17 @@ pub mod commands;
 mod completion;
 mod navigation;
 
+use std::path::PathBuf;
+
 use promptls_lint::editor::View;
+use promptls_lint::workspace::targets::Site;
+use promptls_lint::{Analysis, Host};
 use tower_lsp::jsonrpc::{Error, ErrorCode};
 use tower_lsp::lsp_types::{MarkupContent, MarkupKind, TextDocumentPositionParams, Url};
 
 use crate::locator::Locator;
 use crate::options::Feature;
+use crate::project::Project;
 use crate::session::Session;
 use crate::uri;
 
@@ -27,6 +32,24 @@ impl Session {
         let (view, locator) = self.view(feature, &at.text_document.uri)?;
         let offset = locator.offset(&view.document, at.position);
         Some((view, locator, offset))
+    }
+
+    /// Asks about a name whose uses may lie in any root that shares this file's homes, open or not.
+    fn across_roots<T>(&self, view: View, ask: impl FnOnce(View) -> T) -> T {
+        let workspace = view.workspace;
+        let shares_homes = |project: &Project| project.workspace.settings.homes == workspace.settings.homes;
+        let open = self.projects.iter().filter(|project| shares_homes(project)).flat_map(Project::targets);
+        let mut paths: Vec<PathBuf> = open.collect();
+        for root in self.roots().iter().filter(|root| shares_homes(&self.passing_project(root, Vec::new()))) {
+            let project = Site::at(workspace, root.clone());
+            let folders =
+                Host::ALL.map(Host::folder).into_iter().chain([".agents"]).map(|name| project.project.join(name));
+            paths.extend(folders.filter(|folder| !project.is_user_home && workspace.find_folder(folder).is_some()));
+        }
+        if self.project_of(&view.path).is_some_and(|own| own.targets() == paths) {
+            return ask(view);
+        }
+        ask(View { analysis: &Analysis::run(workspace, &paths), ..view })
     }
 }
 

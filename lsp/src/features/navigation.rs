@@ -21,7 +21,7 @@ impl Session {
 
     pub fn references(&self, params: ReferenceParams) -> Option<Vec<Location>> {
         let (view, locator, offset) = self.view_at(Feature::Navigation, &params.text_document_position)?;
-        let spans = view.references(offset, params.context.include_declaration);
+        let spans = self.across_roots(view, |view| view.references(offset, params.context.include_declaration));
         Some(spans.into_iter().map(|span| locator.location(span)).collect())
     }
 
@@ -48,7 +48,7 @@ impl Session {
         let Some((view, locator, offset)) = self.view_at(Feature::Rename, &params.text_document_position) else {
             return Ok(None);
         };
-        let edits = view.rename(offset, &params.new_name).map_err(refusal)?;
+        let edits = self.across_roots(view, |view| view.rename(offset, &params.new_name)).map_err(refusal)?;
         Ok(edits.map(|edits| locator.workspace_edit(&edits, None)))
     }
 }

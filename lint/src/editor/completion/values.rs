@@ -19,6 +19,7 @@ impl Site<'_> {
             let literal = |word: &str| self.raw(self.cursor.token.clone(), word, Kind::Word, String::new());
             let whole = |(name, kind, documentation): Offer| self.spelt(&name, false, kind, documentation);
             match shape {
+                Shape::Bool | Shape::False if self.cursor.quote(self.text).is_some() => {}
                 Shape::Bool => found.extend(["true", "false"].map(literal)),
                 Shape::False => found.push(literal("false")),
                 Shape::CommaList(item) => {
