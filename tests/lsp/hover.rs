@@ -8,7 +8,7 @@ fn a_field_shows_its_value_and_its_chain() {
     let hover = at(PROFILE, "system.lang█uage").hover();
     let parts = [
         "**system.language** · ",
-        "Effective for agent `reviewer`, model `fast`",
+        "Effective for agent `reviewer`, model `fast`, position",
         "```text\nReply in German.\n```",
         "Precedence, highest first:",
         "1. **effective** · profile",

@@ -30,7 +30,12 @@ impl View<'_> {
     /// What `check` finds in this file, and then the hints that depend on the context.
     pub fn findings(&self) -> Vec<Finding> {
         let own = self.analysis.findings.iter().filter(|finding| finding.span.file == self.document.id);
-        own.cloned().chain(self.shadowed()).collect()
+        let mut hints = self.shadowed();
+        // An editor shows a label beside its file's name, which the label would only repeat.
+        let winners =
+            hints.iter_mut().flat_map(|hint| &mut hint.labels).filter(|label| label.message.starts_with("shadowed by"));
+        winners.for_each(|winner| winner.message = "this value wins".to_owned());
+        own.cloned().chain(hints).collect()
     }
 
     fn shadowed(&self) -> Vec<Finding> {

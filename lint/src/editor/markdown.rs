@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use promptls_schemas::Syntax;
-use promptls_schemas::shape::Key;
+use promptls_schemas::shape::{Key, Meaning};
 
 use crate::explain::{Explanation, Link, Status};
 use crate::hosts::Referent;
@@ -29,8 +29,9 @@ impl Writer<'_> {
         let title = format!("**{}**", escape(name));
         let mut blocks = vec![if summary.is_empty() { title } else { format!("{title} · {summary}") }];
 
-        let context: Vec<_> =
-            explanation.context.iter().map(|(what, value)| format!("{what} {}", code(value))).collect();
+        // A hover has few lines, and nearly everyone's executor is this one.
+        let context = explanation.context.iter().filter(|(what, value)| (*what, &**value) != ("executor", "native"));
+        let context: Vec<_> = context.map(|(what, value)| format!("{what} {}", code(value))).collect();
         let context = if context.is_empty() { String::new() } else { format!(" for {}", context.join(", ")) };
         let verdict = format!("{}{}{context}", status.id()[..1].to_uppercase(), &status.id()[1..]);
         let reason = explanation.reason.as_ref().map(|reason| format!(" {reason}")).unwrap_or_default();
@@ -60,13 +61,22 @@ impl Writer<'_> {
     }
 
     pub fn referent(&self, mention: &Mention, referent: &Referent) -> String {
-        let title = code(&mention.name);
-        let described = Some(&referent.description).filter(|description| !description.is_empty());
-        let mut blocks = vec![described.map_or(title.clone(), |description| format!("{title} · {description}"))];
-        blocks.extend(referent.value.iter().map(|value| self.value(value)));
-        let elsewhere = referent.definition.filter(|definition| *definition != mention.name.span);
-        blocks.extend(elsewhere.map(|definition| format!("Defined in {}", self.place(definition))));
-        blocks.join("\n\n")
+        let mut title = code(&mention.name);
+        if !referent.description.is_empty() {
+            title += &format!(" · {}", referent.description);
+        }
+        let mut elsewhere = referent.definition.filter(|definition| *definition != mention.name.span);
+        // Where the description names the file, that name is the link.
+        if let Some(definition) = elsewhere
+            && let Some((before, after)) = title.rsplit_once(&code(self.path(definition)))
+            && !before.is_empty()
+            && mention.meaning == Meaning::Path
+        {
+            (title, elsewhere) = (format!("{before}{}{after}", self.place(definition)), None);
+        }
+        let value = referent.value.iter().map(|value| self.value(value));
+        let place = elsewhere.map(|definition| format!("Defined in {}", self.place(definition)));
+        [title].into_iter().chain(value).chain(place).collect::<Vec<_>>().join("\n\n")
     }
 
     fn link(&self, link: &Link, asked: Option<&Mention>) -> String {
@@ -87,7 +97,11 @@ impl Writer<'_> {
         let document = self.workspace.document(span.file);
         let line = document.line_index(span.start()) + 1;
         let url = (self.link_to)(&document.path).replace('(', "%28").replace(')', "%29");
-        format!("[{}:{line}]({url}#L{line})", escape(&self.workspace.settings.show(&document.path)))
+        format!("[{}:{line}]({url}#L{line})", escape(&self.path(span)))
+    }
+
+    fn path(&self, span: Span) -> String {
+        self.workspace.settings.show(&self.workspace.document(span.file).path)
     }
 
     fn value(&self, value: &str) -> String {
