@@ -9,6 +9,7 @@ local home = user .. '/.kiki'
 vim.fn.mkdir(user, 'p')
 assert(vim.system({ 'cp', '-R', plugin .. '/../../fixtures/kiki-home', home }):wait().code == 0)
 vim.env.HOME, vim.env.KIKI_HOME = user, nil
+-- Leave 'columns' alone: under -l, Neovim 0.12 then draws outside its screen buffer and may crash.
 vim.o.swapfile, vim.o.showmode = false, false
 
 local notices = {}
@@ -159,7 +160,7 @@ test('a change of context changes the hover, which lists six layers', function()
   vim.cmd('Promptls context agent=reviewer model=fast')
   assert(require('promptls').status() == 'agent=reviewer model=fast')
   local text = holds(hover(), 'for agent `reviewer`, model `fast`', '1. **effective**')
-  local sources = vim.iter(text:gmatch('\n%d%. [^\n]-([%w.]+):%d+%]')):join(' ')
+  local sources = vim.iter(text:gmatch('\n%d%. [^\n]-([%w.]+):%d+')):join(' ')
   assert(sources == 'reviewer.md reviewer.md recipe.toml recipe.toml config.toml config.toml', text)
 end)
 
@@ -184,7 +185,7 @@ test('explain follows edits and the context, and its links open', function()
   keys('ggO# 新的一行<Esc>')
   vim.cmd('Promptls context agent=reviewer')
   eventually(function()
-    holds(view('explain'), '**system.language**', 'for agent `reviewer`', ('config.toml:%d]'):format(line + 1))
+    holds(view('explain'), '**system.language**', 'for agent `reviewer`', ('config.toml:%d '):format(line + 1))
   end)
   vim.cmd.wincmd('l')
   assert(vim.fn.search('reviewer.md:') > 0)

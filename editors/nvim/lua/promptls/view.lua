@@ -11,13 +11,35 @@ local marks = vim.api.nvim_create_namespace('promptls')
 ---@type table<string, integer> The buffer of each kind of view.
 local buffers = {}
 
---- Opens the link on the cursor's line, such as `file:///a/config.toml#L21`, in the window before this one.
-local function follow_link()
-  local uri, line = vim.api.nvim_get_current_line():match('%]%(<?(file:[^#]+)#L?(%d+)')
-  if uri then
+---@type table<integer, lsp.Location> The source that each line of the explanation names.
+local sources = {}
+
+--- Moves links such as `[a.toml:21](file:///a.toml#L21)` out of the text and into `sources`.
+--- Neovim could hide their addresses, but would still wrap lines as if they were there.
+---@param lines string[]
+local function extract_links(lines)
+  sources = {}
+  local fence
+  for row, text in ipairs(lines) do
+    local before, label, uri, line, after = text:match('^(.-)%[(.-)%]%((file:[^#]+)#L(%d+)%)(.*)$')
+    if fence then
+      fence = text ~= fence and fence or nil
+    elseif uri then
+      local start = { line = tonumber(line) - 1, character = 0 }
+      sources[row] = { uri = uri, range = { start = start, ['end'] = start } }
+      lines[row] = before .. label .. after
+    else
+      fence = text:match('^```+')
+    end
+  end
+end
+
+--- Opens the source on the cursor's line, in the window before this one.
+local function open_source()
+  local source = sources[vim.fn.line('.')]
+  if source then
     vim.cmd.wincmd('p')
-    local start = { line = tonumber(line) - 1, character = 0 }
-    vim.lsp.util.show_document({ uri = uri, range = { start = start, ['end'] = start } }, 'utf-8', { focus = true })
+    vim.lsp.util.show_document(source, 'utf-8', { focus = true })
   end
 end
 
@@ -35,7 +57,7 @@ local function open(kind)
     vim.bo[buffer].filetype = 'markdown'
     vim.keymap.set('n', 'q', '<Cmd>close<CR>', { buffer = buffer, desc = 'Close' })
     if kind == 'explain' then
-      vim.keymap.set('n', '<CR>', follow_link, { buffer = buffer, desc = 'Open the source on this line' })
+      vim.keymap.set('n', '<CR>', open_source, { buffer = buffer, desc = 'Open the source on this line' })
     end
   end
   if vim.fn.bufwinid(buffer) == -1 then
@@ -62,8 +84,12 @@ local function track(kind, about, text, fetch)
   ---@type promptls.Show
   local function show(latest)
     if vim.api.nvim_buf_is_valid(buffer) then
+      local lines = vim.split(latest, '\r?\n')
+      if kind == 'explain' then
+        extract_links(lines)
+      end
       vim.bo[buffer].modifiable = true
-      vim.api.nvim_buf_set_lines(buffer, 0, -1, false, vim.split(latest, '\r?\n'))
+      vim.api.nvim_buf_set_lines(buffer, 0, -1, false, lines)
       vim.bo[buffer].modifiable = false
     end
   end
