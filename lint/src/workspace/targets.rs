@@ -189,6 +189,7 @@ impl Walk {
         let mut route = route.clone();
         route.follows_links |= is_home || is_agent_folder(folder.name()) || holds("config.toml");
         route.entered.extend(folder.is_link.then(|| folder.real.clone()));
+        walk.sites.extend(holds(".git").then(|| folder.path.to_path_buf()));
         if holds(".gitignore") {
             route.read_ignores(workspace, &folder.path);
         }
