@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 use self::frontmatter::Role;
 use crate::explain::Answer;
 use crate::hosts::Report;
-use crate::hosts::kimi_cli::{KimiCli, is_spec};
+use crate::hosts::kimi_cli::{KimiCli, is_spec, located};
 use crate::wording::{code, count};
 use crate::{Finding, Span, Workspace, rules};
 
@@ -55,10 +55,7 @@ pub fn convert(workspace: &Workspace, spec: &Path) -> Answer<Migration> {
     match errors.first() {
         Some(_) if !is_spec(&workspace.read(&place)) => return Err(format!("{shown} is not a Kimi CLI spec.")),
         Some(first) => {
-            let document = workspace.document(first.span.file);
-            let (path, line) = (workspace.settings.show(&document.path), document.line_index(first.span.start()) + 1);
-            let (number, message) = (count(errors.len(), "error"), &first.message);
-            return Err(format!("{shown} has {number} to mend first. {}: {message}", code(format!("{path}:{line}"))));
+            return Err(format!("{shown} has {} to mend first. {}", count(errors.len(), "error"), located(workspace, first)));
         }
         None => {}
     }

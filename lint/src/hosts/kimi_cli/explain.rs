@@ -176,10 +176,7 @@ fn link(agent: Agent, file: &SpecFile, entry: &Entry) -> Link {
 /// Why the host cannot resolve this spec, a sentence each.
 pub fn blockers(workspace: &Workspace, agent: Agent) -> Vec<String> {
     let show = |file: &SpecFile| code(workspace.settings.show(&file.place.path));
-    let first_error = |file: &SpecFile| {
-        let error: &Finding = file.spec().findings.iter().find(|finding| finding.is_error())?;
-        Some(format!("{}, line {}: {}", show(file), file.document.line_index(error.span.start()) + 1, error.message))
-    };
+    let first_error = |file: &SpecFile| Some(located(workspace, file.spec().findings.iter().find(|found| found.is_error())?));
     let mut blockers: Vec<String> = agent.chain().filter_map(first_error).collect();
     if blockers.is_empty() && !matches!(agent.file().origin, Origin::Nothing | Origin::Default) {
         blockers.extend(
@@ -187,6 +184,13 @@ pub fn blockers(workspace: &Workspace, agent: Agent) -> Vec<String> {
         );
     }
     blockers
+}
+
+/// A finding as one sentence that starts with its place.
+pub fn located(workspace: &Workspace, finding: &Finding) -> String {
+    let document = workspace.document(finding.span.file);
+    let (path, line) = (workspace.settings.show(&document.path), document.line_index(finding.span.start()) + 1);
+    format!("{}: {}", code(format!("{path}:{line}")), finding.message)
 }
 
 /// Which of the skills that share a name the host keeps.

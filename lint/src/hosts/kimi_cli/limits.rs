@@ -15,10 +15,13 @@ pub const BRANCHES: usize = 1_000;
 /// Operators, filters and calls in one tag.
 pub const OPERATORS: usize = 500;
 
-pub const TAG_BYTES: usize = 1 << 20;
+pub const TAG_BYTES: usize = 256 << 10;
 
 /// Tags in one file.
 pub const TAGS: usize = 200_000;
+
+/// Names, literals and symbols in all the tags of one file.
+pub const TOKENS: usize = 500_000;
 
 /// Tags and operations visited while following one agent's template through its includes, loops and macros.
 pub const CHECK_STEPS: usize = 2_000_000;
@@ -31,7 +34,7 @@ pub const FUEL_PER_OPERATION: u64 = 2_000;
 pub const UNROLLED_ROUNDS: usize = 32;
 
 /// Instructions in one rendering. Each 64 bytes that are built count as one.
-pub const RENDER_FUEL: u64 = 3_000_000;
+pub const RENDER_FUEL: u64 = 2_000_000;
 
 pub const OUTPUT_BYTES: usize = 16 << 20;
 

@@ -23,6 +23,7 @@ pub(crate) mod template;
 use std::sync::Arc;
 
 pub(crate) use self::check::meant_tool;
+pub(crate) use self::explain::located;
 use self::graph::Graph;
 use self::prompt::Prompts;
 pub use self::recognise::is_spec;

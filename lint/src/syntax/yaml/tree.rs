@@ -241,7 +241,7 @@ impl<'a> Builder<'a> {
     fn check_python_plain(&mut self, value: &str, range: Range<usize>, tag: Option<&str>) {
         let is_in_flow = self.open.last().is_some_and(|open| open.is_flow);
         let is_key = self.open.last().is_some_and(|open| open.is_mapping && open.items.len() % 2 == 0);
-        if is_in_flow && (value.contains('?') || value.starts_with(':')) {
+        if is_in_flow && (value.contains('?') && !value.starts_with('?') || value.starts_with(':')) {
             let fault = "Inside brackets, an unquoted YAML value cannot hold `?` or start with `:`";
             self.refuse(range, fault, "If the value is text, put all of it in quotes.");
         } else if matches!(value, "=" | "<<") && !is_key && tag.is_none() {

@@ -93,7 +93,7 @@ impl<'a> Check<'a> {
                 self.report.push(Finding::new(&rules::INHERITANCE_CYCLE, written.span, message));
             }
             Origin::TooDeep
-                if graph.files[base].origin != Origin::TooDeep || !file.is_only_base || agent.index == 0 =>
+                if !file.is_only_base || agent.index == 0 && graph.runnable().next().is_none() =>
             {
                 let message = format!(
                     "This spec has more than {} bases, so promptls stopped following them. Shorten the chain.",

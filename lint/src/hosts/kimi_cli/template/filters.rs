@@ -5,12 +5,13 @@ use std::path::PathBuf;
 use std::sync::{Arc, LazyLock};
 
 use minijinja::syntax::SyntaxConfig;
-use minijinja::value::{Kwargs, Object, ObjectRepr, Tuple, ValueKind, from_args};
+use minijinja::value::{Kwargs, Object, ObjectRepr, ValueKind};
 use minijinja::{AutoEscape, Environment, Error, ErrorKind, State, UndefinedBehavior, Value};
 
+use super::methods::{method, pad};
 use crate::hosts::kimi_cli::{limits, python};
 
-type Outcome<T = Value> = Result<T, Error>;
+pub type Outcome<T = Value> = Result<T, Error>;
 
 pub fn environment() -> &'static Environment<'static> {
     static ENVIRONMENT: LazyLock<Environment> = LazyLock::new(|| {
@@ -24,7 +25,9 @@ pub fn environment() -> &'static Environment<'static> {
         environment.add_function("joiner", minijinja_contrib::globals::joiner);
         environment.add_filter("striptags", minijinja_contrib::filters::striptags);
         environment.add_filter("filesizeformat", minijinja_contrib::filters::filesizeformat);
-        environment.add_filter("_modulo", modulo);
+        environment.add_filter("_bounded", |state: &State, value: Value, is_stored: Option<bool>| {
+ weigh(state, &value, 0, is_stored.is_some()).map(|()| value) });
+environment.add_filter("_modulo", modulo);
         environment.add_filter("_divide", divide);
         environment.add_filter("center", |state: &State, text: String, width: Option<usize>| {
             pad(state, &text, "center", width.unwrap_or(80), ' ')
@@ -75,8 +78,24 @@ fn invalid(detail: &'static str) -> Error {
 }
 
 /// Pays for text that is about to be built.
-fn spend(state: &State, bytes: usize) -> Outcome<()> {
+pub fn spend(state: &State, bytes: usize) -> Outcome<()> {
     state.consume_fuel(bytes as u64 / 64)
+}
+
+/// Pays for all that a value holds. Without that, lists that share their parts could double for free at each step, and
+/// a namespace that is stored in one could hold itself.
+fn weigh(state: &State, value: &Value, depth: usize, is_stored: bool) -> Outcome<()> {
+    state.consume_fuel(1 + value.as_str().map_or(0, |text| text.len() as u64 / 64))?;
+    let below = |item: Value| weigh(state, &item, depth + 1, is_stored);
+    match value.kind() {
+        _ if depth > limits::TEMPLATE_NESTING => Err(invalid("the value is too large")),
+        ValueKind::Map if is_stored && value.as_object().is_some_and(|map| map.type_name().ends_with("Namespace")) => {
+            Err(invalid("a namespace is stored in a namespace"))
+        }
+        ValueKind::Map => value.try_iter()?.try_for_each(|key| below(value.get_item(&key)?).and(below(key))),
+        ValueKind::Seq | ValueKind::Iterable if value.len().is_some() => value.try_iter()?.try_for_each(below),
+        _ => Ok(()),
+    }
 }
 
 fn number(value: &Value) -> Option<f64> {
@@ -125,7 +144,7 @@ fn title(text: String) -> String {
     words.map(capitalised).collect()
 }
 
-fn capitalised(word: &str) -> String {
+pub fn capitalised(word: &str) -> String {
     let (first, rest) = word.split_at(word.ceil_char_boundary(1));
     first.to_uppercase() + &rest.to_lowercase()
 }
@@ -165,57 +184,12 @@ fn to_json(state: &mut State, value: Value, indent: Option<Value>, keywords: Kwa
             _ => Ok(value.clone()),
         }
     }
-    let value = sorted(state, &value, 0)?;
+    let width = indent.clone().or(keywords.peek("indent")?).and_then(|width| width.as_usize());
+if width.is_some_and(|width| width > 16) { return Err(invalid("the indentation is too large")); }
+weigh(state, &value, 0, false)?;
+let value = sorted(state, &value, 0)?;
     let json = minijinja::filters::tojson(&value, indent, keywords)?.to_string();
     let unit = |unit: u16| if unit < 0x80 { char::from(unit as u8).to_string() } else { format!("\\u{unit:04x}") };
     Ok(Value::from_safe_string(json.encode_utf16().map(unit).collect()))
 }
 
-fn pad(state: &State, text: &str, how: &str, width: usize, fill: char) -> Outcome<String> {
-    spend(state, width.saturating_mul(fill.len_utf8()))?;
-    let missing = width.saturating_sub(text.chars().count());
-    let left = match how {
-        "ljust" => 0,
-        "center" => missing / 2 + (missing & width & 1),
-        _ => missing,
-    };
-    let (sign, text) = text.split_at(usize::from(how == "zfill" && text.starts_with(['+', '-'])));
-    let filling = |count: usize| fill.to_string().repeat(count);
-    Ok(format!("{sign}{}{text}{}", filling(left), filling(missing - left)))
-}
-
-fn method(state: &mut State, receiver: &Value, name: &str, arguments: &[Value]) -> Outcome {
-    let fallback = |state| minijinja_contrib::pycompat::unknown_method_callback(state, receiver, name, arguments);
-    let Some(text) = receiver.as_str() else { return fallback(state) };
-    spend(state, text.len())?;
-    let first = || from_args::<(&str,)>(arguments).map(|(first,)| first);
-    let triple = |parts: [&str; 3]| Value::from(Tuple::from(parts.map(Value::from).to_vec()));
-    Ok(match name {
-        "removeprefix" => text.strip_prefix(first()?).unwrap_or(text).into(),
-        "removesuffix" => text.strip_suffix(first()?).unwrap_or(text).into(),
-        "title" => {
-            let words = text.split_inclusive(|part: char| !part.is_lowercase() && !part.is_uppercase());
-            words.map(capitalised).collect::<String>().into()
-        }
-        "casefold" => text.to_lowercase().into(),
-        "partition" => {
-            let mark = first()?;
-            triple(text.split_once(mark).map_or([text, "", ""], |(left, right)| [left, mark, right]))
-        }
-        "rpartition" => {
-            let mark = first()?;
-            triple(text.rsplit_once(mark).map_or(["", "", text], |(left, right)| [left, mark, right]))
-        }
-        "rsplit" => {
-            let (mark, most): (&str, Option<usize>) = from_args(arguments)?;
-            state.consume_fuel(text.matches(mark).count() as u64)?;
-            let parts: Vec<_> = text.rsplitn(most.map_or(usize::MAX, |most| most.saturating_add(1)), mark).collect();
-            parts.into_iter().rev().map(Value::from).collect::<Vec<_>>().into()
-        }
-        "zfill" | "ljust" | "rjust" | "center" => {
-            let (width, fill): (usize, Option<char>) = from_args(arguments)?;
-            pad(state, text, name, width, fill.unwrap_or(if name == "zfill" { '0' } else { ' ' }))?.into()
-        }
-        _ => return fallback(state),
-    })
-}

@@ -33,7 +33,7 @@ pub fn lex(text: &str, start: usize, closer: &str, tokens: &mut Vec<Token>) -> R
     let (mut at, mut open, mut operators) = (start, Vec::new(), 0);
     let is_cut = text.len() > start + limits::TAG_BYTES;
     let text = &text[..text.floor_char_boundary(start + limits::TAG_BYTES)];
-    let too_long = || Fault::Limit(format!("has a tag of more than {} MiB", limits::TAG_BYTES >> 20));
+    let too_long = || Fault::Limit(format!("has a tag of more than {} KiB", limits::TAG_BYTES >> 10));
     loop {
         let rest = text[at..].trim_start_matches(python::is_space);
         at = text.len() - rest.len();

@@ -7,6 +7,7 @@ mod filters;
 mod judge;
 mod lexer;
 mod lower;
+mod methods;
 mod parse;
 mod print;
 mod render;

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::Template;
-use super::tree::{Expr, Head, Node, Parameter, Purpose, Statement, Target};
+use super::tree::{Expr, Head, Node, Operation, Operator, Parameter, Purpose, Statement, Target};
 use crate::Document;
 use crate::hosts::kimi_cli::python;
 
@@ -61,7 +61,7 @@ impl Printer<'_> {
                     if *is_recursive { "recursive" } else { "" }
                 )
             }
-            Head::Set(to, value) => return self.tag(&format!("set {} = {}", target(to), expr(value))),
+            Head::Set(to, value) => return self.tag(&assignment(to, value)),
             Head::Capture(..) => format!("set {BODY}"),
             Head::With(assignments) => {
                 // All the values are worked out before any name is bound.
@@ -83,7 +83,7 @@ impl Printer<'_> {
         }
         self.tag(&format!("end{}", head.split([' ', '(']).next().unwrap_or_default()));
         match &statement.head {
-            Head::Capture(Some(to), value) => self.tag(&format!("set {} = {}", target(to), expr(value))),
+            Head::Capture(Some(to), value) => self.tag(&assignment(to, value)),
             Head::Capture(None, value) => self.source += &format!("{{{{ {} }}}}", expr(value)),
             _ => {}
         }
@@ -91,6 +91,15 @@ impl Printer<'_> {
 }
 
 const BODY: &str = "_captured_body";
+
+fn assignment(to: &Target, value: &Expr) -> String {
+ let bound = match (to, value) {
+   (Target::Name(_), Expr::Name(_) | Expr::Constant(..)) => "",
+   (Target::Name(_), _) => "|_bounded",
+   _ => "|_bounded(true)",
+ };
+ format!("set {} = {}{bound}", target(to), expr(value))
+}
 
 fn load(name: &str, purpose: &Purpose) -> String {
     match purpose {
@@ -136,10 +145,17 @@ fn write_expr(source: &mut String, value: &Expr) {
         Expr::Constant(value, _) => *source += &value.as_str().map_or_else(|| format!("({value})"), quoted),
         Expr::Operation(operation) => {
             source.push('(');
-            operation.spell(source, |source, index| write_expr(source, &operation.operands[index]));
-            source.push(')');
-        }
-        Expr::Body => *source += BODY,
-        Expr::Broken => *source += "none",
-    }
+            write_operation(source, operation); source.push(')'); } Expr::Body => *source += BODY, Expr::Broken => *source += "none", } }
+
+/// A chain of one operator is written without brackets, of which minijinja takes only so many.
+fn write_operation(source: &mut String, operation: &Operation) {
+ let continues = |first: &Operation| match (&operation.operator, &first.operator) {
+   (Operator::Symbol(outer @ ("~" | "+")), Operator::Symbol(inner)) => outer == inner,
+   (Operator::And, Operator::And) | (Operator::Or, Operator::Or) | (Operator::Filter(_), Operator::Filter(_)) => true,
+   _ => false,
+ };
+ operation.spell(source, |source, index| match &operation.operands[index] {
+   Expr::Operation(first) if index == 0 && continues(first) => write_operation(source, first),
+   operand => write_expr(source, operand),
+ });
 }

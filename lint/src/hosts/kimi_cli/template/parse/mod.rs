@@ -34,6 +34,7 @@ struct Parser<'a> {
     open: Vec<(&'a str, Statement)>,
     block_names: rustc_hash::FxHashSet<arcstr::Substr>,
     errors: usize,
+tokens: usize,
 }
 
 /// A limit was passed, and the rest of the file is not read.
@@ -42,7 +43,7 @@ struct Stop;
 impl<'a> Parser<'a> {
     fn new(document: &'a Document) -> Parser<'a> {
         let (template, open, block_names) = Default::default();
-        Parser { document, text: &document.text, template, open, block_names, errors: 0 }
+        Parser { document, text: &document.text, template, open, block_names, errors: 0, tokens: 0 }
     }
 
     fn run(&mut self) {
@@ -167,7 +168,9 @@ impl<'a> Parser<'a> {
         let closer = if is_statement { "%}" } else { "}" };
         let mut tokens = Vec::new();
         let outcome = lexer::lex(self.text, inside, closer, &mut tokens).and_then(|end| {
-            match is_statement {
+self.tokens += tokens.len();
+if self.tokens > limits::TOKENS { return Err(Fault::Limit(format!("has more than {} names and symbols in its tags", limits::TOKENS))); }
+match is_statement {
                 true => self.statement(start..end, &tokens)?,
                 false => self.print(start..end, &tokens)?,
             }

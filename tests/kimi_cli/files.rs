@@ -1,0 +1,103 @@
+//! Files as people save them, and which of them are ours.
+
+use crate::{Project, SPEC};
+
+const NOTHING: [&str; 0] = [];
+
+#[test]
+fn every_fault_of_a_template_is_found_however_it_was_saved() {
+    let template = "中文😀 ${TEAM}\n${PORT:-80} ${a}\n{% if TEAM %}\n${b | upper}\n{% endif %}\n";
+    let expected = ["error template-syntax ${PORT:-80}", "error unknown-variable ${a}", "error unknown-variable b"];
+    let forms: [fn(&str) -> String; 3] =
+        [|text| text.replace('\n', "\r\n"), |text| format!("\u{feff}{text}"), |text| text.trim_end().to_owned()];
+    for save in forms {
+        assert_eq!(Project::new(&[("agent.yaml", &save(SPEC)), ("system.md", &save(template))]).check(""), expected);
+    }
+}
+
+#[test]
+fn full_width_punctuation_is_one_finding() {
+    assert_eq!(Project::with_template("${TEAM｝好").check(""), ["error template-syntax ${TEAM"]);
+    assert_eq!(Project::with_template("＄{KIMI_OS}").check(""), ["warning literal-placeholder ＄{KIMI_OS}"]);
+    let spec = "agent:\n  extend: default\n  name：审计\n";
+    assert_eq!(Project::new(&[("agent.yaml", spec)]).check(""), ["error syntax-error ："]);
+}
+
+#[test]
+fn a_file_that_is_not_utf8_gets_one_finding() {
+    let project = Project::with_template("");
+    project.write("system.md", b"${TEAM} \xd6\xd0");
+    assert_eq!(project.check(""), ["error not-utf8 \u{fffd}"]);
+    project
+        .write("agent.yaml", format!("\u{feff}{SPEC}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    assert_eq!(project.check(""), ["error not-utf8 \u{fffd}"]);
+}
+
+#[test]
+fn a_file_named_alone_is_judged_with_the_specs_that_use_it() {
+    let project = Project::new(&[
+        ("agents/base.yaml", "agent:\n  system_prompt_path: ../prompts/system.j2\n"),
+        ("agents/a/one.yaml", "agent: {extend: ../base.yaml, name: a, tools: [], system_prompt_args: {X: x}}"),
+        ("agents/b/two.yaml", "agent: {extend: ../base.yaml, name: b, tools: []}"),
+        ("prompts/system.j2", "{% include 'parts/x.md' %}"),
+        ("prompts/parts/x.md", "${X}"),
+    ]);
+    assert_eq!(project.check("prompts/parts/x.md"), ["error unknown-variable ${X}"]);
+    assert_eq!(project.check("agents/base.yaml"), ["error unknown-variable ${X}"]);
+    assert_eq!(project.check("agents/a/one.yaml"), NOTHING);
+}
+
+#[test]
+fn the_search_for_specs_stays_out_of_the_home() {
+    let project = Project::new(&[
+        ("../notes.md", "${U}"),
+        ("agent.yaml", "agent: {extend: default, system_prompt_path: ../notes.md}"),
+    ]);
+    let workspace = project.workspace();
+    let analysis = promptls_lint::Analysis::run(&workspace, &[project.root.with_file_name("notes.md")]);
+    assert!(analysis.checked.is_empty());
+}
+
+#[test]
+fn where_only_kimi_code_is_used_a_spec_is_only_called_unread() {
+    let project = Project::with_template("${U}");
+    project.write(".kimi-code/skills/.keep", "");
+    assert_eq!(project.check(""), ["warning never-loaded agent:"]);
+}
+
+#[test]
+fn a_name_is_an_error_only_where_some_run_reaches_it() {
+    for (template, expected) in [
+        ("{% if TEAM == 'x' %}${U}{% endif %}", None),
+        ("{% if KIMI_AGENTS_MD %}{% set a = 1 %}{% endif %}{% if KIMI_AGENTS_MD %}${a}{% endif %}", None),
+        ("{% set l = [] %}{% set _ = l.append(1) %}{% for x in l %}${x}{% endfor %}", None),
+        ("{% if KIMI_AGENTS_MD %}{% set a = 1 %}{% endif %}${a}", Some("error unknown-variable ${a}")),
+        ("{% if lipsum() %}${U}{% endif %}", Some("warning unknown-variable ${U}")),
+        ("${KIMI_WORK_DIR + '/x'}", Some("error wrong-type KIMI_WORK_DIR + '/x'")),
+    ] {
+        assert_eq!(Project::with_template(template).check(""), expected.as_slice(), "{template}");
+    }
+}
+
+#[test]
+fn render_follows_jinja_where_minijinja_differs() {
+    let template =
+        "{% raw %}\r\n${x}{% endraw %} ${'<%s>' % TEAM} ${'\\d'} ${'x'|int} ${ {'b': '中', 'a': 1}|tojson } ${1, 2}";
+    let expected = "core\n\n${x} <core> \\d 0 {\"a\": 1, \"b\": \"\\u4e2d\"} (1, 2)";
+    assert_eq!(Project::with_template(template).render("agent.yaml").unwrap(), expected);
+}
+
+#[test]
+fn render_works_out_the_session() {
+    let project =
+        Project::with_template("${KIMI_WORK_DIR.name}\n${KIMI_WORK_DIR_LS}\n${KIMI_AGENTS_MD}\n${KIMI_SKILLS}");
+    project.write("AGENTS.md", "\r\nUse tabs.\r\n");
+    project.write(".kimi/skills/ship.md", "# Ships");
+    let root = project.root.display();
+    let expected = format!(
+        "core\nshop\n├── .git/\n│   └── HEAD\n├── .kimi/\n│   └── skills/\n├── AGENTS.md\n├── agent.yaml\n└── system.md\n\
+         <!-- From: {root}/AGENTS.md -->\nUse tabs.\n\
+         ### Project\n- ship\n  - Path: {root}/.kimi/skills/ship.md\n  - Description: # Ships\n\n"
+    );
+    assert_eq!(project.render("agent.yaml").unwrap().split("### Built-in").next().unwrap(), expected);
+}
