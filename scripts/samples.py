@@ -21,7 +21,9 @@ VALUES = words("""1 + 2 ¦ 7 // 2 ¦ 7 / 2 ¦ -7 % 3 ¦ 2 ** 5 ¦ +1 ¦ 1.50 ¦ 
     KIMI_WORK_DIR.parent ¦ KIMI_WORK_DIR / "src" ¦ LIST.split(",") ¦ LIST.split(",")|map("trim")|sort|first ¦ 1 < 2 < 3""")
 FAULTS = words("""U ¦ U.a ¦ U|upper ¦ TEAM.size ¦ TEAM|nosuch ¦ TEAM|split(",") ¦ TEAM is nosuch ¦ KIMI_WORK_DIR + "x" ¦
     KIMI_WORK_DIR|length ¦ KIMI_WORK_DIR.upper() ¦ MODE > 3 ¦ item ¦ local ¦ debug() ¦ U.a|default("x") ¦ ROLE_ADDITIONAL""")
-PROSE = words("""Be brief. ¦ 请用中文。 ¦ {{ x }} ¦ $HOME ¦ $$ ¦ { } ¦ }} ¦ %} ¦ #} ¦ `code` ¦ a{b ¦ 100% ¦ 😀 ¦ "quoted" ¦ \\""")
+PROSE = words(
+    """Be brief. ¦ 请用中文。 ¦ {{ x }} ¦ $HOME ¦ $$ ¦ { } ¦ }} ¦ %} ¦ #} ¦ `code` ¦ a{b ¦ 100% ¦ 😀 ¦ "quoted" ¦ \\"""
+)
 SAMPLES = words("""${X:-d} ¦ ${#x} ¦ ${a[@]} ¦ ${x%.*} ¦ ${!x} ¦ ${a ? b : c} ¦ ${{ a.b }} ¦ ${} ¦ {%d} ¦ ${1} ¦ ${01} ¦ {#id} ¦
     ${a-b} ¦ $${TEAM} ¦ \\${TEAM} ¦ ${TEAM ¦ ${TEAM +} ¦ ${TEAM;} ¦ ${ TEAM　} ¦ ${TEAM｝ ¦ {% do x() %} ¦ {% endif %} ¦
     {% else %} ¦ {% break %} ¦ {% if %} ¦ {% raw %} ¦ {% print TEAM %} ¦ ${1.} ¦ ${"\\x"} ¦ {% for x in %} ¦ ${TEAM|}""")
@@ -87,9 +89,29 @@ class Templates:
         items = words("""LIST.split(",") ¦ [] ¦ range(2) ¦ "a", "b" ¦ [1, 2, 3] if item > 1 ¦ {"k": 1}""")
         blocks = [
             lambda: tag(f"if {self.condition()}") + body() + tag("endif"),
-            lambda: tag(f"if {self.condition()}") + body() + tag(f"elif {self.condition()}") + body() + tag("else") + body() + tag("endif"),
-            lambda: tag(f"for item in {pick(items)}") + "${loop.index}${item}" + body() + pick(["", tag("else") + body()]) + tag("endfor"),
-            lambda: tag("macro m(a, b=TEAM)") + "${a}${b}" + body() + tag("endmacro") + pick(["", "${m(1)}", "${m(b=2, a=3)}"]),
+            lambda: (
+                tag(f"if {self.condition()}")
+                + body()
+                + tag(f"elif {self.condition()}")
+                + body()
+                + tag("else")
+                + body()
+                + tag("endif")
+            ),
+            lambda: (
+                tag(f"for item in {pick(items)}")
+                + "${loop.index}${item}"
+                + body()
+                + pick(["", tag("else") + body()])
+                + tag("endfor")
+            ),
+            lambda: (
+                tag("macro m(a, b=TEAM)")
+                + "${a}${b}"
+                + body()
+                + tag("endmacro")
+                + pick(["", "${m(1)}", "${m(b=2, a=3)}"])
+            ),
             lambda: tag("macro c()") + "[${caller()}]" + tag("endmacro") + tag("call c()") + body() + tag("endcall"),
             lambda: tag("set local") + body() + tag("endset") + "${local}",
             lambda: tag("filter upper") + body() + tag("endfilter"),
@@ -100,7 +122,10 @@ class Templates:
         if depth == 0:
             blocks += [
                 lambda: tag(pick(loads)),
-                lambda: tag('import "lib.md" as lib' + pick(["", " with context"])) + pick(["${lib.own()}", "${lib.team()}"]),
+                lambda: (
+                    tag('import "lib.md" as lib' + pick(["", " with context"]))
+                    + pick(["${lib.own()}", "${lib.team()}"])
+                ),
                 lambda: tag('from "lib.md" import own as o') + "${o()}",
             ]
         return pick(leaves if depth > 2 or self.random.random() < 0.55 else blocks)()
@@ -126,8 +151,24 @@ SCALARS = words("""yes ¦ Off ¦ ~ ¦ 012 ¦ 089 ¦ 1e3 ¦ 1.0e+3 ¦ 12:30 ¦ 0:
     << ¦ a: b ¦ a #b ¦ "C:\\Users" ¦ 'it''s' ¦ !!str 3 ¦ !x y ¦ *a ¦ &a x ¦ @x ¦ `x` ¦ %x ¦ - x ¦ -x ¦ ?x ¦ ? x ¦ :x ¦ x: ¦ 中文：是 ¦
     “引号” ¦ "a" b ¦ [a] [b] ¦ {a} ¦ {{a}} ¦ [a, b: c] ¦ a, b ¦ "\\q" ¦ "\\u4e2d\\/" ¦ a\tb ¦ "a\tb" ¦ <x> ¦ | ¦ >- ¦ > x ¦ .5 ¦ 0b2 ¦ 1_ ¦
     http://a/b#c ¦ [a,,b] ¦ [a, ] ¦ [a:b] ¦ {a:b} ¦ [a?b] ¦ [*] ¦ "open ¦ 'open ¦ [open ¦ ]x ¦ ,x ¦ a"b ¦ "a"#b ¦ \u00a0x ¦ -""")
-MULTILINE = ["|\n{0}  a\n\n{0}   b", ">-\n{0}  a\n{0}  b", "a\n{0}  b", '"a\n{0}b"', "[a,\n{0}b]", "|2+\n{0}   a\n", "|\n{0}  a\n{0} b"]
-MULTILINE += ["a\n{0}  b: c", "|\n{0}  \ta", "\n{0}  text", "'a\n\n{0}  b'", "| # c\n{0}  a\n{0}  # b", "[\n{0}  a,\n{0}]", "|\n{0}\n{0}  a"]
+MULTILINE = [
+    "|\n{0}  a\n\n{0}   b",
+    ">-\n{0}  a\n{0}  b",
+    "a\n{0}  b",
+    '"a\n{0}b"',
+    "[a,\n{0}b]",
+    "|2+\n{0}   a\n",
+    "|\n{0}  a\n{0} b",
+]
+MULTILINE += [
+    "a\n{0}  b: c",
+    "|\n{0}  \ta",
+    "\n{0}  text",
+    "'a\n\n{0}  b'",
+    "| # c\n{0}  a\n{0}  # b",
+    "[\n{0}  a,\n{0}]",
+    "|\n{0}\n{0}  a",
+]
 TOOLS = words("shell:Shell ¦ file:ReadFile ¦ file.read:ReadFile ¦ agent:Agent ¦ think:Think ¦ web:FetchURL ¦ test:Plus")
 BAD_TOOLS = words("bash:Bash ¦ file:Read ¦ shell ¦ plan:EnterPlanMode ¦ multiagent:Task")
 
@@ -139,7 +180,9 @@ def scalar(random: Random, indent: str) -> str:
 def damage(random: Random, text: str) -> str:
     """`text` with one slip of the hand."""
     at = random.randrange(len(text))
-    slip = random.choice([*" \t\n:-#\"'[]{},&*!|>?%\\：　", "", "", "\n  ", "\r\n", "\n\t\n", "\n...\n", "\ufeff", "\x7f"])
+    slip = random.choice(
+        [*" \t\n:-#\"'[]{},&*!|>?%\\：　", "", "", "\n  ", "\r\n", "\n\t\n", "\n...\n", "\ufeff", "\x7f"]
+    )
     return text[:at] + slip + text[at + (slip == "") :]
 
 
@@ -165,7 +208,10 @@ def spec(random: Random, extend: str | None, subagent: bool = False) -> str:
         "tools": (0.9, either(tools())),
         "allowed_tools": (0.2, either(tools())),
         "exclude_tools": (0.3, either(tools())),
-        "subagents": (subagent, either(f"\n    s:\n      path: {either('sub.yaml')}\n      description: {either('Helps')}")),
+        "subagents": (
+            subagent,
+            either(f"\n    s:\n      path: {either('sub.yaml')}\n      description: {either('Helps')}"),
+        ),
         "temperature": (0.1, scalar(random, "  ")),
     }
     lines = [f"  {key}: {value}\n" for key, (chance, value) in keys.items() if random.random() < chance]
@@ -208,8 +254,16 @@ def skill_case(random: Random) -> dict[str, str]:
     if random.random() < 0.5:
         return {".kimi/skills/sample/SKILL.md": f"---\n{frontmatter(random)}\n---\n\n# Title\n"}
     is_d2 = random.random() < 0.5
-    start = ["BEGIN -> b", "b -> END: go"] if is_d2 else ["flowchart TD", "A([BEGIN])", "Z([END])", "A -->|a| B", "B -->|b| Z"]
-    lines = [line for line in start if random.random() < 0.93] + random.sample(D2 if is_d2 else MERMAID, random.randint(0, 3))
+    start = (
+        ["BEGIN -> b", "b -> END: go"]
+        if is_d2
+        else ["flowchart TD", "A([BEGIN])", "Z([END])", "A -->|a| B", "B -->|b| Z"]
+    )
+    lines = [line for line in start if random.random() < 0.93] + random.sample(
+        D2 if is_d2 else MERMAID, random.randint(0, 3)
+    )
     diagram = "\n".join(lines) + "\n"
     diagram = damage(random, diagram) if random.random() < 0.3 else diagram
-    return {".kimi/skills/sample/SKILL.md": f"---\ntype: flow\n---\n```{'d2' if is_d2 else 'mermaid'}\n{diagram}\n```\n"}
+    return {
+        ".kimi/skills/sample/SKILL.md": f"---\ntype: flow\n---\n```{'d2' if is_d2 else 'mermaid'}\n{diagram}\n```\n"
+    }

@@ -1,8 +1,8 @@
 """Compares promptls with the hosts' YAML libraries on generated frontmatter: is it valid YAML?
 
-    pip install pyyaml==6.0.3
-    npm install --prefix /tmp/js js-yaml@4.1.1
-    NODE_PATH=/tmp/js/node_modules python scripts/yaml_differential.py target/release/promptls
+pip install pyyaml==6.0.3
+npm install --prefix /tmp/js js-yaml@4.1.1
+NODE_PATH=/tmp/js/node_modules python scripts/yaml_differential.py target/release/promptls
 """
 
 import json
@@ -39,7 +39,10 @@ def main() -> int:
     blocks = [samples.frontmatter(random) for _ in range(options.cases)]
     as_read = [block.replace("\r\n", "\n") for block in blocks]
     js_refusals = json.loads(subprocess.check_output(["node", "-e", JS_ORACLE], input=json.dumps(as_read).encode()))
-    libraries = [("js-yaml", ".kimi-code/agents", js_refusals), ("PyYAML", ".kimi/skills", map(python_refusal, as_read))]
+    libraries = [
+        ("js-yaml", ".kimi-code/agents", js_refusals),
+        ("PyYAML", ".kimi/skills", map(python_refusal, as_read)),
+    ]
     for library, folder, refusals in libraries:
         files = {f"{folder}/a{index}.md": f"---\n{block}\n---\nText\n" for index, block in enumerate(blocks)}
         with tempfile.TemporaryDirectory() as scratch:

@@ -56,7 +56,7 @@ pub fn files(workspace: &Workspace, targets: &Targets) -> Found {
     for given in targets.given.iter().filter(|given| !is_in_other_host(workspace, &given.path)) {
         search.around(given, found.specs.iter().any(|spec| spec.path == given.path));
     }
-    let verdicts = parallel_map(&search.yaml, |file| is_spec(&workspace.read(file)));
+    let verdicts = parallel_map(&search.yaml, |file| workspace.sniff(file, is_spec));
     found.specs.extend(search.yaml.into_iter().zip(verdicts).filter_map(|(file, is_spec)| is_spec.then_some(file)));
     found
 }
@@ -101,16 +101,12 @@ impl Search<'_> {
         let is_wide = match given.name() {
             _ if given.is_folder() || is_requested => true,
             _ if is_yaml(given) => {
-                let document = workspace.read(given);
                 // A base may hold nothing that only Kimi CLI reads.
-                if !document.text.contains("agent") {
-                    return;
-                }
-                is_spec(&document)
+                if !workspace.sniff(given, |document| document.text.contains("agent")) { return; } workspace.sniff(given, is_spec)
             }
             "SKILL.md" => return,
             name if paths::has_extension(name, "toml") => return,
-            _ => looks_like_a_template(&workspace.read(given)),
+            _ => workspace.sniff(given, looks_like_a_template),
         };
         let start = if given.is_folder() { &given.path } else { given.parent() };
         if given.is_folder() {

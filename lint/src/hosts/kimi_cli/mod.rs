@@ -5,7 +5,7 @@ mod check;
 mod config;
 mod discover;
 mod explain;
-mod fences;
+
 
 pub(crate) mod graph;
 mod instructions;

@@ -45,16 +45,9 @@ impl Prompts {
             });
             prompts.of_agent.push(index);
         }
-        parallel_map(&prompts.all, |prompt| _ = Template::of(&workspace.read(&prompt.top)));
-
-        // A template that passes a limit is not followed again for each further agent.
-        let stopped = Mutex::new(FxHashSet::default());
-        prompts.verdicts = parallel_map(&graph.agents().collect::<Vec<_>>(), |agent| {
-            let index = prompts.of_agent[agent.index].filter(|index| !stopped.lock().contains(index))?;
-            let verdict = (!agent.file().is_only_base).then(|| judge(workspace, *agent, &prompts.all[index].top))?;
-            stopped.lock().extend(verdict.is_stopped.then_some(index));
-            Some(verdict)
-        });
+        let has_logic = parallel_map(&prompts.all, |prompt| Template::of(&workspace.read(&prompt.top)).has_logic);
+        let judge_all = || prompts.judge_all(workspace, graph);
+        prompts.verdicts = if has_logic.contains(&true) { template::with_deep_stacks(judge_all) } else { judge_all() };
         for (index, prompt) in prompts.all.iter_mut().enumerate() {
             let loaded = prompt
                 .agents
@@ -65,6 +58,21 @@ impl Prompts {
             prompt.files.iter().for_each(|file| prompts.by_file.entry(file.id).or_default().push(index));
         }
         prompts
+    }
+
+    fn judge_all(&self, workspace: &Workspace, graph: &Graph) -> Vec<Option<Verdict>> {
+        // A template that passes a limit is not followed again, and each way through one gets a single trial run.
+        let (stopped, tried) = (Mutex::new(FxHashSet::default()), Mutex::new(FxHashSet::default()));
+        parallel_map(&graph.agents().collect::<Vec<_>>(), |&agent| {
+            let index = self.of_agent[agent.index].filter(|index| !stopped.lock().contains(index))?;
+            let top = &self.all[index].top;
+            let mut verdict = (!agent.file().is_only_base).then(|| judge(workspace, agent, top))?;
+            if !verdict.is_stopped && tried.lock().insert((index, verdict.steps)) {
+                try_out(workspace, agent, top, &mut verdict);
+            }
+            stopped.lock().extend(verdict.is_stopped.then_some(index));
+            Some(verdict)
+        })
     }
 
     pub fn of(&self, agent: Agent) -> Option<&Prompt> {
@@ -96,18 +104,17 @@ fn judge(workspace: &Workspace, agent: Agent, top: &Place) -> Verdict {
     // Where some arguments are lost, any name may be among them.
     let is_built_in = |name: &str| promptls_schemas::kimi_cli::template::find_variable(name).is_some();
     let argument = |name: &str| agent.argument(name).or((!is_whole && !is_built_in(name)).then_some(None));
-    let mut verdict = template::judge(workspace, top, &argument);
+    template::judge(workspace, top, &argument)
+}
 
-    // Only a run shows whether loops and products stay within bounds.
+/// Only a run shows whether loops and products stay within bounds.
+fn try_out(workspace: &Workspace, agent: Agent, top: &Place, verdict: &mut Verdict) {
     let can_grow = verdict.loaded.keys().any(|&file| Template::of(&workspace.document(file)).can_grow);
-    if (can_grow || verdict.bytes > super::limits::OUTPUT_BYTES) && !verdict.is_stopped {
+    if can_grow || verdict.bytes > super::limits::OUTPUT_BYTES {
         let outcome = template::render(workspace, top, &super::session::samples(), &agent.arguments());
         let finding = outcome.err().and_then(|error| error.finding(&workspace.read(top)));
         verdict.is_stopped = finding.is_some();
-        verdict.findings.extend(finding);
-    }
-    verdict
-}
+        verdict.findings.extend(finding); } }
 
 fn loadable_files(workspace: &Workspace, top: &Place, loaded: impl Iterator<Item = FileId>) -> Vec<Arc<Document>> {
     let mut files = vec![workspace.read(top)];

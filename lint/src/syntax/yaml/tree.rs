@@ -288,7 +288,7 @@ impl<'a> Builder<'a> {
             let is_new = |entry: &&Entry| positions.insert(entry.key.value.clone(), 0).is_none();
             entries.extend(base.entries.iter().filter(is_new).cloned());
         }
-        Table { span, entries: entries.into(), damaged: !self.source.blanked.is_empty() }
+        Table { span, entries: entries.into(), damaged: self.source.has_lost_keys }
     }
 
     fn key(&mut self, key: Node) -> Text {

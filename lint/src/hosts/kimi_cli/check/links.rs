@@ -72,7 +72,7 @@ impl<'a> Check<'a> {
     }
 
     fn missing(&mut self, agent: Agent, key: &str, written: &Text, is_in_effect: bool) {
-        let Some(finding) = paths::missing(self.workspace, agent.file().place.parent(), key, written) else { return };
+        let Some(finding) = paths::missing(self.workspace, &agent.file().place, key, written) else { return };
         let reason = "every spec that extends this one replaces it";
         self.report.push(if is_in_effect { finding } else { harmless_for_now(finding, reason) });
     }

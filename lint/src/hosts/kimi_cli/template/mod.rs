@@ -49,7 +49,7 @@ pub struct Template {
     /// It may read more than `names` and `loads` show: a file name is computed, or a part was not read.
     pub is_opaque: bool,
     /// It holds more than text and `${name}`.
-    has_logic: bool,
+    pub has_logic: bool,
     /// It can make much out of little: it has a loop, a macro, a call or a product.
     pub can_grow: bool,
 }
@@ -78,7 +78,18 @@ fn path_of(folder: &Path, name: &str) -> Option<std::path::PathBuf> {
     segments.try_fold(folder.to_owned(), |path, segment| (!is_refused(segment)).then(|| path.join(segment)))
 }
 
-/// Runs `work`, which recurses as deep as a template nests, and meanwhile `serve` on this thread.
+/// Runs `work`, which recurses as deep as a template nests, on threads that have the stack for it and are kept.
+pub fn with_deep_stacks<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    const MOST_THREADS: usize = 4;
+    static POOL: std::sync::LazyLock<rayon::ThreadPool> = std::sync::LazyLock::new(|| {
+        let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(limits::STACK_BYTES).build();
+        pool.expect("the system can start a thread")
+    });
+    POOL.install(work)
+}
+
+/// Runs `work` on a new thread with a deep stack, and meanwhile `serve` on this one.
 fn on_deep_stack<T: Send>(work: impl FnOnce() -> T + Send, serve: impl FnOnce()) -> T {
     std::thread::scope(|scope| {
         let worker = std::thread::Builder::new().stack_size(limits::STACK_BYTES).spawn_scoped(scope, work);

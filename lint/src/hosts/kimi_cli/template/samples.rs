@@ -6,7 +6,8 @@ use promptls_schemas::kimi_cli::TEMPLATE;
 
 use super::Template;
 
-use crate::hosts::kimi_cli::{fences, python};
+use crate::hosts::family::code_ranges::CodeRanges;
+use crate::hosts::kimi_cli::python;
 use crate::syntax::{Style, Text};
 use crate::wording::code;
 use crate::{Document, Finding, Fix, Span, rules};
@@ -47,13 +48,8 @@ pub fn escape_fix(document: &Document, start: usize) -> Fix {
 
 /// Whether `offset` lies in a Markdown code fence or code span.
 pub fn is_in_code(document: &Document, offset: usize) -> bool {
-    const LOOKED_BACK: usize = 1000;
-    struct Fenced(Vec<Range<usize>>);
-    let text = document.text.as_str();
-    let fenced = &document.memo(|| Fenced(fences::closed(text).map(|fence| fence.code).collect())).0;
-    let line = text[text.floor_char_boundary(offset.saturating_sub(LOOKED_BACK))..offset].rsplit('\n').next();
-    fenced.get(fenced.partition_point(|code| code.end <= offset)).is_some_and(|code| code.start <= offset)
-        || line.unwrap_or_default().matches('`').count() % 2 == 1
+    struct Whole(CodeRanges);
+    document.memo(|| Whole(CodeRanges::of(&document.text))).0.contains(offset)
 }
 
 /// `${1}`, which a shell user writes for a parameter and Jinja reads as a number.

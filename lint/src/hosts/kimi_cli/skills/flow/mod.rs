@@ -2,13 +2,14 @@
 
 mod d2;
 
+mod fences;
 mod mermaid;
 
 use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::hosts::kimi_cli::{fences, python};
+use crate::hosts::kimi_cli::python;
 use crate::wording::code;
 use crate::{Document, Finding, Span, limits, rules};
 

@@ -15,7 +15,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use self::operations::unknown_filter;
 use self::scopes::Scopes;
 use super::tree::Statement;
-use super::{Template, limit_finding, on_deep_stack};
+use super::limit_finding;
 use crate::hosts::kimi_cli::limits;
 use crate::syntax::Text;
 use crate::workspace::Place;
@@ -29,6 +29,7 @@ pub struct Verdict {
     pub loaded: FxHashMap<FileId, bool>,
     /// How much plain text the runs print together.
     pub bytes: usize,
+    pub steps: usize,
     /// A limit cut it short.
     pub is_stopped: bool,
 }
@@ -46,21 +47,18 @@ pub struct Undefined {
 /// Looks a name up in the agent's `system_prompt_args`. One whose value is faulty is defined, and no more.
 type Arguments<'a> = &'a (dyn Fn(&str) -> Option<Option<Text>> + Sync);
 
+/// Unless the template is only text and names, call this inside [`with_deep_stacks`](super::with_deep_stacks).
 pub fn judge(workspace: &Workspace, top: &Place, argument: Arguments) -> Verdict {
-    let document = workspace.read(top);
-    let work = || {
-        let mut judge = Judge::new(workspace, top, argument);
-        for system in SYSTEMS {
-            judge.start(system, &document);
-            if !judge.has_read_system {
-                break;
-            }
+    let (document, mut judge) = (workspace.read(top), Judge::new(workspace, top, argument));
+    for system in SYSTEMS {
+        judge.start(system, &document);
+        if !judge.has_read_system {
+            break;
         }
-        let (mut verdict, runs) = (judge.verdict, if judge.has_read_system { SYSTEMS.len() } else { 1 });
-        verdict.undefined.iter_mut().filter(|name| name.systems.len() == runs).for_each(|name| name.systems.clear());
-        verdict
-    };
-    if Template::of(&document).has_logic { on_deep_stack(work, || ()) } else { work() }
+    }
+    let (mut verdict, runs) = (judge.verdict, if judge.has_read_system { SYSTEMS.len() } else { 1 });
+    verdict.undefined.iter_mut().filter(|name| name.systems.len() == runs).for_each(|name| name.systems.clear());
+    Verdict { steps: judge.steps, ..verdict }
 }
 
 /// Whether the place being judged is run.

@@ -10,7 +10,7 @@ use promptls_schemas::kimi_cli::template::KEYWORDS;
 use super::lexer::{self, Fault, Kind, Token};
 use super::lower::Tag;
 use super::tree::{Expr, Node, Statement};
-use super::{Template, limit_finding, on_deep_stack, samples};
+use super::{Template, limit_finding, with_deep_stacks, samples};
 use crate::Document;
 use crate::hosts::kimi_cli::{limits, python};
 use crate::syntax::{self, Style, Text};
@@ -189,7 +189,7 @@ match is_statement {
         let is_conditional = self.open.last().is_some_and(|(keyword, _)| *keyword == "if");
         self.template.has_logic = true;
         let tag = Tag::new(self.document, tokens, is_conditional, &mut self.template);
-        if tokens.len() < SHALLOW { lower(tag) } else { on_deep_stack(|| lower(tag), || ()) }
+        if tokens.len() < SHALLOW { lower(tag) } else { with_deep_stacks(|| lower(tag)) }
     }
 
     fn print(&mut self, range: Range<usize>, tokens: &[Token]) -> Result<(), Fault> {
