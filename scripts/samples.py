@@ -1,5 +1,7 @@
 """Seeded generators of specs, templates, flow diagrams and frontmatter, valid and nearly valid."""
 
+from collections.abc import Callable
+from functools import partial
 from random import Random
 
 
@@ -10,23 +12,38 @@ def words(text: str) -> list[str]:
 
 TEXT_NAMES = words("TEAM ¦ MODE ¦ LIST ¦ EMPTY ¦ 角色 ¦ KIMI_OS ¦ KIMI_SHELL ¦ KIMI_AGENTS_MD ¦ KIMI_NOW")
 ARGUMENTS = {"TEAM": "core team", "MODE": "strict", "LIST": "b, a,c", "EMPTY": '""', "角色": "审计 <员>"}
-FILTERS = words("""upper ¦ lower ¦ trim ¦ title ¦ capitalize ¦ replace("a", "o") ¦ indent(2) ¦ center(12) ¦ e ¦ tojson ¦
-    truncate(8) ¦ default("x") ¦ d("x", true) ¦ string ¦ length|string ¦ wordcount|string ¦ int|string ¦ reverse ¦
-    list|join("-") ¦ list|unique|sort|join ¦ striptags ¦ safe ¦ indent(width=3, first=true) ¦ trim("b")""")
-METHODS = words("""upper() ¦ strip() ¦ lstrip("b") ¦ replace(" ", "_") ¦ split(",")[0] ¦ removeprefix("co") ¦ zfill(9) ¦
-    ljust(9, ".") ¦ partition(" ")[2] ¦ rsplit(",", 1)[-1] ¦ title() ¦ splitlines()|join("/") ¦ split()|join("+")""")
+FILTERS = words("""
+    upper ¦ lower ¦ trim ¦ title ¦ capitalize ¦ replace("a", "o") ¦ indent(2) ¦ center(12) ¦ e ¦
+    tojson ¦ truncate(8) ¦ default("x") ¦ d("x", true) ¦ string ¦ length|string ¦
+    wordcount|string ¦ int|string ¦ reverse ¦ list|join("-") ¦ list|unique|sort|join ¦ striptags ¦
+    safe ¦ indent(width=3, first=true) ¦ trim("b")
+""")
+METHODS = words("""
+    upper() ¦ strip() ¦ lstrip("b") ¦ replace(" ", "_") ¦ split(",")[0] ¦ removeprefix("co") ¦
+    zfill(9) ¦ ljust(9, ".") ¦ partition(" ")[2] ¦ rsplit(",", 1)[-1] ¦ title() ¦
+    splitlines()|join("/") ¦ split()|join("+")
+""")
 LITERALS = [*words(r""""a" ¦ 'it\'s' ¦ "\d\n" ¦ "${x}" ¦ '{#' ¦ "\u4e2d" ¦ "a" "b" ¦ "%}" ¦ '}' """), '""']
-VALUES = words("""1 + 2 ¦ 7 // 2 ¦ 7 / 2 ¦ -7 % 3 ¦ 2 ** 5 ¦ +1 ¦ 1.50 ¦ 1_000 ¦ 0x1f ¦ true ¦ none ¦ [1, "a"] ¦ (1, 2) ¦ 1, 2 ¦
-    {"a": 1}["a"] ¦ {"b": 1, "a": [2]}|tojson ¦ range(3)|list ¦ KIMI_WORK_DIR ¦ KIMI_WORK_DIR.name ¦ 2.5|round ¦
-    KIMI_WORK_DIR.parent ¦ KIMI_WORK_DIR / "src" ¦ LIST.split(",") ¦ LIST.split(",")|map("trim")|sort|first ¦ 1 < 2 < 3""")
-FAULTS = words("""U ¦ U.a ¦ U|upper ¦ TEAM.size ¦ TEAM|nosuch ¦ TEAM|split(",") ¦ TEAM is nosuch ¦ KIMI_WORK_DIR + "x" ¦
-    KIMI_WORK_DIR|length ¦ KIMI_WORK_DIR.upper() ¦ MODE > 3 ¦ item ¦ local ¦ debug() ¦ U.a|default("x") ¦ ROLE_ADDITIONAL""")
+VALUES = words("""
+    1 + 2 ¦ 7 // 2 ¦ 7 / 2 ¦ -7 % 3 ¦ 2 ** 5 ¦ +1 ¦ 1.50 ¦ 1_000 ¦ 0x1f ¦ true ¦ none ¦ [1, "a"] ¦
+    (1, 2) ¦ 1, 2 ¦ {"a": 1}["a"] ¦ {"b": 1, "a": [2]}|tojson ¦ range(3)|list ¦ KIMI_WORK_DIR ¦
+    KIMI_WORK_DIR.name ¦ 2.5|round ¦ KIMI_WORK_DIR.parent ¦ KIMI_WORK_DIR / "src" ¦
+    LIST.split(",") ¦ LIST.split(",")|map("trim")|sort|first ¦ 1 < 2 < 3
+""")
+FAULTS = words("""
+    U ¦ U.a ¦ U|upper ¦ TEAM.size ¦ TEAM|nosuch ¦ TEAM|split(",") ¦ TEAM is nosuch ¦
+    KIMI_WORK_DIR + "x" ¦ KIMI_WORK_DIR|length ¦ KIMI_WORK_DIR.upper() ¦ MODE > 3 ¦ item ¦ local ¦
+    debug() ¦ U.a|default("x") ¦ ROLE_ADDITIONAL
+""")
 PROSE = words(
     """Be brief. ¦ 请用中文。 ¦ {{ x }} ¦ $HOME ¦ $$ ¦ { } ¦ }} ¦ %} ¦ #} ¦ `code` ¦ a{b ¦ 100% ¦ 😀 ¦ "quoted" ¦ \\"""
 )
-SAMPLES = words("""${X:-d} ¦ ${#x} ¦ ${a[@]} ¦ ${x%.*} ¦ ${!x} ¦ ${a ? b : c} ¦ ${{ a.b }} ¦ ${} ¦ {%d} ¦ ${1} ¦ ${01} ¦ {#id} ¦
-    ${a-b} ¦ $${TEAM} ¦ \\${TEAM} ¦ ${TEAM ¦ ${TEAM +} ¦ ${TEAM;} ¦ ${ TEAM　} ¦ ${TEAM｝ ¦ {% do x() %} ¦ {% endif %} ¦
-    {% else %} ¦ {% break %} ¦ {% if %} ¦ {% raw %} ¦ {% print TEAM %} ¦ ${1.} ¦ ${"\\x"} ¦ {% for x in %} ¦ ${TEAM|}""")
+SAMPLES = words("""
+    ${X:-d} ¦ ${#x} ¦ ${a[@]} ¦ ${x%.*} ¦ ${!x} ¦ ${a ? b : c} ¦ ${{ a.b }} ¦ ${} ¦ {%d} ¦ ${1} ¦
+    ${01} ¦ {#id} ¦ ${a-b} ¦ $${TEAM} ¦ \\${TEAM} ¦ ${TEAM ¦ ${TEAM +} ¦ ${TEAM;} ¦ ${ TEAM　} ¦
+    ${TEAM｝ ¦ {% do x() %} ¦ {% endif %} ¦ {% else %} ¦ {% break %} ¦ {% if %} ¦ {% raw %} ¦
+    {% print TEAM %} ¦ ${1.} ¦ ${"\\x"} ¦ {% for x in %} ¦ ${TEAM|}
+""")
 GAPS = ["", " ", "\n", "\n", "\n\n", "\n  ", " \n", "\t", "\r\n"]
 
 
@@ -37,12 +54,12 @@ class Templates:
         self.random, self.faults = random, faults
 
     def text(self, depth: int = 0) -> str:
-        pick, inner = self.random.choice, lambda: self.text(depth + 1)
+        pick, inner = self.random.choice, partial(self.text, depth + 1)
         if self.random.random() < self.faults:
             return f"({pick(FAULTS)})"
         if depth > 2 or self.random.random() < 0.45:
             return pick(TEXT_NAMES if self.random.random() < 0.75 else LITERALS)
-        forms = [
+        forms: list[Callable[[], str]] = [
             lambda: f"({inner()})|{pick(FILTERS)}",
             lambda: f"({inner()}).{pick(METHODS)}",
             lambda: f"{inner()} ~ {inner()}",
@@ -57,9 +74,11 @@ class Templates:
 
     def condition(self, depth: int = 0) -> str:
         pick = self.random.choice
-        fixed = words("""KIMI_OS == "Windows" ¦ KIMI_OS != "Linux" ¦ MODE == "strict" ¦ MODE in ["a", "b"] ¦ EMPTY ¦ false ¦
-            KIMI_AGENTS_MD ¦ U is defined ¦ U is not defined ¦ local is defined ¦ TEAM is string ¦ TEAM|length > 3 ¦
-            MODE.startswith("s") ¦ "x" not in TEAM ¦ U is defined and U""")
+        fixed = words("""
+    KIMI_OS == "Windows" ¦ KIMI_OS != "Linux" ¦ MODE == "strict" ¦ MODE in ["a", "b"] ¦ EMPTY ¦
+    false ¦ KIMI_AGENTS_MD ¦ U is defined ¦ U is not defined ¦ local is defined ¦ TEAM is string ¦
+    TEAM|length > 3 ¦ MODE.startswith("s") ¦ "x" not in TEAM ¦ U is defined and U
+""")
         if depth > 2 or self.random.random() < 0.7:
             return pick(fixed)
         left, right = self.condition(depth + 1), self.condition(depth + 1)
@@ -74,10 +93,10 @@ class Templates:
         return "".join(self.random.choice(GAPS) + piece for piece in pieces) + self.random.choice(GAPS)
 
     def piece(self, depth: int) -> str:
-        pick, tag, body = self.random.choice, self.tag, lambda: self.body(depth + 1)
+        pick, tag, body = self.random.choice, self.tag, partial(self.body, depth + 1)
         if self.random.random() < self.faults:
             return pick(SAMPLES)
-        leaves = [
+        leaves: list[Callable[[], str]] = [
             lambda: pick(PROSE),
             lambda: "${" + self.text() + "}",
             lambda: "${" + pick(["", "-", " "]) + " " + pick(TEXT_NAMES) + pick(["", " -", " "]) + "}",
@@ -87,7 +106,7 @@ class Templates:
             lambda: tag(f"set local = {self.text()}"),
         ]
         items = words("""LIST.split(",") ¦ [] ¦ range(2) ¦ "a", "b" ¦ [1, 2, 3] if item > 1 ¦ {"k": 1}""")
-        blocks = [
+        blocks: list[Callable[[], str]] = [
             lambda: tag(f"if {self.condition()}") + body() + tag("endif"),
             lambda: (
                 tag(f"if {self.condition()}")
@@ -117,8 +136,10 @@ class Templates:
             lambda: tag("filter upper") + body() + tag("endfilter"),
             lambda: tag("with item = MODE") + body() + tag("endwith"),
         ]
-        loads = words("""include "part.md" ¦ include "./sub/deep.md" ¦ include "gone.md" ignore missing ¦
-            include ["gone.md", "part.md"] ¦ include "pa" ~ "rt.md" ¦ include "part.md" without context""")
+        loads = words("""
+    include "part.md" ¦ include "./sub/deep.md" ¦ include "gone.md" ignore missing ¦
+    include ["gone.md", "part.md"] ¦ include "pa" ~ "rt.md" ¦ include "part.md" without context
+""")
         if depth == 0:
             blocks += [
                 lambda: tag(pick(loads)),
@@ -134,11 +155,12 @@ class Templates:
 def template_case(random: Random) -> dict[str, str]:
     jinja = Templates(random, random.choice([0, 0, 0.02, 0.08]))
     arguments = "".join(f"    {name}: {value}\n" for name, value in ARGUMENTS.items())
+    head = "agent:\n  name: a\n  tools: []\n  system_prompt_path: system.md\n  system_prompt_args:\n"
     top = jinja.body()
     if random.random() < 0.06:
         top = '{% extends "base.md" %}' + jinja.body(3) + "{% block b %}${super()}" + jinja.body(2) + "{% endblock %}"
     return {
-        "agent.yaml": f"agent:\n  name: a\n  tools: []\n  system_prompt_path: system.md\n  system_prompt_args:\n{arguments}",
+        "agent.yaml": head + arguments,
         "system.md": random.choice([""] * 9 + ["\ufeff"]) + top,
         "part.md": jinja.body(2),
         "sub/deep.md": '{% include "part.md" %}\n' + jinja.body(3),
@@ -147,10 +169,14 @@ def template_case(random: Random) -> dict[str, str]:
     }
 
 
-SCALARS = words("""yes ¦ Off ¦ ~ ¦ 012 ¦ 089 ¦ 1e3 ¦ 1.0e+3 ¦ 12:30 ¦ 0:30 ¦ 2026-01-02 ¦ 2026-13-02 ¦ 2026-1-2 ¦ [] ¦ {} ¦ [a] ¦ "" ¦ = ¦
-    << ¦ a: b ¦ a #b ¦ "C:\\Users" ¦ 'it''s' ¦ !!str 3 ¦ !x y ¦ *a ¦ &a x ¦ @x ¦ `x` ¦ %x ¦ - x ¦ -x ¦ ?x ¦ ? x ¦ :x ¦ x: ¦ 中文：是 ¦
-    “引号” ¦ "a" b ¦ [a] [b] ¦ {a} ¦ {{a}} ¦ [a, b: c] ¦ a, b ¦ "\\q" ¦ "\\u4e2d\\/" ¦ a\tb ¦ "a\tb" ¦ <x> ¦ | ¦ >- ¦ > x ¦ .5 ¦ 0b2 ¦ 1_ ¦
-    http://a/b#c ¦ [a,,b] ¦ [a, ] ¦ [a:b] ¦ {a:b} ¦ [a?b] ¦ [*] ¦ "open ¦ 'open ¦ [open ¦ ]x ¦ ,x ¦ a"b ¦ "a"#b ¦ \u00a0x ¦ -""")
+SCALARS = words("""
+    yes ¦ Off ¦ ~ ¦ 012 ¦ 089 ¦ 1e3 ¦ 1.0e+3 ¦ 12:30 ¦ 0:30 ¦ 2026-01-02 ¦ 2026-13-02 ¦ 2026-1-2 ¦
+    [] ¦ {} ¦ [a] ¦ "" ¦ = ¦ << ¦ a: b ¦ a #b ¦ "C:\\Users" ¦ 'it''s' ¦ !!str 3 ¦ !x y ¦ *a ¦
+    &a x ¦ @x ¦ `x` ¦ %x ¦ - x ¦ -x ¦ ?x ¦ ? x ¦ :x ¦ x: ¦ 中文：是 ¦ “引号” ¦ "a" b ¦ [a] [b] ¦ {a} ¦
+    {{a}} ¦ [a, b: c] ¦ a, b ¦ "\\q" ¦ "\\u4e2d\\/" ¦ a\tb ¦ "a\tb" ¦ <x> ¦ | ¦ >- ¦ > x ¦ .5 ¦
+    0b2 ¦ 1_ ¦ http://a/b#c ¦ [a,,b] ¦ [a, ] ¦ [a:b] ¦ {a:b} ¦ [a?b] ¦ [*] ¦ "open ¦ 'open ¦
+    [open ¦ ]x ¦ ,x ¦ a"b ¦ "a"#b ¦ \u00a0x ¦ -
+""")
 MULTILINE = [
     "|\n{0}  a\n\n{0}   b",
     ">-\n{0}  a\n{0}  b",
@@ -242,12 +268,19 @@ def frontmatter(random: Random) -> str:
     return text
 
 
-MERMAID = words("""A --> B ¦ B --> C{Ok?} ¦ C -->|yes| Z ¦ C -- no --> B ¦ B[Work] --> Z ¦ B["a > b"] ¦ B --- Z ¦ B ==> Z ¦ B -.-> Z ¦
-    A --> B --> Z ¦ A-->B ¦ B[Other] ¦ B:::hot --> Z ¦ style B fill:#f00 ¦ subgraph one ¦ end ¦ %% note ¦ Y[end] ¦ C -->|yes| B ¦
-    C --> Z ¦ 步骤 --> Z ¦ B(Round) --> Z ¦ B[] --> Z ¦ B[""] ¦ A & B --> Z ¦ B --> Z;""")
-D2 = words("""BEGIN -> b ¦ b -> END ¦ b -> c -> END: done ¦ b: Work ¦ b: "Other" ¦ c -> b: no ¦ c -> END: yes ¦ b.shape: diamond ¦ b: it's ¦
-    b: {shape: oval} ¦ b: Work {\n  style.fill: red\n} ¦ c: |md\n  # Title\n  it's "so"\n| ¦ # note ¦ direction: down ¦ two words ¦
-    b <- c ¦ b -> END: ¦ } ¦ x: end ¦ b: Work # note ¦ b: "a" b ¦ b -> \\\n  END""")
+MERMAID = words("""
+    A --> B ¦ B --> C{Ok?} ¦ C -->|yes| Z ¦ C -- no --> B ¦ B[Work] --> Z ¦ B["a > b"] ¦ B --- Z ¦
+    B ==> Z ¦ B -.-> Z ¦ A --> B --> Z ¦ A-->B ¦ B[Other] ¦ B:::hot --> Z ¦ style B fill:#f00 ¦
+    subgraph one ¦ end ¦ %% note ¦ Y[end] ¦ C -->|yes| B ¦ C --> Z ¦ 步骤 --> Z ¦ B(Round) --> Z ¦
+    B[] --> Z ¦ B[""] ¦ A & B --> Z ¦ B --> Z;
+""")
+D2 = words("""
+    BEGIN -> b ¦ b -> END ¦ b -> c -> END: done ¦ b: Work ¦ b: "Other" ¦ c -> b: no ¦
+    c -> END: yes ¦ b.shape: diamond ¦ b: it's ¦ b: {shape: oval} ¦
+    b: Work {\n  style.fill: red\n} ¦ c: |md\n  # Title\n  it's "so"\n| ¦ # note ¦
+    direction: down ¦ two words ¦ b <- c ¦ b -> END: ¦ } ¦ x: end ¦ b: Work # note ¦ b: "a" b ¦
+    b -> \\\n  END
+""")
 
 
 def skill_case(random: Random) -> dict[str, str]:

@@ -12,9 +12,10 @@ import tempfile
 from pathlib import Path
 from random import Random
 
+import yaml
+
 import corpus
 import samples
-import yaml
 
 JS_ORACLE = """
 const yaml = require("js-yaml");
