@@ -55,7 +55,11 @@ pub fn convert(workspace: &Workspace, spec: &Path) -> Answer<Migration> {
     match errors.first() {
         Some(_) if !is_spec(&workspace.read(&place)) => return Err(format!("{shown} is not a Kimi CLI spec.")),
         Some(first) => {
-            return Err(format!("{shown} has {} to mend first. {}", count(errors.len(), "error"), located(workspace, first)));
+            return Err(format!(
+                "{shown} has {} to mend first. {}",
+                count(errors.len(), "error"),
+                located(workspace, first)
+            ));
         }
         None => {}
     }

@@ -56,10 +56,13 @@ impl Model for KimiCli {
         }
         let prompt = self.prompts.of(agent).ok_or("The spec has no template that exists; `check` says more.")?;
         let verdict = self.prompts.verdicts[agent.index].as_ref();
-let stop = verdict.filter(|verdict| verdict.is_stopped).and_then(|verdict| verdict.findings.last()).cloned();
-let own_error = || template::check_template(&prompt.files[0]).into_iter().find(Finding::is_error);
-if let Some(error) = own_error().or(stop) { return Err(explain::located(workspace, &error)); }
-let settings = &workspace.settings; let folder =
+        let stop = verdict.filter(|verdict| verdict.is_stopped).and_then(|verdict| verdict.findings.last()).cloned();
+        let own_error = || template::check_template(&prompt.files[0]).into_iter().find(Finding::is_error);
+        if let Some(error) = own_error().or(stop) {
+            return Err(explain::located(workspace, &error));
+        }
+        let settings = &workspace.settings;
+        let folder =
             options.variable(WORK_DIR).map_or(settings.working_dir.clone(), |given| settings.working_dir.join(given));
         let is_used = |name: &&str| prompt.uses(name) || prompt.is_opaque();
         let value =

@@ -102,7 +102,10 @@ impl Search<'_> {
             _ if given.is_folder() || is_requested => true,
             _ if is_yaml(given) => {
                 // A base may hold nothing that only Kimi CLI reads.
-                if !workspace.sniff(given, |document| document.text.contains("agent")) { return; } workspace.sniff(given, is_spec)
+                if !workspace.sniff(given, |document| document.text.contains("agent")) {
+                    return;
+                }
+                workspace.sniff(given, is_spec)
             }
             "SKILL.md" => return,
             name if paths::has_extension(name, "toml") => return,

@@ -176,7 +176,8 @@ fn link(agent: Agent, file: &SpecFile, entry: &Entry) -> Link {
 /// Why the host cannot resolve this spec, a sentence each.
 pub fn blockers(workspace: &Workspace, agent: Agent) -> Vec<String> {
     let show = |file: &SpecFile| code(workspace.settings.show(&file.place.path));
-    let first_error = |file: &SpecFile| Some(located(workspace, file.spec().findings.iter().find(|found| found.is_error())?));
+    let first_error =
+        |file: &SpecFile| Some(located(workspace, file.spec().findings.iter().find(|found| found.is_error())?));
     let mut blockers: Vec<String> = agent.chain().filter_map(first_error).collect();
     if blockers.is_empty() && !matches!(agent.file().origin, Origin::Nothing | Origin::Default) {
         blockers.extend(

@@ -6,7 +6,6 @@ mod config;
 mod discover;
 mod explain;
 
-
 pub(crate) mod graph;
 mod instructions;
 mod limits;

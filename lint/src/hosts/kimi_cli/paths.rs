@@ -20,7 +20,7 @@ pub fn find(workspace: &Workspace, folder: &Path, written: &str) -> Option<Place
 
 /// The finding for a path, written under `key`, that leads to no file.
 pub fn missing(workspace: &Workspace, spec: &Place, key: &str, written: &Text) -> Option<Finding> {
-let folder = spec.parent();
+    let folder = spec.parent();
     let (settings, path, refusal) = (&workspace.settings, join(folder, written), SPEC.refusal);
     let shown = code(settings.show(&paths::join(folder, &**written)));
     let is_folder = workspace.find_folder(&path).is_some();
@@ -55,7 +55,8 @@ let folder = spec.parent();
     guesses.push(folder.join(written.rsplit(['/', '\\']).next().unwrap_or_default()));
     let near = if is_default { Some("default".to_owned()) } else { near_file(workspace, folder, &path, &guesses) };
     let near = near.filter(|near| near != spec.name());
-let near = near.map(|near| if written.starts_with("./") && !near.starts_with("../") { format!("./{near}") } else { near });
+    let near =
+        near.map(|near| if written.starts_with("./") && !near.starts_with("../") { format!("./{near}") } else { near });
     let advice = near
         .as_ref()
         .map_or("Paths start from the folder of this spec.".to_owned(), |near| format!("Did you mean {}?", code(near)));

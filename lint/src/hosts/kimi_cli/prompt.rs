@@ -114,7 +114,9 @@ fn try_out(workspace: &Workspace, agent: Agent, top: &Place, verdict: &mut Verdi
         let outcome = template::render(workspace, top, &super::session::samples(), &agent.arguments());
         let finding = outcome.err().and_then(|error| error.finding(&workspace.read(top)));
         verdict.is_stopped = finding.is_some();
-        verdict.findings.extend(finding); } }
+        verdict.findings.extend(finding);
+    }
+}
 
 fn loadable_files(workspace: &Workspace, top: &Place, loaded: impl Iterator<Item = FileId>) -> Vec<Arc<Document>> {
     let mut files = vec![workspace.read(top)];

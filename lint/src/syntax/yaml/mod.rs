@@ -24,7 +24,8 @@ pub(super) fn parse(document: &Document, range: Range<usize>, dialect: YamlDiale
         dialect,
         base: range.start,
         text: Cow::Borrowed(&document.text[range]),
-        blanked: Vec::new(), has_lost_keys: false,
+        blanked: Vec::new(),
+        has_lost_keys: false,
     };
     let mut errors: Vec<SyntaxError> = Vec::new();
     // Lines up to here were blanked, or hang from one that was, so their errors would only repeat the cause.
@@ -68,8 +69,8 @@ struct Source<'a> {
     base: usize,
     text: Cow<'a, str>,
     blanked: Vec<Range<usize>>,
-/// More was blanked than scalar values, whose keys stay.
-has_lost_keys: bool,
+    /// More was blanked than scalar values, whose keys stay.
+    has_lost_keys: bool,
 }
 
 impl Source<'_> {
@@ -92,8 +93,8 @@ impl Source<'_> {
     /// Blanks the line's value, which keeps its key; failing that, the whole line. Returns whether anything changed.
     fn blank(&mut self, line: Range<usize>) -> bool {
         let value = errors::value_on(&self.text, line.clone());
-self.has_lost_keys |= value.is_none();
-let range = value.unwrap_or(line);
+        self.has_lost_keys |= value.is_none();
+        let range = value.unwrap_or(line);
         let was_text = !self.text[range.clone()].trim_matches(' ').is_empty();
         self.text.to_mut().replace_range(range.clone(), &" ".repeat(range.len()));
         self.blanked.push(range);

@@ -92,9 +92,7 @@ impl<'a> Check<'a> {
                     format!("This spec extends itself ({}), so {}. Break the cycle.", names.join(" → "), SPEC.refusal);
                 self.report.push(Finding::new(&rules::INHERITANCE_CYCLE, written.span, message));
             }
-            Origin::TooDeep
-                if !file.is_only_base || agent.index == 0 && graph.runnable().next().is_none() =>
-            {
+            Origin::TooDeep if !file.is_only_base || agent.index == 0 && graph.runnable().next().is_none() => {
                 let message = format!(
                     "This spec has more than {} bases, so promptls stopped following them. Shorten the chain.",
                     limits::EXTEND_DEPTH - 1

@@ -56,9 +56,10 @@ pub fn check(workspace: &Workspace, targets: &Targets, requested: &[Place], repo
         }
         let catalog = Catalog::of(workspace, roots);
         for skills in catalog.skills.chunk_by(|left, right| left.root == right.root).filter(|all| fresh[all[0].root]) {
- let known = report.findings.len();
- skills.iter().for_each(|skill| check_skill(workspace, &catalog, skill, report));
- report.fold_repeats(known, &rules::IGNORED_KEY); }
+            let known = report.findings.len();
+            skills.iter().for_each(|skill| check_skill(workspace, &catalog, skill, report));
+            report.fold_repeats(known, &rules::IGNORED_KEY);
+        }
         for (index, root) in catalog.roots.iter().enumerate().filter(|(index, _)| fresh[*index]) {
             let files = files_under(&files, &root.folder);
             files.iter().for_each(|file| check_place(workspace, root, file, report));

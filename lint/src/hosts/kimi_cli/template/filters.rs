@@ -26,8 +26,9 @@ pub fn environment() -> &'static Environment<'static> {
         environment.add_filter("striptags", minijinja_contrib::filters::striptags);
         environment.add_filter("filesizeformat", minijinja_contrib::filters::filesizeformat);
         environment.add_filter("_bounded", |state: &State, value: Value, is_stored: Option<bool>| {
- weigh(state, &value, 0, is_stored.is_some()).map(|()| value) });
-environment.add_filter("_modulo", modulo);
+            weigh(state, &value, 0, is_stored.is_some()).map(|()| value)
+        });
+        environment.add_filter("_modulo", modulo);
         environment.add_filter("_divide", divide);
         environment.add_filter("center", |state: &State, text: String, width: Option<usize>| {
             pad(state, &text, "center", width.unwrap_or(80), ' ')
@@ -185,11 +186,12 @@ fn to_json(state: &mut State, value: Value, indent: Option<Value>, keywords: Kwa
         }
     }
     let width = indent.clone().or(keywords.peek("indent")?).and_then(|width| width.as_usize());
-if width.is_some_and(|width| width > 16) { return Err(invalid("the indentation is too large")); }
-weigh(state, &value, 0, false)?;
-let value = sorted(state, &value, 0)?;
+    if width.is_some_and(|width| width > 16) {
+        return Err(invalid("the indentation is too large"));
+    }
+    weigh(state, &value, 0, false)?;
+    let value = sorted(state, &value, 0)?;
     let json = minijinja::filters::tojson(&value, indent, keywords)?.to_string();
     let unit = |unit: u16| if unit < 0x80 { char::from(unit as u8).to_string() } else { format!("\\u{unit:04x}") };
     Ok(Value::from_safe_string(json.encode_utf16().map(unit).collect()))
 }
-

@@ -51,12 +51,16 @@ pub fn method(state: &mut State, receiver: &Value, name: &str, arguments: &[Valu
             pad(state, text, name, width, fill.unwrap_or(if name == "zfill" { '0' } else { ' ' }))?.into()
         }
         "format" => {
- // Each number in a field may be a width, and each field may repeat the longest argument.
- let fields = text.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
- let numbers = fields.flat_map(|field| field.split(|part: char| !part.is_ascii_digit())).filter(|digits| !digits.is_empty());
- let widths = numbers.map(|digits| digits.parse().unwrap_or(usize::MAX));
- let longest = arguments.iter().map(|argument| argument.to_string().len()).max().unwrap_or(0);
- spend(state, widths.fold(text.matches('{').count() * longest, usize::saturating_add))?;
- return fallback(state); }
-_ => return fallback(state), })
+            // Each number in a field may be a width, and each field may repeat the longest argument.
+            let fields = text.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
+            let numbers = fields
+                .flat_map(|field| field.split(|part: char| !part.is_ascii_digit()))
+                .filter(|digits| !digits.is_empty());
+            let widths = numbers.map(|digits| digits.parse().unwrap_or(usize::MAX));
+            let longest = arguments.iter().map(|argument| argument.to_string().len()).max().unwrap_or(0);
+            spend(state, widths.fold(text.matches('{').count() * longest, usize::saturating_add))?;
+            return fallback(state);
+        }
+        _ => return fallback(state),
+    })
 }

@@ -93,12 +93,12 @@ impl Printer<'_> {
 const BODY: &str = "_captured_body";
 
 fn assignment(to: &Target, value: &Expr) -> String {
- let bound = match (to, value) {
-   (Target::Name(_), Expr::Name(_) | Expr::Constant(..)) => "",
-   (Target::Name(_), _) => "|_bounded",
-   _ => "|_bounded(true)",
- };
- format!("set {} = {}{bound}", target(to), expr(value))
+    let bound = match (to, value) {
+        (Target::Name(_), Expr::Name(_) | Expr::Constant(..)) => "",
+        (Target::Name(_), _) => "|_bounded",
+        _ => "|_bounded(true)",
+    };
+    format!("set {} = {}{bound}", target(to), expr(value))
 }
 
 fn load(name: &str, purpose: &Purpose) -> String {
@@ -145,17 +145,25 @@ fn write_expr(source: &mut String, value: &Expr) {
         Expr::Constant(value, _) => *source += &value.as_str().map_or_else(|| format!("({value})"), quoted),
         Expr::Operation(operation) => {
             source.push('(');
-            write_operation(source, operation); source.push(')'); } Expr::Body => *source += BODY, Expr::Broken => *source += "none", } }
+            write_operation(source, operation);
+            source.push(')');
+        }
+        Expr::Body => *source += BODY,
+        Expr::Broken => *source += "none",
+    }
+}
 
 /// A chain of one operator is written without brackets, of which minijinja takes only so many.
 fn write_operation(source: &mut String, operation: &Operation) {
- let continues = |first: &Operation| match (&operation.operator, &first.operator) {
-   (Operator::Symbol(outer @ ("~" | "+")), Operator::Symbol(inner)) => outer == inner,
-   (Operator::And, Operator::And) | (Operator::Or, Operator::Or) | (Operator::Filter(_), Operator::Filter(_)) => true,
-   _ => false,
- };
- operation.spell(source, |source, index| match &operation.operands[index] {
-   Expr::Operation(first) if index == 0 && continues(first) => write_operation(source, first),
-   operand => write_expr(source, operand),
- });
+    let continues = |first: &Operation| match (&operation.operator, &first.operator) {
+        (Operator::Symbol(outer @ ("~" | "+")), Operator::Symbol(inner)) => outer == inner,
+        (Operator::And, Operator::And) | (Operator::Or, Operator::Or) | (Operator::Filter(_), Operator::Filter(_)) => {
+            true
+        }
+        _ => false,
+    };
+    operation.spell(source, |source, index| match &operation.operands[index] {
+        Expr::Operation(first) if index == 0 && continues(first) => write_operation(source, first),
+        operand => write_expr(source, operand),
+    });
 }

@@ -41,6 +41,10 @@ pub(super) fn parse(source: &str, offset: usize, flow: &mut Flow) {
                     );
                     flow.note(&place, what, "Write one edge on each line.", false);
                 }
+                if from.id.ends_with('-') {
+                    let what = format!("Kimi CLI takes {} for the id of this edge's first node", code(from.id));
+                    flow.note(&place, what, "Write a space before the arrow.", false);
+                }
                 let target = flow.step(to.id, to.label, &place);
                 flow.connect(index, target, label, &place);
             }

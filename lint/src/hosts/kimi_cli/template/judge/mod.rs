@@ -14,8 +14,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::operations::unknown_filter;
 use self::scopes::Scopes;
-use super::tree::Statement;
 use super::limit_finding;
+use super::tree::Statement;
 use crate::hosts::kimi_cli::limits;
 use crate::syntax::Text;
 use crate::workspace::Place;

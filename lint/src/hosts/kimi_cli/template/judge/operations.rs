@@ -32,6 +32,10 @@ impl Judge<'_> {
         scope: Scope,
     ) -> Value {
         if let Some(finding) = unknown_filter(&operation.operator) {
+            // Unless `default` was meant, the subject is a fault of its own if it is undefined.
+            if matches!(&operation.operator, Operator::Filter(name) if nearest(name, ["default"]).is_none()) {
+                self.force(values.swap_remove(0));
+            }
             self.report(finding);
             return Value::Unknown;
         }

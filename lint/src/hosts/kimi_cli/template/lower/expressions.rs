@@ -68,9 +68,10 @@ impl Tag<'_> {
             }
         };
         let is_collection = matches!(operator, Operator::Collection);
-self.template.can_grow |= is_collection && operands.iter().any(|item| !matches!(item, ast::Expr::Const(_)));
-let formula = if is_collection { formula + "|_bounded" } else { formula };
-let operands = operands.into_iter().map(|operand| self.expr(operand)).collect(); Expr::Operation(Box::new(Operation { operator, span, operands, formula }))
+        self.template.can_grow |= is_collection && operands.iter().any(|item| !matches!(item, ast::Expr::Const(_)));
+        let formula = if is_collection { formula + "|_bounded" } else { formula };
+        let operands = operands.into_iter().map(|operand| self.expr(operand)).collect();
+        Expr::Operation(Box::new(Operation { operator, span, operands, formula }))
     }
 
     fn choice(&mut self, choice: &ast::IfExpr, span: Span) -> Expr {
@@ -120,7 +121,9 @@ let operands = operands.into_iter().map(|operand| self.expr(operand)).collect();
             operands.push(self.expr(value));
         }
         formula.push(')');
-if matches!(&operands[0], Expr::Name(name) if matches!(&**name, "dict" | "namespace")) && suffix.is_empty() { formula += "|_bounded"; }
+        if matches!(&operands[0], Expr::Name(name) if matches!(&**name, "dict" | "namespace")) && suffix.is_empty() {
+            formula += "|_bounded";
+        }
         self.template.can_grow |= !arguments.is_empty();
         if !self.is_conditional {
             self.template.findings.extend(unknown_filter(&operator));

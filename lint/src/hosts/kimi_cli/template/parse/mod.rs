@@ -10,7 +10,7 @@ use promptls_schemas::kimi_cli::template::KEYWORDS;
 use super::lexer::{self, Fault, Kind, Token};
 use super::lower::Tag;
 use super::tree::{Expr, Node, Statement};
-use super::{Template, limit_finding, with_deep_stacks, samples};
+use super::{Template, limit_finding, samples, with_deep_stacks};
 use crate::Document;
 use crate::hosts::kimi_cli::{limits, python};
 use crate::syntax::{self, Style, Text};
@@ -34,7 +34,7 @@ struct Parser<'a> {
     open: Vec<(&'a str, Statement)>,
     block_names: rustc_hash::FxHashSet<arcstr::Substr>,
     errors: usize,
-tokens: usize,
+    tokens: usize,
 }
 
 /// A limit was passed, and the rest of the file is not read.
@@ -168,9 +168,11 @@ impl<'a> Parser<'a> {
         let closer = if is_statement { "%}" } else { "}" };
         let mut tokens = Vec::new();
         let outcome = lexer::lex(self.text, inside, closer, &mut tokens).and_then(|end| {
-self.tokens += tokens.len();
-if self.tokens > limits::TOKENS { return Err(Fault::Limit(format!("has more than {} names and symbols in its tags", limits::TOKENS))); }
-match is_statement {
+            self.tokens += tokens.len();
+            if self.tokens > limits::TOKENS {
+                return Err(Fault::Limit(format!("has more than {} names and symbols in its tags", limits::TOKENS)));
+            }
+            match is_statement {
                 true => self.statement(start..end, &tokens)?,
                 false => self.print(start..end, &tokens)?,
             }
