@@ -172,3 +172,18 @@ fn the_old_prompt_keys_move_in_one_fix() {
     assert_eq!(settled.changes[0].new.text, moved);
     assert!(settled.analysis.findings.is_empty());
 }
+
+#[test]
+fn a_linked_file_is_judged_where_it_really_lies() {
+    let tree = Tree::new(&[
+        ("dotfiles/x.md", "---\n---\nBody."),
+        ("dotfiles/s/SKILL.md", "---\nname: s\n---\n"),
+        (".kiki/agents/.keep", ""),
+        (".kiki/skills/.keep", ""),
+    ]);
+    for (real, link) in [("dotfiles/x.md", ".kiki/agents/x.md"), ("dotfiles/s", ".kiki/skills/s")] {
+        std::os::unix::fs::symlink(tree.root.join(real), tree.root.join(link)).unwrap();
+        let findings = promptls_lint::Analysis::run(&tree.workspace(), &[tree.root.join(real)]).findings;
+        assert_eq!(findings.iter().map(|finding| finding.rule.name).collect::<Vec<_>>(), ["missing-key"], "{real}");
+    }
+}

@@ -281,3 +281,18 @@ pub fn nearby_configs(workspace: &Workspace, host: Host, targets: &Targets) -> V
         .chain(probed)
         .collect()
 }
+
+/// Whether any of these real paths is a target, holds one or lies in one. What is not need not be read.
+pub fn touches<'a>(targets: &Targets, reals: impl IntoIterator<Item = &'a Path>) -> bool {
+    let linked = targets.files.iter().filter(|file| !std::sync::Arc::ptr_eq(&file.path, &file.real));
+    let anchors: Vec<&[u8]> =
+        targets.given.iter().chain(linked).map(|place| place.real.as_os_str().as_encoded_bytes()).collect();
+    let is_within = |inner: &[u8], outer: &[u8]| {
+        let is_separator = |byte: &u8| std::path::is_separator(*byte as char);
+        inner
+            .strip_prefix(outer)
+            .is_some_and(|rest| rest.first().is_none_or(is_separator) || outer.last().is_some_and(is_separator))
+    };
+    let is_related = |real: &[u8]| anchors.iter().any(|anchor| is_within(anchor, real) || is_within(real, anchor));
+    anchors.is_empty() || reals.into_iter().any(|real| is_related(real.as_os_str().as_encoded_bytes()))
+}

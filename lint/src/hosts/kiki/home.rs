@@ -13,7 +13,7 @@ use super::recipe::Package;
 use super::recognise::Loose;
 use crate::hosts::Report;
 use crate::hosts::family::agent_files::Name;
-use crate::hosts::family::layout::Layout;
+use crate::hosts::family::layout::{Layout, touches};
 use crate::hosts::family::skills;
 use crate::wording::code;
 use crate::workspace::targets::Targets;
@@ -57,6 +57,7 @@ impl Home {
             packages,
         };
         let config = Config::read(&mut loader, &layout);
+        let config_claims = loader.report.claims.len();
 
         let extra = layout.extra_folders(workspace, &config.table, "extra_skill_dirs", loader.report);
         let skills = skills::Catalog::read(
@@ -81,7 +82,12 @@ impl Home {
         requested.retain(|file| {
             loader.report.claims[first_claim..].iter().all(|(claimed, _)| workspace.id_of(&file.real) != Some(*claimed))
         });
-        let profiles = Profiles::read(&mut loader, &layout, &config, &requested);
+        let configured: Vec<_> = loader.report.claims[first_claim..config_claims]
+            .iter()
+            .map(|(file, _)| workspace.document(*file))
+            .collect();
+        let is_concerned = !loose.is_empty() || touches(targets, configured.iter().map(|document| &*document.path));
+        let profiles = Profiles::read(&mut loader, &layout, &config, &requested, is_concerned);
         config.check_agent_names(&profiles, loader.report);
         for file in loose {
             if let Loose::Overrides(file) = file {

@@ -20,6 +20,8 @@ pub enum Loose {
     Overrides(Place),
     /// Named by the user. It may turn out to lie where Kiki looks anyway.
     Markdown(Place),
+    /// It is a Recipe only if something names it.
+    Unproven(Place),
 }
 
 /// The folders around the targets that are homes, and the bases of those that are spaces.
@@ -30,7 +32,7 @@ pub fn homes(workspace: &Workspace, targets: &Targets) -> Vec<FoundHome> {
     let is_home = |config: &Place| {
         let folder = config.parent();
         paths::name(folder) == Host::Kiki.folder()
-            || has_kiki_keys(&workspace.read(config))
+            || workspace.sniff(config, has_kiki_keys)
             || table(folder, "config.local.toml", has_kiki_keys)
             || table(folder, "home.toml", is_space)
     };
@@ -66,7 +68,7 @@ pub fn loose_files(workspace: &Workspace, targets: &Targets, layouts: &[Layout])
 
     let mut loose: Vec<Vec<Loose>> = layouts.iter().map(|_| Vec::new()).collect();
     for file in by_content.chain(by_request) {
-        let (Loose::Recipe(place) | Loose::Overrides(place) | Loose::Markdown(place)) = &file;
+        let (Loose::Recipe(place) | Loose::Overrides(place) | Loose::Markdown(place) | Loose::Unproven(place)) = &file;
         let holds = |layout: &Layout| {
             layout.home.as_ref().is_some_and(|home| place.real.starts_with(workspace.real_path(home)))
         };
@@ -77,17 +79,21 @@ pub fn loose_files(workspace: &Workspace, targets: &Targets, layouts: &[Layout])
 }
 
 fn by_content(workspace: &Workspace, file: &Place) -> Option<Loose> {
-    let document = workspace.read(file);
-    let is_named_recipe = file.name() == "recipe.toml";
-    if !document.text.contains("schema_version") && !document.text.contains("prompts") {
+    if !workspace.sniff(file, |document| ["schema_version", "prompts"].iter().any(|word| document.text.contains(word)))
+    {
         return None;
     }
+    let document = workspace.read(file);
+    let is_named_recipe = file.name() == "recipe.toml";
     let root = root(&document);
     let headers = HEADER_KEYS.iter().filter(|key| root.entry(key).is_some()).count();
     let has_table =
         |name: &str| root.table(name).is_some() || root.damaged && document.text.contains(&format!("[{name}"));
     if headers >= 3 && (has_table("prompts") || is_named_recipe && (headers == 4 || root.damaged)) {
         return Some(Loose::Recipe(file.clone()));
+    }
+    if headers >= 3 {
+        return Some(Loose::Unproven(file.clone()));
     }
     let is_an_id = |entry: &syntax::Entry| {
         let (prefix, groups) = (entry.key.split('.').next().unwrap_or_default(), ["system", "tool", "delegation"]);
@@ -108,7 +114,8 @@ fn by_request(workspace: &Workspace, file: &Place) -> Option<Loose> {
     match file.name() {
         "config.toml" | "config.local.toml" | "home.toml" | "promptls.toml" => None,
         name if paths::has_extension(name, "md") => Some(Loose::Markdown(file.clone())),
-        name if !paths::has_extension(name, "toml") || by_content(workspace, file).is_some() => None,
+        name if !paths::has_extension(name, "toml") => None,
+        _ if matches!(by_content(workspace, file), Some(Loose::Recipe(_) | Loose::Overrides(_))) => None,
         name if name == "recipe.toml" || root(&workspace.read(file)).entry("id").is_some() => {
             Some(Loose::Recipe(file.clone()))
         }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::hosts::family::agent_files::{self, Name};
 use crate::hosts::family::body;
-use crate::hosts::family::layout::{Layout, Root, Scope, Standing};
+use crate::hosts::family::layout::{Layout, Root, Scope, Standing, touches};
 use crate::hosts::family::tools::{self, Purpose};
 use crate::hosts::{Report, kimi_cli};
 use crate::syntax::frontmatter::Fences;
@@ -45,8 +45,16 @@ impl Agents {
         {
             agents.add_system(workspace, &workspace.read(&file), Scope::User, report);
         }
-        for root in roots {
-            let files = agent_files::scan(workspace, &root.folder, &|_| false);
+        let found: Vec<Vec<Place>> =
+            roots.iter().map(|root| agent_files::scan(workspace, &root.folder, &|_| false)).collect();
+        let configs: Vec<_> = roots.iter().filter_map(|root| Some(workspace.document(root.named_by?))).collect();
+        let reals = roots.iter().map(|root| &root.folder).chain(found.iter().flatten()).map(|place| &*place.real);
+        if targets.requested(layout.host).next().is_none()
+            && !touches(targets, reals.chain(configs.iter().map(|config| &*config.path)))
+        {
+            return agents;
+        }
+        for (root, files) in roots.iter().zip(&found) {
             let read = |file: &Place| {
                 let document = workspace.read(file);
                 check_agent(&document, &workspace.settings);
@@ -54,7 +62,7 @@ impl Agents {
             };
             let mut unjudged = Report::default();
             let report = if root.standing.is_judged { &mut *report } else { &mut unjudged };
-            for (file, document) in files.iter().zip(parallel_map(&files, read)) {
+            for (file, document) in files.iter().zip(parallel_map(files, read)) {
                 report.references.extend(root.named_by.map(|config| (config, document.id)));
                 agents.add_file(workspace, file, &document, root.standing, report);
             }

@@ -11,7 +11,7 @@ use promptls_schemas::family::Skills;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::agent_files::{DEPTH, Name, is_hidden, name_clash, targets_under};
-use super::layout::{Root, Scope, Standing};
+use super::layout::{Root, Scope, Standing, touches};
 use crate::explain::{Explanation, Link, Status};
 use crate::hosts::{Candidate, Referent, Report};
 use crate::syntax::{self, Node};
@@ -46,11 +46,12 @@ impl Catalog {
         skills: &'static Skills,
         report: &mut Report,
     ) -> Catalog {
-        let is_markdown = |file: &Place| paths::has_extension(file.name(), "md");
-        if !targets.given.is_empty()
-            && !targets.files.iter().any(is_markdown)
-            && roots.iter().all(|root| root.named_by.is_none())
-        {
+        // A skill may be linked into a root from anywhere, and be opened where it really lies.
+        let listings: Vec<_> = roots.iter().map(|root| workspace.entries(&root.folder)).collect();
+        let linked = listings.iter().flat_map(|entries| entries.iter()).filter(|entry| entry.is_link);
+        let configs: Vec<_> = roots.iter().filter_map(|root| Some(workspace.document(root.named_by?))).collect();
+        let reals = roots.iter().map(|root| &root.folder).chain(linked).map(|place| &*place.real);
+        if !touches(targets, reals.chain(configs.iter().map(|config| &*config.path))) {
             return Catalog::default();
         }
         let (mut catalog, mut loaded) = (Catalog::default(), FxHashSet::default());

@@ -21,11 +21,11 @@ use super::overrides::Layer;
 use super::recipe::Bound;
 use crate::hosts::Report;
 use crate::hosts::family::agent_files::{self, Name};
-use crate::hosts::family::layout::{Layout, Root, Scope, Standing};
+use crate::hosts::family::layout::{Layout, Root, Scope, Standing, touches};
 use crate::syntax::{Table, Text};
 use crate::wording::{code, nearest, suggestion};
 use crate::workspace::{Place, parallel_map};
-use crate::{FileId, Finding, Span, rules};
+use crate::{FileId, Finding, Span, Workspace, rules};
 
 #[derive(Default)]
 pub struct Profiles {
@@ -80,10 +80,18 @@ pub struct Lease {
     pub replaces_entries: bool,
 }
 
+const INSTALLED_COPIES: &str = "builtin";
 const HAS_ERRORS: &str = "It has errors.";
 
 impl Profiles {
-    pub fn read(loader: &mut Loader, layout: &Layout, config: &Config, requested: &[&Place]) -> Profiles {
+    /// `is_concerned` says that a target depends on the profiles. If not, and none is a target, they are left unread.
+    pub fn read(
+        loader: &mut Loader,
+        layout: &Layout,
+        config: &Config,
+        requested: &[&Place],
+        is_concerned: bool,
+    ) -> Profiles {
         let workspace = loader.workspace;
         let mut profiles = Profiles::default();
         BUILT_IN_PROFILES.iter().for_each(|name| profiles.push(Profile::built_in(name)));
@@ -97,18 +105,23 @@ impl Profiles {
             (layout.home.as_ref().filter(|_| layout.owns_files), Standing::everywhere(Scope::User)),
             (config.inherits_agents.as_ref(), inherited),
         ];
-        for (file, standing) in
-            homes.into_iter().filter_map(|(home, standing)| Some((workspace.find(&home?.join("SYSTEM.md"))?, standing)))
-        {
+        let system_files =
+            homes.iter().filter_map(|(home, standing)| Some((workspace.find(&(*home)?.join("SYSTEM.md"))?, *standing)));
+        let is_home = |root: &Root| homes.iter().any(|(home, _)| home.is_some_and(|home| home == root.folder.parent()));
+        let found: Vec<Vec<Place>> = roots.iter().map(|root| scan(workspace, root, is_home(root))).collect();
+
+        let system_files: Vec<(Place, Standing)> = system_files.collect();
+        let folders = roots.iter().map(|root| &root.folder).chain(&loader.home);
+        let places = folders.chain(system_files.iter().map(|(file, _)| file)).chain(found.iter().flatten());
+        if !is_concerned && !touches(loader.targets, places.map(|place| &*place.real)) {
+            return profiles;
+        }
+        for (file, standing) in system_files {
             profiles.add(loader, config, &file, None, standing, true);
         }
-        for root in &roots {
-            profiles.scan(
-                loader,
-                config,
-                root,
-                homes.iter().any(|(home, _)| home.is_some_and(|home| home == root.folder.parent())),
-            );
+        for (root, files) in roots.iter().zip(&found) {
+            profiles.add_root(loader, config, root, files);
+            is_home(root).then(|| profiles.add_installed_copies(workspace, root));
         }
         for file in requested.iter().filter(|file| !file.path.iter().any(|name| name == ".routes")) {
             if workspace.id_of(&file.real).is_none_or(|id| !profiles.by_file.contains_key(&id)) {
@@ -140,17 +153,13 @@ impl Profiles {
         profiles
     }
 
-    fn scan(&mut self, loader: &mut Loader, config: &Config, root: &Root, is_home: bool) {
+    fn add_root(&mut self, loader: &mut Loader, config: &Config, root: &Root, files: &[Place]) {
         let workspace = loader.workspace;
-        // Installed copies stand for the built-in profiles.
-        let copies = is_home.then(|| root.folder.path.join("builtin"));
-        let is_copies = |entry: &Place| entry.is_folder() && copies.as_deref() == Some(&*entry.path);
-        let files = agent_files::scan(workspace, &root.folder, &|entry| {
-            entry.is_folder() && entry.name().eq_ignore_ascii_case("_private") || is_copies(entry)
-        });
-        parallel_map(&files, |file| ProfileFile::of(&workspace.read(file), false, &workspace.settings).loads);
+        let unread: Vec<&Place> = files.iter().filter(|file| workspace.id_of(&file.real).is_none()).collect();
+        parallel_map(&unread, |file| ProfileFile::of(&workspace.read(file), false, &workspace.settings).loads);
         let known = (loader.report.findings.len(), loader.report.claims.len());
-        for file in &files {
+        self.all.reserve(files.len());
+        for file in files {
             let added = self
                 .add(loader, config, file, Some(&root.folder), root.standing, false)
                 .and_then(|index| self.all[index].span);
@@ -160,11 +169,12 @@ impl Profiles {
             loader.report.findings.truncate(known.0);
             loader.report.claims.truncate(known.1);
         }
-        for copy in copies
-            .and_then(|copies| workspace.find_folder(&copies))
-            .iter()
-            .flat_map(|copies| agent_files::scan(workspace, copies, &|_| false))
-        {
+    }
+
+    /// The copies that Kiki installs stand for its built-in profiles.
+    fn add_installed_copies(&mut self, workspace: &Workspace, root: &Root) {
+        let copies = workspace.find_folder(&root.folder.path.join(INSTALLED_COPIES));
+        for copy in copies.iter().flat_map(|copies| agent_files::scan(workspace, copies, &|_| false)) {
             let name = copy.name().trim_end_matches(".md");
             if self.named(name).all(|profile| profile.file.is_some()) {
                 self.push(Profile::built_in(name));
@@ -407,6 +417,14 @@ impl Profile {
         let adds_nothing = self.stack.iter().all(|own| own.layer.is_none() && own.entries.is_empty());
         adds_nothing && self.recipe.is_none() && !self.replaces_prompt() && self.executor() == NATIVE
     }
+}
+
+fn scan(workspace: &Workspace, root: &Root, is_home: bool) -> Vec<Place> {
+    let is_copies =
+        |folder: &Place| is_home && folder.name() == INSTALLED_COPIES && *folder.parent() == *root.folder.path;
+    agent_files::scan(workspace, &root.folder, &|entry| {
+        entry.is_folder() && (entry.name().eq_ignore_ascii_case("_private") || is_copies(entry))
+    })
 }
 
 /// `entries` with their models resolved and their files read.
