@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 use std::path::PathBuf;
+use std::thread;
 use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
@@ -23,9 +24,8 @@ pub fn apply(arguments: &Check, workspace: &mut Workspace, paths: &[PathBuf]) ->
         return filter(arguments, workspace, &mut analysis, paths);
     }
     let mut failures = Vec::new();
-    for Change { old, new } in &changes {
-        let expected = old.as_ref().map_or(Expected::Nothing, |old| Expected::Text(&old.text));
-        if let Err(error) = atomic::write(&new.path, &new.text, expected) {
+    for (Change { new, .. }, written) in changes.iter().zip(write_all(&changes)) {
+        if let Err(error) = written {
             failures.push(format!("{} was left as it is: {error}.", code(workspace.settings.show(&new.path))));
             workspace.set_buffer(&new.path, None);
         }
@@ -40,6 +40,20 @@ pub fn apply(arguments: &Check, workspace: &mut Workspace, paths: &[PathBuf]) ->
     check::report(arguments, workspace, &mut Analysis::run(workspace, paths))?;
     let (fixed, all) = (changes.len() - failures.len(), count(changes.len(), "file"));
     Err(miette!("Fixed {fixed} of {all}.\n{}", inert::text(&failures.join("\n"))).into())
+}
+
+/// The outcomes, in order. A write mostly waits for the disk, which can settle many at once.
+fn write_all(changes: &[Change]) -> Vec<io::Result<()>> {
+    const WRITERS: usize = 32;
+    let write = |Change { old, new }: &Change| {
+        atomic::write(&new.path, &new.text, old.as_ref().map_or(Expected::Nothing, |old| Expected::Text(&old.text)))
+    };
+    thread::scope(|scope| {
+        let shares = changes.chunks(changes.len().div_ceil(WRITERS).max(1));
+        let writers: Vec<_> =
+            shares.map(|share| scope.spawn(move || Vec::from_iter(share.iter().map(write)))).collect();
+        writers.into_iter().flat_map(|writer| writer.join().expect("a write does not panic")).collect()
+    })
 }
 
 /// Prints the fixed standard input, exactly, for the caller to save.
