@@ -56,14 +56,17 @@ pub struct Client {
     pub creates_files: bool,
     pub refreshes_hints: bool,
     pub refreshes_tokens: bool,
+    /// Neovim cannot follow a link in a hover, and wraps the line as if its hidden URL were shown.
+    pub follows_links: bool,
 }
 
 impl Client {
-    pub fn read(capabilities: ClientCapabilities) -> Client {
+    pub fn read(capabilities: ClientCapabilities, info: Option<ClientInfo>) -> Client {
         let workspace = capabilities.workspace.unwrap_or_default();
         let edits = workspace.workspace_edit.unwrap_or_default();
         let item = capabilities.text_document.and_then(|text| text.completion?.completion_item).unwrap_or_default();
         Client {
+            follows_links: info.is_none_or(|info| info.name != "Neovim"),
             gives_settings: workspace.configuration == Some(true),
             takes_snippets: item.snippet_support == Some(true),
             takes_label_details: item.label_details_support == Some(true),

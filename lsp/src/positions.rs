@@ -1,5 +1,7 @@
 //! Lines and UTF-16 columns, the one encoding that every client has. Positions past an end are clamped to it.
 
+use std::ops::Range;
+
 use promptls_lint::Document;
 use ropey::Rope;
 use tower_lsp::lsp_types::{Position, TextDocumentContentChangeEvent};
@@ -24,9 +26,30 @@ pub fn offset(document: &Document, position: Position, hidden: usize) -> usize {
 
 pub fn position(document: &Document, offset: usize, hidden: usize) -> Position {
     let line = document.line_index(offset);
-    let before = &document.text[(document.line_starts()[line] as usize).max(hidden).min(offset)..offset];
-    let column = if before.is_ascii() { before.len() } else { before.encode_utf16().count() };
-    Position::new(line as u32, column as u32)
+    let start = (document.line_starts()[line] as usize).max(hidden).min(offset);
+    Position::new(line as u32, width(document, start..offset) as u32)
+}
+
+/// In UTF-16 units. Counting a very long line anew for each place on it would take quadratic time.
+fn width(document: &Document, range: Range<usize>) -> usize {
+    const STRIDE: usize = 1024;
+    /// The units before each multiple of the stride.
+    struct Totals(Vec<usize>);
+    let bytes = document.text.as_bytes();
+    // A character is one unit at its first byte, or two if it has four bytes.
+    let units = |bytes: &[u8]| -> usize {
+        bytes.iter().map(|&byte| usize::from(!(0x80..0xc0).contains(&byte)) + usize::from(byte >= 0xf0)).sum()
+    };
+    if range.len() <= STRIDE {
+        return units(&bytes[range]);
+    }
+    let Totals(totals) = document.memo(|| {
+        let mut totals = vec![0];
+        bytes.chunks(STRIDE).for_each(|chunk| totals.push(totals[totals.len() - 1] + units(chunk)));
+        Totals(totals)
+    });
+    let before = |offset: usize| totals[offset / STRIDE] + units(&bytes[offset - offset % STRIDE..offset]);
+    before(range.end) - before(range.start)
 }
 
 /// The whole characters of a line that lie before the position's column.
@@ -66,6 +89,15 @@ mod tests {
         assert_eq!(&document.text[offset(&document, Position::new(1, 2), 0)..], "😀b\rc");
         assert_eq!(&document.text[offset(&document, Position::new(1, 99), 0)..], "\rc");
         assert_eq!(offset(&document, Position::new(99, 0), 0), document.text.len());
+    }
+
+    #[test]
+    fn columns_are_right_on_a_long_line() {
+        let document = document(&format!("é\n{}", "a中😀".repeat(700)));
+        for (offset, _) in document.text.char_indices().skip(2) {
+            let column = document.text[3..offset].encode_utf16().count() as u32;
+            assert_eq!(position(&document, offset, 0), Position::new(1, column));
+        }
     }
 
     proptest! {

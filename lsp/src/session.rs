@@ -40,7 +40,7 @@ impl Session {
     }
 
     pub fn initialize(&mut self, params: InitializeParams) {
-        self.client = Client::read(params.capabilities);
+        self.client = Client::read(params.capabilities, params.client_info);
         self.options = Options::read(&params.initialization_options.unwrap_or_default());
         let folders = params.workspace_folders.into_iter().flatten().map(|folder| folder.uri);
         self.roots = folders.chain(params.root_uri).filter_map(|root| uri::to_path(&root)).collect();

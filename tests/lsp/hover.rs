@@ -72,6 +72,13 @@ fn known_keys_have_their_docs() {
 }
 
 #[test]
+fn neovim_gets_places_without_links() {
+    let files = [(CONFIG, "[prompt.overrides.fields]\n█'system.language' = 'x'\n")];
+    let mut editor = Editor::with(&files, |params, _| params["clientInfo"] = json!({"name": "Neovim"}));
+    assert_holds(&editor.hover(), &["global · .kiki/config.toml:2 · *this line*"]);
+}
+
+#[test]
 fn a_broken_line_spares_the_others() {
     let mut editor = changed(CONFIG, "\"system.language\"", "\"system.co\n\"system.lang█uage\"");
     assert_holds(&editor.hover(), &["Reply in French.", "**Blocked:**"]);

@@ -1,5 +1,7 @@
 //! `explain` at the cursor; failing that, what the name or key there is.
 
+use std::path::Path;
+
 use promptls_schemas::shape::{Meaning, Shape};
 
 use super::cursor::{Cursor, Role, shapes_at};
@@ -10,7 +12,12 @@ use crate::mention::Mention;
 
 impl View<'_> {
     /// Markdown, and the text that it is about.
-    pub fn hover(&self, offset: usize, link_to: LinkTo) -> Option<(String, Span)> {
+    pub fn hover<Url: Into<Option<String>>>(
+        &self,
+        offset: usize,
+        link_to: &dyn Fn(&Path) -> Url,
+    ) -> Option<(String, Span)> {
+        let link_to: LinkTo = &|path| link_to(path).into();
         let writer = Writer { workspace: self.workspace, link_to, lines: 24 };
         let explain = |reading: &Reading, mention: &Mention| {
             let explanation = self.explanation(reading, mention)?;

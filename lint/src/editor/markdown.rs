@@ -11,8 +11,8 @@ use crate::mention::Mention;
 use crate::wording::{code, count, is_invisible, longest_backtick_run};
 use crate::{Span, Workspace, shape};
 
-/// The URL of a file.
-pub type LinkTo<'a> = &'a dyn Fn(&Path) -> String;
+/// The URL of a file, unless the reader has no use for links.
+pub type LinkTo<'a> = &'a dyn Fn(&Path) -> Option<String>;
 
 /// Its input is already free of credentials.
 pub(super) struct Writer<'a> {
@@ -96,8 +96,11 @@ impl Writer<'_> {
     fn place(&self, span: Span) -> String {
         let document = self.workspace.document(span.file);
         let line = document.line_index(span.start()) + 1;
-        let url = (self.link_to)(&document.path).replace('(', "%28").replace(')', "%29");
-        format!("[{}:{line}]({url}#L{line})", escape(&self.path(span)))
+        let place = format!("{}:{line}", escape(&self.path(span)));
+        match (self.link_to)(&document.path) {
+            Some(url) => format!("[{place}]({}#L{line})", url.replace('(', "%28").replace(')', "%29")),
+            None => place,
+        }
     }
 
     fn path(&self, span: Span) -> String {

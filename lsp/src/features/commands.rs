@@ -55,7 +55,8 @@ impl Session {
         }
         let locator = Locator { session: self, workspace: view.workspace };
         let offset = position.map(|position| locator.offset(&view.document, position));
-        let explained = view.explain(offset, name.as_deref(), &|path| locator.uri(path).into()).map_err(refusal)?;
+        let explained =
+            view.explain(offset, name.as_deref(), &|path| Some(locator.uri(path).into())).map_err(refusal)?;
         Ok(json!({"name": explained.name, "markdown": explained.markdown}))
     }
 }

@@ -10,7 +10,8 @@ use crate::session::Session;
 impl Session {
     pub fn hover(&self, params: HoverParams) -> Option<Hover> {
         let (view, locator, offset) = self.view_at(Feature::Hover, &params.text_document_position_params)?;
-        let (text, span) = view.hover(offset, &|path| locator.uri(path).into())?;
+        let (text, span) =
+            view.hover(offset, &|path| self.client.follows_links.then(|| String::from(locator.uri(path))))?;
         Some(Hover { contents: HoverContents::Markup(markdown(text)), range: Some(locator.range(span)) })
     }
 
