@@ -101,3 +101,15 @@ fn render_works_out_the_session() {
     );
     assert_eq!(project.render("agent.yaml").unwrap().split("### Built-in").next().unwrap(), expected);
 }
+
+#[test]
+fn a_misspelt_required_key_is_one_error() {
+    for (spec, expected) in [
+        ("agent:\n  extend: default\n  subagents:\n    a: {pth: agent.yaml, description: x}", "pth"),
+        ("agent:\n  extends: default\n  system_prompt_args: {}", "extends"),
+        ("agent:\n  extend: base.yaml", "agnt"),
+    ] {
+        let project = Project::new(&[("agent.yaml", spec), ("base.yaml", "agnt:\n  name: a")]);
+        assert_eq!(project.check(""), [format!("error missing-key {expected}")]);
+    }
+}
