@@ -69,6 +69,7 @@ fn where_only_kimi_code_is_used_a_spec_is_only_called_unread() {
 fn a_name_is_an_error_only_where_some_run_reaches_it() {
     for (template, expected) in [
         ("{% if TEAM == 'x' %}${U}{% endif %}", None),
+        ("${KIMI_NOW.strip() or U}", None),
         ("{% if KIMI_AGENTS_MD %}{% set a = 1 %}{% endif %}{% if KIMI_AGENTS_MD %}${a}{% endif %}", None),
         ("{% set l = [] %}{% set _ = l.append(1) %}{% for x in l %}${x}{% endfor %}", None),
         ("{% if KIMI_AGENTS_MD %}{% set a = 1 %}{% endif %}${a}", Some("error unknown-variable ${a}")),
@@ -112,4 +113,11 @@ fn a_misspelt_required_key_is_one_error() {
         let project = Project::new(&[("agent.yaml", spec), ("base.yaml", "agnt:\n  name: a")]);
         assert_eq!(project.check(""), [format!("error missing-key {expected}")]);
     }
+}
+
+#[test]
+fn what_an_included_file_sets_stays_in_it() {
+    let project = Project::with_template("{% include 'part.md' %}${TEAM}");
+    project.write("part.md", "{% set TEAM = 'web' %}${TEAM} ");
+    assert_eq!(project.render("agent.yaml").unwrap(), "core\nweb core");
 }

@@ -103,8 +103,10 @@ fn assignment(to: &Target, value: &Expr) -> String {
 
 fn load(name: &str, purpose: &Purpose) -> String {
     match purpose {
-        Purpose::Include { may_be_missing: true } => format!("include {name} ignore missing"),
-        Purpose::Include { .. } => format!("include {name}"),
+        // Without a scope of its own, what the file sets would stay set.
+        Purpose::Include { may_be_missing } => {
+            format!("with %}}{{% include {name} {} %}}{{% endwith", if *may_be_missing { "ignore missing" } else { "" })
+        }
         Purpose::Import(alias) => format!("import {name} as {}", &**alias),
         Purpose::ImportNames(names) => {
             format!("from {name} import {}", listed(names, |(name, alias)| format!("{} as {}", &**name, &**alias)))

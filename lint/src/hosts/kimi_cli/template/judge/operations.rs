@@ -203,7 +203,10 @@ impl Judge<'_> {
         let Some(constants) = values.iter().map(known).collect::<Option<Vec<_>>>() else {
             let varies = |value: &Value| matches!(value, Value::Known(_) | Value::Varies { .. } | Value::Folder);
             let is_plain = values.iter().all(varies) && !matches!(operation.operator, Operator::Collection);
-            return if is_plain { Value::VARIES } else { Value::Unknown };
+            // What is made from a value that is never empty may never be empty either; only a comparison can go both ways.
+            let is_comparison = matches!(operation.operator, Operator::Symbol("==" | "!=" | "in"));
+            let may_be_empty = values.iter().any(|value| matches!(value, Value::Varies { may_be_empty: true, .. }));
+            return if is_plain && (is_comparison || may_be_empty) { Value::VARIES } else { Value::Unknown };
         };
         self.folded += 1;
         if self.folded > limits::FOLDED_OPERATIONS {
