@@ -59,7 +59,7 @@ impl Report {
         }
         for mut group in groups.into_values().filter(|group| group.len() >= WORTH_FOLDING) {
             let others = group.len() - 1;
-            group[0].message += &format!(" {others} more files in this folder have it too.");
+            group[0].message += &format!(" The same goes for {others} more files in this folder.");
             group[1..].iter_mut().for_each(|finding| finding.severity = Severity::Hint);
         }
     }

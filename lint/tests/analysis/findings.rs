@@ -157,7 +157,7 @@ fn generated_skills_draw_one_warning_per_cause() {
             agent(&format!("name: {name}\nallowed-tools: Bash"), "Body."),
         );
     }
-    assert_eq!(tree.findings(), ["warning ignored-key: allowed-tools"]);
+    assert_eq!(tree.findings(), ["warning name-clash: a", "warning ignored-key: allowed-tools"]);
 }
 
 #[test]
@@ -186,4 +186,29 @@ fn a_linked_file_is_judged_where_it_really_lies() {
         let findings = promptls_lint::Analysis::run(&tree.workspace(), &[tree.root.join(real)]).findings;
         assert_eq!(findings.iter().map(|finding| finding.rule.name).collect::<Vec<_>>(), ["missing-key"], "{real}");
     }
+}
+
+#[test]
+fn a_recipes_faults_are_all_named_and_none_twice() {
+    let recipe = |rest: &str| {
+        let text = format!("schema_version = 1\nid = \"r\"\nname = \"R\"\nversion = \"1.0.0\"\n{rest}");
+        Tree::new(&[("r/recipe.toml", &text)]).findings()
+    };
+    let option = "[options.a]\nname = \"A\"\ndefault = true\nappend.common.steering = { text = \"x\" }";
+    let prompts =
+        "[prompts]\nsteering_on_turn = 1\nsystem = { text = \"x\", when = \"b\" }\nfields.\"system.x\" = \"x\"";
+    let faults =
+        ["wrong-type: 1", "unknown-option: \"b\"", "unknown-field: \"system.x\"", "missing-patch-target: steering"];
+    assert_eq!(recipe(&format!("{prompts}\n{option}")), faults.map(|fault| format!("error {fault}")));
+    assert_eq!(recipe(&format!("[prompts]\nsteerng = {{ text = \"x\" }}\n{option}")), ["error unknown-key: steerng"]);
+    assert_eq!(recipe("[prompts]\nsystem = { text = \"x\", when = \"a\" }\n[option.a]"), ["error unknown-key: option"]);
+}
+
+#[test]
+fn settings_in_the_wrong_place_are_pointed_out() {
+    let one = |path: &str, text: &str| Tree::new(&[(path, text)]).findings();
+    assert_eq!(one("p/.kiki/local.toml", "[workspace]\n[prompt.variables]"), ["warning ignored-key: prompt"]);
+    assert_eq!(one(".kiki/skills/s.md", "Work in ${cwd}, not `${os}`."), ["warning literal-placeholder: ${cwd}"]);
+    assert_eq!(profile("main: true\nmodel_alias: inherit"), ["warning ineffective-setting: inherit"]);
+    assert_eq!(profile("tools: [mcp__my.server__get, mcp__a-b__get]"), ["warning unknown-tool: mcp__my.server__get"]);
 }

@@ -1,4 +1,4 @@
-//! `config.toml` and `home.toml`.
+//! `config.toml`, `home.toml` and a project's `local.toml`.
 
 use super::model::{OPEN_TABLES, TUNING_KEYS, WHOLE};
 use super::overrides::{BLOCK, NO_SUB_BRANCH, SAME_OR_OFF};
@@ -335,3 +335,14 @@ pub const SPACE: Table = Table::new(
         ),
     ]],
 );
+
+const ONLY_IN_THE_HOME: &str =
+    "A project's local.toml holds only `[workspace]`. Move this to config.toml in the Kiki home.";
+
+/// `<project>/.kiki/local.toml`.
+pub const PROJECT_SETTINGS: Table = Table::new(Unknown::Tolerated, &[&[unchecked("workspace")]]).foreign(&[
+    foreign("prompt", ONLY_IN_THE_HOME),
+    foreign("models", ONLY_IN_THE_HOME),
+    foreign("default_model", ONLY_IN_THE_HOME),
+    foreign("extra_agent_dirs", ONLY_IN_THE_HOME),
+]);

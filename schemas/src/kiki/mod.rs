@@ -12,8 +12,20 @@ use crate::family::{self, Skills};
 use crate::shape::{Key, Shape, Table, Unknown, key};
 use crate::{Body, FileKind, Host, Syntax, YamlDialect};
 
-pub const FILE_KINDS: &[&FileKind] =
-    &[&CONFIG, &SPACE, &OVERRIDE_FILE, &RECIPE, &PROFILE, &SYSTEM, &ROUTE, &SKILL, &FLAT_SKILL, &COMMAND, &PROMPT_TEXT];
+pub const FILE_KINDS: &[&FileKind] = &[
+    &CONFIG,
+    &SPACE,
+    &PROJECT_SETTINGS,
+    &OVERRIDE_FILE,
+    &RECIPE,
+    &PROFILE,
+    &SYSTEM,
+    &ROUTE,
+    &SKILL,
+    &FLAT_SKILL,
+    &COMMAND,
+    &PROMPT_TEXT,
+];
 
 const fn toml(id: &'static str, table: &'static Table, refusal: &'static str) -> FileKind {
     FileKind {
@@ -33,6 +45,8 @@ const fn markdown(id: &'static str, table: &'static Table, refusal: &'static str
 
 pub static CONFIG: FileKind = toml("kiki-config", &config::CONFIG, "Kiki ignores the whole configuration");
 pub static SPACE: FileKind = toml("kiki-home", &config::SPACE, "Kiki cannot open this space");
+pub static PROJECT_SETTINGS: FileKind =
+    toml("kiki-local", &config::PROJECT_SETTINGS, "Kiki cannot read this project's settings");
 pub static OVERRIDE_FILE: FileKind =
     toml("kiki-overrides", &overrides::FILE, "agents that use this file fail to start");
 pub static RECIPE: FileKind =
@@ -68,9 +82,16 @@ pub static SKILLS: Skills = Skills {
 
 const SKIPS_SKILL: &str = "Kiki skips this skill";
 const TYPE: &[Key] = &[family::SKILL_TYPE];
+const HOOK: Table = Table::new(
+    Unknown::Tolerated,
+    &[&[
+        key("event", Shape::NON_BLANK, "When the script runs.").required(),
+        key("command", Shape::NON_BLANK, "The command to run.").required(),
+    ]],
+);
 const HOOKS: &[Key] = &[key(
     "hooks",
-    Shape::OneOf(&[Shape::list(&Shape::map(&Shape::Any)), Shape::map(&Shape::list(&Shape::Any))]),
+    Shape::OneOf(&[Shape::list(&Shape::Table(&HOOK)), Shape::map(&Shape::list(&Shape::Any))]),
     "Scripts that run on events while the skill is active.",
 )
 .nullable()];

@@ -46,7 +46,7 @@ pub const PROFILE: Table = Table::closed(&[
 .foreign(FOREIGN);
 
 pub const SYSTEM: Table = Table::closed(&[
-    &[DESCRIPTION.nullable()],
+    &[Key { shape: Shape::STRING, ..DESCRIPTION.nullable() }],
     OWN_KEYS,
     ROLE_KEYS,
     MODEL_LISTS,

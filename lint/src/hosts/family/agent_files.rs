@@ -192,12 +192,10 @@ impl Name {
     }
 }
 
-/// The finding for a file that loses its name to an earlier one in its scope.
+/// The finding for a file that loses its name to an earlier one in its scope. A link to that file loses nothing.
 pub fn name_clash(workspace: &Workspace, kind: &FileKind, name: &str, loser: Span, winner: Span) -> Option<Finding> {
-    let (first, second) = (workspace.document(winner.file), workspace.document(loser.file));
-    // Installers put one file into each tool's folder, and such a mirror loses nothing.
-    let is_mirror = first.text == second.text && first.path.iter().rev().take(2).eq(second.path.iter().rev().take(2));
-    (!is_mirror).then(|| {
+    let first = workspace.document(winner.file);
+    (loser.file != winner.file).then(|| {
         let (name, path, host) = (code(name), code(workspace.settings.show(&first.path)), kind.host.title());
         let message = format!("The name {name} is taken by {path}, which {host} reads first, so this file is never used. Rename or remove one.");
         Finding::new(&rules::NAME_CLASH, loser, message).label(winner, "this one wins")

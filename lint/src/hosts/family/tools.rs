@@ -23,6 +23,9 @@ pub fn check(entries: &[Text], purpose: Purpose, tools: &Tools, settings: &Setti
         let mut near = None;
         let advice = match (&**entry, entry.strip_prefix("mcp__")) {
             ("*", _) if means_all => continue,
+            (_, Some(rest)) if !has_glob(rest) && rest.contains("__") && rest.contains(['.', '/']) => {
+                " In an MCP tool's name, `_` stands for every character but letters, digits and `-`.".to_owned()
+            }
             (_, Some(rest)) if has_glob(rest) || rest.contains("__") => continue,
             _ if tools.open_prefixes.iter().any(|prefix| entry.starts_with(prefix))
                 && (!has_glob(entry) || entry.value == "browser__*") =>

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use promptls_schemas::kiki::{COMMAND, FLAT_SKILL, OVERRIDE_FILE, SKILL, SKILLS, SYSTEM};
+use promptls_schemas::kiki::{COMMAND, FLAT_SKILL, OVERRIDE_FILE, PROJECT_SETTINGS, SKILL, SKILLS, SYSTEM};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::config::Config;
@@ -18,7 +18,7 @@ use crate::hosts::family::skills;
 use crate::wording::code;
 use crate::workspace::targets::Targets;
 use crate::workspace::{Place, paths};
-use crate::{FileId, Finding, Workspace, rules, syntax};
+use crate::{FileId, Finding, Workspace, rules, shape, syntax};
 
 pub struct Home {
     pub layout: Layout,
@@ -53,6 +53,7 @@ impl Home {
             base_config: None,
             has_user_home,
             recipes_off: None,
+            variables: None,
             override_files,
             packages,
         };
@@ -70,6 +71,10 @@ impl Home {
         read_commands(workspace, &layout, loader.report);
         for file in layout.report_misplaced(workspace, targets, loader.report) {
             loader.report.claim(workspace.read(&file).id, &SYSTEM, &[]);
+        }
+        let local_files = layout.projects.iter().map(|site| site.folder.join(layout.host.folder()).join("local.toml"));
+        for document in local_files.filter_map(|path| workspace.read_path(&path)) {
+            loader.report.claim(document.id, &PROJECT_SETTINGS, &shape::check_file(&document, &PROJECT_SETTINGS));
         }
         let mut requested = Vec::new();
         for file in loose {

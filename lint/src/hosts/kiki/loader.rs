@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::overrides::{Layer, OverrideFile};
 use super::recipe::Package;
 use crate::hosts::Report;
-use crate::syntax::Text;
+use crate::syntax::{Table, Text};
 use crate::wording::{code, nearest, suggestion};
 use crate::workspace::targets::Targets;
 use crate::workspace::{Place, paths};
@@ -29,6 +29,8 @@ pub struct Loader<'a> {
     pub has_user_home: bool,
     /// What switches Recipes off, if anything does.
     pub recipes_off: Option<&'static str>,
+    /// `[prompt.variables]`.
+    pub variables: Option<Table>,
     pub override_files: FxHashSet<FileId>,
     /// By manifest. `None` while a package is being loaded.
     pub packages: FxHashMap<FileId, Option<Arc<Package>>>,

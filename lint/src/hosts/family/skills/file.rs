@@ -1,10 +1,13 @@
 //! What one skill's text alone shows.
 
+use std::cell::LazyCell;
+
 use promptls_schemas::FileKind;
-use promptls_schemas::family::Skills;
+use promptls_schemas::family::{COMMON_VARIABLES, Skills};
 use rustc_hash::FxHashSet;
 
-use super::super::agent_files::check_with_frontmatter;
+use crate::hosts::family::agent_files::check_with_frontmatter;
+use crate::hosts::family::code_ranges::CodeRanges;
 use crate::syntax::{self, Table, Text, placeholders};
 use crate::wording::{code, nearest, placeholder};
 use crate::{Document, Finding, Host, rules, shape};
@@ -62,6 +65,7 @@ fn check(document: &Document, kind: &FileKind, skills: &Skills) -> Vec<Finding> 
     }
     findings.extend(erased_text(&parsed.body, &table, host));
     findings.extend(foreign_variables(&parsed.body, skills, host));
+    findings.extend(prompt_variable(&parsed.body, host));
     findings
 }
 
@@ -79,8 +83,7 @@ fn says_when(description: &str) -> bool {
 fn erased_text<'a>(body: &'a Text, table: &'a Table, host: &'a str) -> impl Iterator<Item = Finding> + 'a {
     let declares =
         || ["arguments", "argumentHint", "argument-hint", "argument_hint"].iter().any(|key| table.get(key).is_some());
-    let takes_arguments =
-        std::cell::LazyCell::new(move || declares() || body.contains("$ARGUMENTS[") || body.contains("$0 "));
+    let takes_arguments = LazyCell::new(move || declares() || body.contains("$ARGUMENTS[") || body.contains("$0 "));
     let mut seen = FxHashSet::default();
     memchr::memchr_iter(b'$', body.as_bytes()).filter_map(move |at| {
         let rest = body[at + 1..].trim_start_matches(|digit: char| digit.is_ascii_digit());
@@ -117,4 +120,17 @@ fn foreign_variables<'a>(body: &'a Text, skills: &'a Skills, host: &'a str) -> i
         Some(Finding::new(&rules::LITERAL_PLACEHOLDER, body.span_of(expression.range), message).fix(fix))
     });
     findings.take(crate::limits::FINDINGS_PER_FILE)
+}
+
+/// The first variable of an agent's body in a skill's prose.
+fn prompt_variable(body: &Text, host: &str) -> Option<Finding> {
+    let code = LazyCell::new(|| CodeRanges::of(body));
+    let is_variable = |name: &str| COMMON_VARIABLES.iter().any(|(known, _)| *known == name);
+    let found = placeholders::expressions(body)
+        .find(|found| found.name().is_some_and(is_variable) && !code.contains(found.range.start))?;
+    let message = format!(
+        "{host} fills in {} only in an agent's prompt, so here it reaches the model as written. Say it in words.",
+        placeholder(found.inner)
+    );
+    Some(Finding::new(&rules::LITERAL_PLACEHOLDER, body.span_of(found.range), message))
 }

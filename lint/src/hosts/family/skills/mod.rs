@@ -18,7 +18,7 @@ use crate::syntax::{self, Node};
 use crate::wording::code;
 use crate::workspace::targets::Targets;
 use crate::workspace::{Place, parallel_map, paths};
-use crate::{Document, FileId, Finding, Host, Workspace, rules};
+use crate::{Document, FileId, Finding, Host, Span, Workspace, rules};
 
 /// The skills that load, in the order in which they claim names.
 #[derive(Default)]
@@ -74,7 +74,7 @@ impl Catalog {
                 loaded.insert(document.id);
                 if root.standing.is_judged {
                     // What else is odd about a file that is never used does not matter.
-                    let clash = holder.and_then(|holder| name_clash(workspace, kind, &name.text, name.span, holder));
+                    let clash = holder.and_then(|holder| skill_clash(workspace, kind, &name, holder));
                     report.claim(document.id, kind, if holder.is_some() { clash.as_slice() } else { findings });
                     report.references.extend(root.named_by.map(|config| (config, document.id)));
                     report.findings.extend(unmeant_skill(&file, &document, kind));
@@ -82,6 +82,7 @@ impl Catalog {
                 catalog.0.extend(loads.then_some(Skill { name, standing: root.standing }));
             }
             report.fold_repeats(first_finding, &rules::IGNORED_KEY);
+            report.fold_repeats(first_finding, &rules::NAME_CLASH);
         }
         report_strays(workspace, targets, roots, skills, &loaded, report);
         catalog
@@ -127,7 +128,7 @@ pub fn explain_rivals(
     workspace: &Workspace,
     name: &str,
     summary: &str,
-    rivals: Vec<(Scope, Option<crate::Span>, Option<&str>)>,
+    rivals: Vec<(Scope, Option<Span>, Option<&str>)>,
 ) -> Explanation {
     let winner = rivals.iter().position(|(.., passed_over)| passed_over.is_none());
     let value = winner
@@ -227,6 +228,17 @@ fn why_not_flat(workspace: &Workspace, file: &Place, root: &Root, skills: &Skill
     } else {
         None
     }
+}
+
+/// Installers put each skill into every tool's folder. Such copies all get one message, so that they fold.
+fn skill_clash(workspace: &Workspace, kind: &FileKind, name: &Name, holder: Span) -> Option<Finding> {
+    let clash = name_clash(workspace, kind, &name.text, name.span, holder)?;
+    let is_copy = workspace.document(holder.file).text == workspace.document(name.span.file).text;
+    let message = format!(
+        "{} reads an exact copy of this skill first, so edits to this one alone will have no effect. Make it a link, or remove it.",
+        kind.host.title()
+    );
+    Some(if is_copy { Finding { message, ..clash } } else { clash })
 }
 
 fn unmeant_skill(file: &Place, document: &Document, kind: &FileKind) -> Option<Finding> {

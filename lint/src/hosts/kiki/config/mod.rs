@@ -84,10 +84,9 @@ impl Config {
         let block = prompt.and_then(|prompt| prompt.table("overrides"));
         let global =
             block.map(|block| Layer::read(block, &settings.registry, DROPS_PROMPT, &mut loader.report.findings));
-        let variables = prompt
-            .and_then(|prompt| prompt.table("variables"))
-            .into_iter()
-            .flat_map(|variables| variables.entries.iter());
+        let variables = prompt.and_then(|prompt| prompt.table("variables"));
+        loader.variables = variables.cloned();
+        let variables = variables.into_iter().flat_map(|variables| variables.entries.iter());
         let config = Config {
             path,
             files: documents.iter().map(|document| document.id).collect(),

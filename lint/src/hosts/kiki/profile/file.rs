@@ -76,6 +76,15 @@ impl ProfileFile {
         if is_system {
             check_system_keys(&table, &mut keys);
         }
+        if let Some(alias) = table
+            .text("model_alias")
+            .filter(|alias| alias.trim() == "inherit" && table.bool("main").unwrap_or(is_system))
+        {
+            keys.ineffective(
+                alias.span,
+                "`inherit` takes the caller's model, and a main agent has no caller. Name a model, or remove the key.",
+            );
+        }
         let mode = table.entry("system_prompt_mode").filter(|entry| !entry.value.is_null());
         check_body(document, &table, mode.map(|mode| &mode.value), &mut keys);
 

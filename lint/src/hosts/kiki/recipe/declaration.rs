@@ -30,6 +30,10 @@ pub struct Content {
     pub cadence: BTreeMap<String, Entry>,
     /// Each with its key. A field that is `false` has no text.
     pub fields: BTreeMap<FieldIndex, (Span, Option<Text>)>,
+    /// Its table has keys, valid or not.
+    pub is_written: bool,
+    /// A broken line or a misspelt key may have been meant as a slot.
+    pub has_stray_key: bool,
 }
 
 #[derive(Clone)]
@@ -139,7 +143,10 @@ impl Declaration {
     /// Findings for each `false` that has no inherited value to remove, and each empty branch that hides content.
     pub(super) fn idle_removals(&self, parent: Option<&Declaration>, registry: &Registry) -> Vec<Finding> {
         let mut findings = Vec::new();
-        for (name, content) in self.contents().filter(|_| parent.is_none_or(|parent| parent.is_complete)) {
+        if !self.is_complete || parent.is_some_and(|parent| !parent.is_complete) {
+            return findings;
+        }
+        for (name, content) in self.contents() {
             let inherited = parent.and_then(|parent| parent.branch(name));
             for (&field, (key, _)) in content.fields.iter().filter(|(field, (_, text))| {
                 text.is_none() && inherited.is_none_or(|inherited| !inherited.fields.contains_key(field))
@@ -153,8 +160,7 @@ impl Declaration {
         }
         for (name, branch) in POSITION_BRANCHES.into_iter().zip(&self.branches) {
             if let Some(Branch::Own(key, content)) = branch
-                && content.is_empty()
-                && self.is_complete
+                && !content.is_written
                 && parent.is_none_or(|parent| parent.branch(name).is_none())
             {
                 let message = format!(
@@ -172,9 +178,6 @@ impl Content {
         self.slots.extend(child.slots);
         self.cadence.extend(child.cadence);
         self.fields.extend(child.fields);
-    }
-
-    fn is_empty(&self) -> bool {
-        self.slots.is_empty() && self.cadence.is_empty() && self.fields.is_empty()
+        self.has_stray_key |= child.has_stray_key;
     }
 }

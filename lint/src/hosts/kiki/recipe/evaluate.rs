@@ -158,8 +158,8 @@ fn section_fault(text: &str, target: &str, section: &Text, matches: usize) -> Fi
     Finding::new(&rules::MISSING_PATCH_TARGET, section.span, message).fix(section.correct(near))
 }
 
-/// The faults of a merged package, each with the place that it is about.
-pub fn check(declaration: &Declaration) -> Vec<(Span, Finding)> {
+/// The faults of a merged package.
+pub fn check(declaration: &Declaration) -> Vec<Finding> {
     const MOST_OPTIONS_TRIED: usize = 64;
     if !declaration.is_complete {
         return Vec::new();
@@ -175,7 +175,7 @@ pub fn check(declaration: &Declaration) -> Vec<(Span, Finding)> {
     faults.extend(
         patches
             .filter(|patch| declaration.sources(&patch.target).is_none())
-            .map(|patch| missing_slot(declaration, &patch.target)),
+            .filter_map(|patch| missing_slot(declaration, &patch.target)),
     );
     faults.extend(declaration.section_faults(&defaults));
     for RecipeOption { id, default, .. } in declaration.options.iter().take(MOST_OPTIONS_TRIED) {
@@ -193,7 +193,7 @@ pub fn check(declaration: &Declaration) -> Vec<(Span, Finding)> {
             }
         }
     }
-    faults.into_iter().map(|fault| (fault.span, fault)).collect()
+    faults
 }
 
 pub fn unknown_option(declaration: &Declaration, id: &Text, outcome: &str) -> Finding {
@@ -208,18 +208,18 @@ pub fn unknown_option(declaration: &Declaration, id: &Text, outcome: &str) -> Fi
     Finding::new(&rules::UNKNOWN_OPTION, id.span, message).fix(id.correct(near).map(|fix| fix.safe_if(false)))
 }
 
-fn missing_slot(declaration: &Declaration, target: &Text) -> Finding {
+fn missing_slot(declaration: &Declaration, target: &Text) -> Option<Finding> {
     let (branch, slot) = target.split_once('.').unwrap_or_default();
-    let (fault, advice) = match declaration.branch(branch).map(|content| content.slots.contains_key(slot)) {
+    let (fault, advice) = match declaration.branch(branch) {
+        content if content.unwrap_or(&declaration.common).has_stray_key => return None,
         None => {
             (format!("`{branch}` is not a table in `[prompts]`"), "Target `common`, or give that branch its own table.")
         }
-        Some(true) => (format!("{} is `\"off\"`", code(target)), "Remove the edit, or give the slot text."),
-        Some(false) => (format!("{} is not declared", code(target)), "Declare the slot; `{ text = \"\" }` will do."),
+        Some(content) if content.slots.contains_key(slot) => {
+            (format!("{} is `\"off\"`", code(target)), "Remove the edit, or give the slot text.")
+        }
+        Some(_) => (format!("{} is not declared", code(target)), "Declare the slot; `{ text = \"\" }` will do."),
     };
-    Finding::new(
-        &rules::MISSING_PATCH_TARGET,
-        target.span,
-        format!("{fault}, so {} even while the option is off. {advice}", RECIPE.refusal),
-    )
+    let message = format!("{fault}, so {} even while the option is off. {advice}", RECIPE.refusal);
+    Some(Finding::new(&rules::MISSING_PATCH_TARGET, target.span, message))
 }

@@ -11,7 +11,7 @@ use super::manifest;
 use crate::hosts::kiki::loader::{Boundary, Loader};
 use crate::hosts::kiki::overrides::{Branch, template};
 use crate::syntax::{Entry, Node, Style, Table, Text};
-use crate::wording::code;
+use crate::wording::{code, nearest};
 use crate::workspace::{Place, paths};
 use crate::{Document, FileId, Finding, rules};
 
@@ -19,7 +19,7 @@ pub fn read_declaration(loader: &mut Loader, manifest: &Document, table: &Table)
     let Some(root) = manifest.path.parent().and_then(|root| loader.workspace.find(root)) else {
         return Declaration::default();
     };
-    let mut reader = Reader { loader, root, sizes: FxHashMap::default(), is_complete: true };
+    let mut reader = Reader { loader, root, sizes: FxHashMap::default() };
     let prompts = table.table("prompts");
     let common = prompts.map(|prompts| reader.content(prompts)).unwrap_or_default();
     let branches = POSITION_BRANCHES.map(|name| Branch::read(prompts?, name, |branch| reader.content(branch)));
@@ -44,7 +44,7 @@ pub fn read_declaration(loader: &mut Loader, manifest: &Document, table: &Table)
         hooks,
         clears_hooks: is_off("hooks"),
         options,
-        is_complete: reader.is_complete,
+        is_complete: true,
     }
 }
 
@@ -52,12 +52,12 @@ struct Reader<'a, 'b> {
     loader: &'a mut Loader<'b>,
     root: Place,
     sizes: FxHashMap<FileId, usize>,
-    is_complete: bool,
 }
 
 impl Reader<'_, '_> {
     fn content(&mut self, table: &Table) -> Content {
-        let mut content = Content::default();
+        let is_written = table.damaged || !table.entries.is_empty();
+        let mut content = Content { is_written, has_stray_key: table.damaged, ..Content::default() };
         for Entry { key, value } in table.entries.iter() {
             match (&**key, value) {
                 ("anchor", Node::Table(anchor)) => {
@@ -87,14 +87,18 @@ impl Reader<'_, '_> {
                             .registry
                             .index_of(key)
                             .filter(|_| value.as_text().is_some() || value.as_bool() == Some(false));
-                        self.is_complete &= field.is_some() || !content.fields.is_empty() || fields.entries.len() > 1;
+
                         content.fields.extend(field.map(|field| (field, (key.span, value.as_text().cloned()))));
                     }
                 }
                 (name, _) if CADENCE_KEYS.iter().any(|cadence| cadence.name == name) => {
                     content.cadence.insert(name.to_owned(), Entry { key: key.clone(), value: value.clone() });
                 }
-                (name, _) => self.is_complete &= POSITION_BRANCHES.contains(&name),
+                (name, _) => {
+                    content.has_stray_key |=
+                        nearest(name, ["system", "steering", "anchor", "steering_sources", "main", "independent"])
+                            .is_some()
+                }
             }
         }
         content
@@ -104,7 +108,10 @@ impl Reader<'_, '_> {
     fn slot(&mut self, key: &Text, value: &Node, known_verbatim: bool) -> Slot {
         let sources = (!value.is_word("off")).then(|| self.sources(value));
         let texts = sources.iter().flatten().filter_map(|source| source.text.as_ref()).filter(|_| known_verbatim);
-        let is_variable = |name: &str| VARIABLES.describe(name).is_some();
+        let custom = self.loader.variables.as_ref();
+        let is_variable = |name: &str| {
+            VARIABLES.describe(name).is_some() || custom.is_some_and(|custom| custom.entry(name).is_some())
+        };
         self.loader
             .report
             .findings
@@ -176,8 +183,9 @@ impl Reader<'_, '_> {
             return;
         }
         for path in hook.items("files").iter().filter_map(Node::as_text) {
-            if self.is_well_formed(path) {
-                self.file(path, &root.map_or(path.to_string(), |root| format!("{}/{}", &**root, &**path)));
+            let relative = root.map_or(path.to_string(), |root| format!("{}/{}", &**root, &**path));
+            if self.is_well_formed(path) && self.file(path, &relative).is_some_and(|script| script.fault.is_some()) {
+                self.refuse(path, "cannot be read as UTF-8 text", "Hooks can carry only text files.", None);
             }
         }
     }

@@ -6,20 +6,13 @@ use url::{Host, Url};
 use crate::hosts::kiki::overrides::fields;
 use crate::hosts::kiki::overrides::template::{self, Custom, Fate};
 use crate::syntax::{self, Node, Table, Text, js_trim};
-use crate::wording::code;
+use crate::wording::{code, nearest};
 use crate::{Document, Finding, Settings, Span, rules, shape};
 
 pub struct Checked {
     pub findings: Vec<Finding>,
-    /// Where the manifest declares slots and options.
-    declarations: Vec<Span>,
-}
-
-impl Checked {
-    /// Whether a fault may have kept a slot or an option out of the declaration, so that its absence proves nothing.
-    pub fn may_hide_declarations(&self, fault: &Finding) -> bool {
-        fault.rule == &rules::SYNTAX_ERROR || self.declarations.iter().any(|key| key.contains(fault.span))
-    }
+    /// No fault can have kept its parent, its options or its prompts out of sight.
+    pub is_whole: bool,
 }
 
 pub fn check<'a>(document: &'a Document, settings: &Settings) -> &'a Checked {
@@ -49,10 +42,11 @@ pub fn check<'a>(document: &'a Document, settings: &Settings) -> &'a Checked {
         );
         findings.extend(root.items("hooks").iter().filter_map(|hook| check_matcher(hook.as_table()?.text("matcher")?)));
 
-        let tables = root.entries.iter().filter(|entry| entry.value.as_table().is_some());
-        let declarations =
-            tables.chain(contents.iter().flat_map(|content| content.entries.iter())).map(syntax::Entry::span).collect();
-        Checked { findings, declarations }
+        let parts = ["extends", "options", "prompts"];
+        let is_part = |key: &str| parts.contains(&key) || nearest(key, parts).is_some();
+        let is_stray = |finding: &Finding| finding.rule == &rules::UNKNOWN_KEY && is_part(document.slice(finding.span));
+        let is_readable = |part: &&str| root.get(part).is_none_or(|value| value.as_table().is_some());
+        Checked { is_whole: !root.damaged && parts.iter().all(is_readable) && !findings.iter().any(is_stray), findings }
     })
 }
 

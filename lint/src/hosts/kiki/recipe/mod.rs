@@ -15,14 +15,14 @@ pub use evaluate::{Choices, Failure};
 use promptls_schemas::kiki::RECIPE;
 use promptls_schemas::kiki::recipe::{CHAIN_LENGTH, FILE_BYTES, MOST_HOOKS};
 pub use reference::Bound;
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use super::loader::Loader;
 use super::overrides::Layer;
 use crate::syntax::{self, Text};
 use crate::wording::code;
 use crate::workspace::Place;
-use crate::{Document, FileId, Finding, Span, rules};
+use crate::{Document, FileId, Finding, Severity, Span, rules};
 
 pub struct Package {
     /// The manifest, or an installed package's revision file.
@@ -34,13 +34,13 @@ pub struct Package {
     /// Its own file, then those of its ancestors.
     pub chain: Vec<FileId>,
     /// The places that it or an ancestor already has a finding about.
-    faulted: FxHashSet<Span>,
+    faulted: FxHashMap<Span, Severity>,
 }
 
 impl Package {
     fn new(file: FileId, is_installed: bool, declaration: Declaration, ancestors: &[FileId]) -> Package {
         let chain = [&[file], ancestors].concat();
-        Package { file, is_installed, layer: declaration.layer(), declaration, chain, faulted: FxHashSet::default() }
+        Package { file, is_installed, layer: declaration.layer(), declaration, chain, faulted: FxHashMap::default() }
     }
 }
 
@@ -78,31 +78,27 @@ impl Loader<'_> {
         let parent = source
             .zip(table.table("extends"))
             .and_then(|(source, extends)| self.parent(document, source, extends.text("revision"), depth));
-        if parent.is_some() || table.entry("extends").is_none() {
-            self.report.findings.extend(
-                own.idle_removals(parent.as_ref().map(|parent| &parent.declaration), &self.workspace.settings.registry),
-            );
-        }
-
-        let mut declaration = match &parent {
-            Some(parent) => parent.declaration.merged(own),
-            None => Declaration { is_complete: own.is_complete && table.entry("extends").is_none(), ..own },
+        let own = Declaration {
+            is_complete: checked.is_whole && (parent.is_some() || table.entry("extends").is_none()),
+            ..own
         };
-        declaration.is_complete &=
-            !checked.findings.iter().any(|finding| finding.is_error() && checked.may_hide_declarations(finding));
+        let inherited = parent.as_ref().map(|parent| &parent.declaration);
+        self.report.findings.extend(own.idle_removals(inherited, &self.workspace.settings.registry));
+        let declaration = match inherited {
+            Some(inherited) => inherited.merged(own),
+            None => own,
+        };
         let mut package =
             Package::new(document.id, false, declaration, parent.as_ref().map_or(&[], |parent| &parent.chain));
         package.faulted = parent.map(|parent| parent.faulted.clone()).unwrap_or_default();
         if let Some(source) = source {
             self.check_inherited(&package, source, table.items("hooks").len());
         }
-        for (span, fault) in evaluate::check(&package.declaration) {
-            if package.faulted.insert(span) || fault.is_error() && span.file == document.id {
-                self.report.push(relocate(
-                    fault,
-                    source.filter(|_| span.file != document.id).map(|source| source.span),
-                    "An inherited option fails here",
-                ));
+        for fault in evaluate::check(&package.declaration) {
+            let known = package.faulted.entry(fault.span).or_insert(Severity::Hint);
+            if std::mem::replace(known, fault.severity.max(*known)) < fault.severity {
+                let extends = source.filter(|_| fault.span.file != document.id).map(|source| source.span);
+                self.report.push(relocate(fault, extends, "An inherited option fails here"));
             }
         }
         package

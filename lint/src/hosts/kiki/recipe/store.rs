@@ -174,6 +174,7 @@ impl Stored<'_> {
                 .collect(),
             cadence: cadence.collect(),
             fields: fields.collect(),
+            ..Content::default()
         }
     }
 
