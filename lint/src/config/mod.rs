@@ -50,11 +50,6 @@ pub fn nearest(workspace: &Workspace, start: &Path) -> Option<Arc<Document>> {
     start.ancestors().find_map(|folder| workspace.read_path(&folder.join(FILE_NAME)))
 }
 
-/// Whether a change at `path` calls for new settings, and so for a new workspace.
-pub fn affects(settings: &Settings, path: &Path) -> bool {
-    paths::name(path) == FILE_NAME || settings.registry_file.as_deref() == Some(path)
-}
-
 /// Whether a file of this kind is promptls's own, not a host's.
 pub fn is_own(kind: &FileKind) -> bool {
     kind.id == "promptls"

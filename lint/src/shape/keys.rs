@@ -75,7 +75,11 @@ impl Walker<'_> {
                 listing(shape.keys().map(|key| key.name), "and")
             ),
         };
-        let is_refused = shape.unknown == Unknown::Refused && !subject.lenient;
+        // The slip leaves a required key missing, which fails the file even where unknown keys do not.
+        let is_required =
+            |near: Near| table.entry(near.name).is_none() && shape.key(near.name).is_some_and(|key| key.required);
+        let leaves_a_gap = shape.unknown != Unknown::Refused && near.is_some_and(is_required);
+        let is_refused = (shape.unknown == Unknown::Refused || leaves_a_gap) && !subject.lenient;
         let outcome = if is_refused { subject.refusal.to_owned() } else { format!("{host} ignores it") };
         let finding = match foreign.is_some_and(|foreign| foreign.removed) {
             true => {
@@ -83,7 +87,11 @@ impl Walker<'_> {
                 Finding::new(&rules::REMOVED_KEY, key.span, message).warning_if(!is_refused).tag(Tag::Deprecated)
             }
             false => {
-                let rule = if is_refused { &rules::UNKNOWN_KEY } else { &rules::IGNORED_KEY };
+                let rule = match is_refused {
+                    true if leaves_a_gap => &rules::MISSING_KEY,
+                    true => &rules::UNKNOWN_KEY,
+                    false => &rules::IGNORED_KEY,
+                };
                 let place = subject.name.map(|name| format!(" in {}", code(name))).unwrap_or_default();
                 Finding::new(rule, key.span, format!("{} is not a known key{place}, so {outcome}.{advice}", code(key)))
             }

@@ -47,6 +47,12 @@ fn one_slip_is_one_finding() {
         Tree::new(&[(".kiki/agents/x.md", "---\ndescripton: d\n---\nBody.")]).findings(),
         ["error unknown-key: descripton"]
     );
+    for path in [".kimi-code/agents/x.md", ".kiki/skills/x/SKILL.md"] {
+        assert_eq!(
+            Tree::new(&[(path, "---\nname: x\nDescription: d\n---\nBody.")]).findings(),
+            ["error missing-key: Description"]
+        );
+    }
     assert_eq!(
         profile("system_prompt_mod: append\nprompt_overrides: { fields: { system.coding: x } }"),
         ["error unknown-key: system_prompt_mod"]

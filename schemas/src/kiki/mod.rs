@@ -1,6 +1,7 @@
 //! What Kiki accepts.
 
 pub mod config;
+pub mod executor;
 pub mod model;
 pub mod overrides;
 pub mod profile;

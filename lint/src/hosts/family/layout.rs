@@ -236,7 +236,10 @@ impl Layout {
             let roots = [folder.join("agents"), folder.join("skills")];
             let is_inside =
                 |file: &&Place| file.name().ends_with(".md") && roots.iter().any(|root| file.path.starts_with(root));
-            if let Some(first) = (site.folder != site.project).then(|| targets.files.iter().find(is_inside)).flatten() {
+            // A folder that is checked by name is taken for a project of its own, such as a sample or a starter kit.
+            let is_nested =
+                site.folder != site.project && targets.given.iter().all(|given| *given.path != *site.folder);
+            if let Some(first) = is_nested.then(|| targets.files.iter().find(is_inside)).flatten() {
                 let folder = code(workspace.settings.show(&folder));
                 let message = format!(
                     "{host} looks for `{}` only at the root of the repository, so it reads nothing in {folder}. Move it there, unless it is a template.",

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::document::line_around;
 use crate::syntax::{self, Entry, Node, Table};
-use crate::wording::{code, nearest};
+use crate::wording::code;
 use crate::{Document, Finding, Fix, Span, rules, shape};
 
 pub struct Spec {
@@ -67,10 +67,6 @@ impl Spec {
         let judged = if parsed.root.as_table().is_some() { &Node::Table(judged) } else { &parsed.root };
         shape::check(judged, &SPEC.shape, document.first_line(), &SPEC, &mut findings);
 
-        let subagents = agent.table("subagents").into_iter().flat_map(|table| table.entries.iter());
-        let subagents = subagents.filter_map(|entry| Some((entry.value.as_table()?, &["path", "description"][..])));
-        raise_misspelt_keys(subagents.chain([(&root, &["agent"][..])]), &mut findings);
-
         let arguments = agent.table("system_prompt_args").into_iter().flat_map(|table| table.entries.iter());
         let arguments = arguments.map(|entry| (entry.key.value.clone(), entry.clone())).collect();
         Spec { place: entry.map_or(document.first_line(), |entry| entry.key.span), agent, arguments, findings }
@@ -85,21 +81,6 @@ impl Spec {
     /// The arguments in the order in which they are written.
     pub fn argument_entries(&self) -> &[Entry] {
         self.agent.table("system_prompt_args").map_or(&[], |table| &table.entries)
-    }
-}
-
-/// The shape check takes a misspelt key for the one fault, and only warns of it. If the key is required, it is an error.
-fn raise_misspelt_keys<'a>(tables: impl Iterator<Item = (&'a Table, &'a [&'a str])>, findings: &mut [Finding]) {
-    let mut slips = FxHashSet::default();
-    for (table, required) in tables {
-        let missing: Vec<_> = required.iter().copied().filter(|key| table.entry(key).is_none()).collect();
-        let keys = table.entries.iter().map(|entry| &entry.key).filter(|_| !missing.is_empty());
-        slips.extend(keys.filter(|key| nearest(key, missing.iter().copied()).is_some()).map(|key| key.span));
-    }
-    for finding in findings.iter_mut().filter(|found| found.rule == &rules::IGNORED_KEY && slips.contains(&found.span))
-    {
-        finding.message += &format!(" Without that key, {}.", SPEC.refusal);
-        (finding.rule, finding.severity) = (&rules::MISSING_KEY, crate::Severity::Error);
     }
 }
 

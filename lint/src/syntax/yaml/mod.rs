@@ -1,5 +1,6 @@
 //! YAML as js-yaml and PyYAML read it. After an error, the faulty text is blanked and the rest read again.
 
+mod characters;
 mod errors;
 mod leniency;
 mod scalars;

@@ -121,3 +121,10 @@ fn verdicts_follow_the_libraries_where_they_leave_the_standard() {
 fn a_blanked_wide_character_leaves_spans_on_boundaries() {
     assert_eq!(outline("n: 1\nd[e: |2+\n\u{feff}   a", PyYaml).1, [3]);
 }
+
+#[test]
+fn what_the_libraries_accept_against_the_standard_is_no_error() {
+    assert_eq!(outline("a: {b:[c]}\nd: 1", JsYaml), ("a=broken d=int".to_owned(), vec![]));
+    assert_eq!(outline("a: 1\nb:\n|\n  text\nc: 1", PyYaml), ("a=int b=text c=int".to_owned(), vec![]));
+    assert_eq!(outline("a: 1\n&b: x", PyYaml).1, [0; 0]);
+}

@@ -7,7 +7,7 @@ use promptls_schemas::YamlDialect::{JsYaml, PyYaml};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::errors::{self, Cause, Failure};
-use super::{Source, scalars};
+use super::{Source, characters, scalars};
 use crate::document::line_around;
 use crate::syntax::{Entry, Node, Parsed, Style, Table, Text};
 use crate::wording::code;
@@ -16,12 +16,12 @@ use crate::{Finding, Fix, Span, limits, rules};
 pub fn build(source: &Source) -> Result<Parsed, Failure> {
     let is_python = source.dialect == PyYaml;
     let options = granit_parser::options! {
-            emit_anchor_events: is_python,
-    bom_inside_document_as_content: true,
-            block_scalar_eof_without_line_feed: is_python,
-            flow_nesting_limit: limits::NESTING,
-            block_nesting_limit: limits::NESTING,
-        };
+        emit_anchor_events: is_python,
+        bom_inside_document_as_content: true,
+        block_scalar_eof_without_line_feed: is_python,
+        flow_nesting_limit: limits::NESTING,
+        block_nesting_limit: limits::NESTING,
+    };
     let mut builder = Builder::new(source);
     for event in Parser::new_from_str_with_options(&source.text, options) {
         let (event, span) = event.map_err(|error| {
@@ -342,36 +342,7 @@ impl<'a> Builder<'a> {
 
     fn finish(mut self) -> Parsed {
         let text = &self.source.text;
-        let literal = std::mem::take(&mut self.literal);
-        let is_literal = |at: usize| {
-            literal.get(literal.partition_point(|range| range.end <= at)).is_some_and(|range| range.start <= at)
-        };
-        let written = &self.source.document.text[self.source.absolute(0..text.len())];
-        let is_refused = |&(at, character): &(usize, char)| match character {
-            '\t' | '\n' | '\r' | '\u{85}' => false,
-            // js-yaml does not look at comments, and allows all but the lowest in quotes.
-            _ if character.is_control() && character != '\0' && self.source.dialect == JsYaml => {
-                let line = &text[text.floor_char_boundary(at.saturating_sub(200))..text.floor_char_boundary(at)];
-                !(is_literal(at) && character > ' ' || line.rsplit('\n').next().is_some_and(|line| line.contains('#')))
-            }
-            _ => character.is_control(),
-        };
-        if let Some((at, _)) = written.char_indices().filter(|(_, character)| character.is_control()).find(is_refused) {
-            self.refuse(at..at + 1, "YAML allows no control character", "Remove it.");
-        }
-        if self.source.dialect == PyYaml {
-            let mut stray_tabs = text.split_inclusive('\n').scan(0, |start, line| {
-                let line_start = std::mem::replace(start, *start + line.len());
-                let is_code = |&(at, _): &(usize, char)| !is_literal(line_start + at);
-                let first = line
-                    .contains('\t')
-                    .then(|| line.char_indices().filter(|(_, part)| matches!(part, '\t' | '#')).find(is_code));
-                Some(first.flatten().filter(|(_, part)| *part == '\t').map(|(at, _)| line_start + at))
-            });
-            if let Some(at) = stray_tabs.find_map(|tab| tab) {
-                self.refuse(at..at + 1, "A tab stands outside quotes", "Write a space.");
-            }
-        }
+        self.parsed.errors.extend(characters::check(self.source, &self.literal));
         // A lone `key：value` is one valid string, where a mapping was meant.
         if let Node::Text(root) = &self.parsed.root
             && let Some(error) =

@@ -1,6 +1,6 @@
 //! A profile's own model endpoint, flat or under `endpoint`.
 
-use promptls_schemas::kiki::profile::ENDPOINT_KEYS;
+use promptls_schemas::kiki::executor::ENDPOINT_KEYS;
 use url::{Host, Url};
 
 use super::keys::Keys;

@@ -104,7 +104,7 @@ fn check_skill(workspace: &Workspace, catalog: &Catalog, skill: &Skill, report: 
             "Kimi CLI takes each Markdown file directly in this folder for a skill, so it offers the model one called {}. Move the file elsewhere.",
             code(&skill.name)
         );
-        let finding = file.is_loaded.then(|| whole_file(&rules::ACCIDENTAL_SKILL, message));
+        let finding = file.is_loaded.then(|| whole_file(&rules::UNINTENDED_SKILL, message));
         return report.claim(document.id, &SKILL, finding.as_slice());
     }
     report.claim(document.id, &SKILL, &file.findings);
