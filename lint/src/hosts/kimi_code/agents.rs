@@ -10,8 +10,8 @@ use crate::hosts::family::layout::{Layout, Root, Scope, Standing, touches};
 use crate::hosts::family::tools::{self, Purpose};
 use crate::hosts::{Report, kimi_cli};
 use crate::syntax::frontmatter::Fences;
-use crate::syntax::{self, Table, Text};
-use crate::wording::{code, nearest, suggestion};
+use crate::syntax::{self, Table, Text, placeholders};
+use crate::wording::{code, nearest, placeholder, suggestion};
 use crate::workspace::targets::Targets;
 use crate::workspace::{Place, parallel_map, paths};
 use crate::{Document, FileId, Finding, Fix, Settings, Workspace, rules, shape};
@@ -211,7 +211,8 @@ fn check_system<'a>(document: &'a Document, settings: &Settings) -> &'a [Finding
             let message = "Kimi Code does not parse frontmatter in SYSTEM.md: it is sent to the model as text. Remove it, or write an agent file named `agent` with `override: true`.";
             findings.push(Finding::new(&rules::INEFFECTIVE_SETTING, open, message));
         }
-        findings.extend(check_body(&syntax::parse(document, SYSTEM.syntax).body, settings));
+        let body = &syntax::parse(document, SYSTEM.syntax).body;
+        findings.extend(check_body(body, settings).into_iter().chain(repeated_section(body)));
         Checked(findings)
     };
     &document.memo(check).0
@@ -221,6 +222,18 @@ fn check_body(text: &Text, settings: &Settings) -> Vec<Finding> {
     let extra = || settings.extra_variables.iter().map(String::as_str);
     let judge = |doubt: body::Doubt| doubt.judge(&VARIABLES, |name| extra().any(|known| known == name), extra());
     body::doubts(text, &VARIABLES).into_iter().filter_map(judge).chain(body::jinja_tag(text, &VARIABLES)).collect()
+}
+
+fn repeated_section(body: &Text) -> Option<Finding> {
+    const IN_BUILT_IN_PROMPT: &[&str] = &["agents_md", "agents_section", "skills", "skills_section", "plugin_sections"];
+    let found = placeholders::expressions(body)
+        .find(|found| found.name().is_some_and(|name| IN_BUILT_IN_PROMPT.contains(&name)))?;
+    let message = format!(
+        "`${{base_prompt}}` already holds {}, so the model gets it twice. Remove it here.",
+        placeholder(found.inner)
+    );
+    placeholders::uses(body, "base_prompt")
+        .then(|| Finding::new(&rules::REPEATED_SECTION, body.span_of(found.range), message))
 }
 
 fn needs_override(document: &Document, name: &Name, frontmatter: &Table) -> Option<Finding> {
