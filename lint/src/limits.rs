@@ -6,7 +6,7 @@ pub const FILE_BYTES: u64 = 32 << 20;
 pub const NESTING: usize = 80;
 
 /// Values in one file, counting what YAML aliases expand to.
-pub const VALUES: usize = 1_000_000;
+pub const VALUES: usize = 2_000_000;
 
 /// Syntax errors in one file after which we stop reading it.
 pub const SYNTAX_ERRORS: usize = 100;
@@ -15,3 +15,6 @@ pub const SYNTAX_ERRORS: usize = 100;
 pub const REPARSED_BYTES: usize = 16 << 20;
 
 pub const FINDINGS_PER_FILE: usize = 10_000;
+
+/// Where a check may stop: one more than is shown, so that the analysis can say that there are more.
+pub const FINDINGS_SOUGHT: usize = FINDINGS_PER_FILE + 1;

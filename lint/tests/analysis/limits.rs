@@ -70,6 +70,8 @@ fn findings_and_syntax_errors_are_capped() {
         ["unknown-field", "limit-exceeded"]
     );
     assert_eq!(rules_for(".kiki/config.toml", "oops\n".repeat(1000)), ["syntax-error", "limit-exceeded"]);
+    let frontmatter = format!("---\n{}---\nBody.", "a: b: c\n".repeat(1000));
+    assert!(rules_for(".kiki/agents/x.md", frontmatter).contains(&"limit-exceeded"));
 }
 
 #[test]

@@ -31,7 +31,7 @@ pub fn doubts(body: &Text, variables: &Variables) -> Vec<Doubt> {
             let inner = &inner[..inner.find("}}")?];
             Some((at..at + inner.len() + 4, inner.trim()))
         });
-    let named = single.chain(double).filter(|(_, name)| placeholders::is_name(name)).take(limits::FINDINGS_PER_FILE);
+    let named = single.chain(double).filter(|(_, name)| placeholders::is_name(name)).take(limits::FINDINGS_SOUGHT);
     named
         .map(|(range, name)| Doubt {
             in_code: code.contains(range.start),

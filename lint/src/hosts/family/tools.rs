@@ -19,7 +19,7 @@ pub fn check(entries: &[Text], purpose: Purpose, tools: &Tools, settings: &Setti
     let has_glob = |name: &str| name.contains(['*', '?', '[', ']', '{', '}']);
     let means_all = purpose == Purpose::Allow && (entries.len() == 1 || tools.star_beside_others);
 
-    for entry in entries.iter().filter(|entry| !entry.is_empty() && !is_known(entry)).take(limits::FINDINGS_PER_FILE) {
+    for entry in entries.iter().filter(|entry| !entry.is_empty() && !is_known(entry)).take(limits::FINDINGS_SOUGHT) {
         let mut near = None;
         let advice = match (&**entry, entry.strip_prefix("mcp__")) {
             ("*", _) if means_all => continue,

@@ -16,13 +16,18 @@ use super::registry::{FieldIndex, Registry};
 use crate::finding::Tag;
 use crate::hosts::Report;
 use crate::wording::code;
-use crate::{Finding, Position, Span, Workspace, rules};
+use crate::{FileId, Finding, Position, Span, Workspace, limits, rules};
 
 pub fn check(workspace: &Workspace, homes: &[Home], report: &mut Report) {
     let settings = &workspace.settings;
     let surveys: Vec<Survey> = homes.iter().map(|home| Survey::of(home, &settings.registry)).collect();
     for survey in &surveys {
+        let mut found_in: FxHashMap<FileId, usize> = FxHashMap::default();
         for fate in survey.fates.values() {
+            let (found, known) = (found_in.entry(fate.value.key.file).or_default(), report.findings.len());
+            if *found >= limits::FINDINGS_SOUGHT {
+                continue;
+            }
             let is_in_recipe = survey.home.packages.get(&fate.value.key.file);
             let template_fate = if fate.wins { template::Fate::Wins } else { template::Fate::AlwaysLoses };
             if is_in_recipe.is_none()
@@ -42,6 +47,7 @@ pub fn check(workspace: &Workspace, homes: &[Home], report: &mut Report) {
             let loss =
                 fate.loss.filter(|_| !serves_another() && is_in_recipe.is_none_or(|package| !package.is_installed));
             report.findings.extend(loss.and_then(|loss| survey.dead_override(fate.value, loss)));
+            *found += report.findings.len() - known;
         }
     }
 }

@@ -56,6 +56,9 @@ pub(super) fn parse(document: &Document, range: Range<usize>, dialect: YamlDiale
             debris = line.start..source.end_of_block(line.clone());
             errors.push(error);
         }
+        if gives_up && errors.last().is_some_and(|last| !last.is_limit) {
+            errors.push(SyntaxError::limit(document, source.base + line.start, "syntax errors", attempts - 1));
+        }
         if gives_up || !source.blank(line) {
             let lost = document.span(source.base..source.base);
             return Parsed { errors, ..Parsed::of(document, Node::Broken(lost)) };

@@ -119,7 +119,7 @@ fn foreign_variables<'a>(body: &'a Text, skills: &'a Skills, host: &'a str) -> i
         let fix = body.part(expression.inner_range()).replace_with(meant);
         Some(Finding::new(&rules::LITERAL_PLACEHOLDER, body.span_of(expression.range), message).fix(fix))
     });
-    findings.take(crate::limits::FINDINGS_PER_FILE)
+    findings.take(crate::limits::FINDINGS_SOUGHT)
 }
 
 /// The first variable of an agent's body in a skill's prose.

@@ -64,7 +64,7 @@ impl Models {
         loader
             .report
             .findings
-            .extend(incomplete.into_iter().take(limits::FINDINGS_PER_FILE).map(|index| models.incomplete(index)));
+            .extend(incomplete.into_iter().take(limits::FINDINGS_SOUGHT).map(|index| models.incomplete(index)));
         models
     }
 

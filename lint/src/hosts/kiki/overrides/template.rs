@@ -56,7 +56,7 @@ pub fn check(value: &Value, settings: &Settings, custom: Custom, fate: Fate, fin
     let mut missing: Vec<&str> = field.required.iter().map(String::as_str).collect();
     let mut checked = Checked::Wholly;
 
-    for expression in placeholders::expressions(text).take(limits::FINDINGS_PER_FILE) {
+    for expression in placeholders::expressions(text).take(limits::FINDINGS_SOUGHT) {
         // A slip in a required placeholder is one fault, not also its absence.
         missing.retain(|name| *name != expression.inner.trim());
         let span = text.span_of(expression.range.clone());

@@ -16,7 +16,7 @@ use crate::hosts::kiki::loader::{Loader, NO_HOME};
 use crate::syntax::Text;
 use crate::wording::code;
 use crate::workspace::{Place, parallel_map};
-use crate::{Finding, Span, Workspace, rules};
+use crate::{Finding, Span, Workspace, limits, rules};
 
 const INSTALLED_COPIES: &str = "builtin";
 
@@ -85,7 +85,10 @@ impl Profiles {
                 profile.leases.iter().any(|lease| lease.source.is_some() && lease.name.value == name.value)
             };
             let named = profile.file.iter().flat_map(|file| &file.references.agents).filter(|name| !is_sourced(name));
-            named.chain(unsourced).for_each(|name| profiles.check_name(name, config, loader.report));
+            named
+                .take(limits::FINDINGS_SOUGHT)
+                .chain(unsourced)
+                .for_each(|name| profiles.check_name(name, config, loader.report));
         }
         profiles
     }

@@ -15,7 +15,7 @@ use crate::hosts::kiki::overrides::{Layer, check_branch, template};
 use crate::syntax::{Node, Table, Text, placeholders};
 use crate::wording::code;
 use crate::workspace::paths;
-use crate::{Finding, Settings, Span, rules};
+use crate::{Finding, Settings, Span, limits, rules};
 
 pub struct Keys<'a> {
     pub kind: &'static FileKind,
@@ -94,7 +94,9 @@ impl<'a> Keys<'a> {
         }
         if self.is_native {
             self.references.pinned_models.extend(pin.filter(|pin| pin.value != "inherit").map(|pin| (pin, true)));
-            self.references.allowed_models.extend(allowed.into_iter().filter(|_| restricts));
+            self.references
+                .allowed_models
+                .extend(allowed.into_iter().filter(|_| restricts).take(limits::FINDINGS_SOUGHT));
         }
     }
 
