@@ -11,7 +11,7 @@ use super::layout::{Root, Scope};
 use crate::hosts::Report;
 use crate::syntax::frontmatter::{Fences, absence_note};
 use crate::syntax::{self, Table, Text};
-use crate::wording::code;
+use crate::wording::{code, full_width_note};
 use crate::workspace::targets::Targets;
 use crate::workspace::{Place, paths};
 use crate::{Document, Finding, Fix, Span, Workspace, rules, shape};
@@ -186,7 +186,8 @@ impl Name {
         let words: Vec<&str> =
             lower.split(|part: char| !part.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
         let valid = Some(words.join("-")).filter(|valid| !valid.is_empty() && lower.is_ascii());
-        let advice = valid.as_ref().map(|valid| format!(" {} would do.", code(valid))).unwrap_or_default();
+        let advice =
+            valid.as_ref().map_or_else(|| full_width_note(&self.text), |valid| format!(" {} would do.", code(valid)));
         let fix = self.written.as_ref().zip(valid).map(|(written, valid)| written.replace_with(&valid));
         Some(Finding::new(&rules::INVALID_VALUE, self.span, message + &advice).fix(fix))
     }
