@@ -86,6 +86,7 @@ pub fn absence_note(document: &Document) -> &'static str {
             " A byte order mark hides the opening `---`; save the file as UTF-8 without one."
         }
         "+++" => " TOML frontmatter is not read; write YAML between `---` lines.",
+        _ if first.starts_with("---\r") => " Its lines end with a carriage return alone; save it with LF or CRLF.",
         _ if first.starts_with("--") || first.starts_with(['—', '－']) => " The opening line must be exactly `---`.",
         _ if text.lines().take(40).filter(|line| line.trim() == "---").count() >= 2
             && (first.is_empty() || first.starts_with("<!--")) =>

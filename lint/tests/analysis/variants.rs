@@ -77,6 +77,7 @@ fn what_a_host_minds_gets_one_finding_that_names_it() {
         (".kiki/config.toml", field("\"system.shared\" = \"${os｝\""), "full-width"),
         (".kiki/config.toml", "【prompt.variables】\n".into(), "full-width"),
         (".kiki/config.toml", "prompt.overrides.files = [\"C:\\Users\\a.toml\"]".into(), "backslash"),
+        (".kiki/agents/x.md", "---\rdescription: d\r---\rBody.".into(), "carriage return"),
         (".kiki/agents/x.md", profile("name：x"), "full-width"),
         (".kiki/agents/x.md", profile("name: “x”"), "full-width"),
         (".kiki/agents/x.md", profile("system_prompt_mode: “append”"), "full-width"),
