@@ -121,3 +121,17 @@ fn what_an_included_file_sets_stays_in_it() {
     project.write("part.md", "{% set TEAM = 'web' %}${TEAM} ");
     assert_eq!(project.render("agent.yaml").unwrap(), "core\nweb core");
 }
+
+#[test]
+fn what_a_block_sets_stays_in_it() {
+    for (opening, closing) in [
+        ("filter trim", "endfilter"),
+        ("set text", "endset"),
+        ("autoescape false", "endautoescape"),
+        ("for item in [] %}{% else", "endfor"),
+        ("block part", "endblock"),
+    ] {
+        let template = format!("{{% {opening} %}}{{% set TEAM = 'web' %}}{{% {closing} %}}${{TEAM}}");
+        assert_eq!(Project::with_template(&template).render("agent.yaml").unwrap(), "core\ncore", "{opening}");
+    }
+}

@@ -49,6 +49,17 @@ impl Printer<'_> {
         write!(self.source, "{{% {inside} %}}").expect("writing to a string");
     }
 
+    /// `needs_scope`: Jinja2 keeps what this body sets inside it, and minijinja does not.
+    fn body(&mut self, nodes: &[Node], needs_scope: bool) {
+        if needs_scope {
+            self.tag("with");
+        }
+        self.nodes(nodes);
+        if needs_scope {
+            self.tag("endwith");
+        }
+    }
+
     fn statement(&mut self, statement: &Statement) {
         let head = match &statement.head {
             Head::If(condition) => format!("if {}", expr(condition)),
@@ -76,10 +87,10 @@ impl Printer<'_> {
             Head::Broken(_) => return,
         };
         self.tag(&head);
-        self.nodes(&statement.body);
+        self.body(&statement.body, matches!(statement.head, Head::Capture(..) | Head::AutoEscape(_)));
         for (condition, body) in &statement.branches {
             self.tag(&condition.as_ref().map_or("else".to_owned(), |condition| format!("elif {}", expr(condition))));
-            self.nodes(body);
+            self.body(body, matches!(statement.head, Head::For { .. }));
         }
         self.tag(&format!("end{}", head.split([' ', '(']).next().unwrap_or_default()));
         match &statement.head {
