@@ -135,3 +135,17 @@ fn what_a_block_sets_stays_in_it() {
         assert_eq!(Project::with_template(&template).render("agent.yaml").unwrap(), "core\ncore", "{opening}");
     }
 }
+
+#[test]
+fn a_slip_in_the_path_of_a_subagent_that_extends_its_parent_is_an_error() {
+    let found = |path: &str| {
+        let parent =
+            format!("agent:\n  extend: default\n  subagents:\n    a:\n      path: {path}\n      description: x");
+        Project::new(&[("agent.yaml", &parent), ("helper.yaml", "agent:\n  extend: agent.yaml\n  subagents:")])
+            .check("")
+    };
+    for path in ["helper.yml", "helpr.yaml", "agents/helper.yaml", "helper"] {
+        assert_eq!(found(path), [format!("error missing-file {path}")]);
+    }
+    assert_eq!(found("retired.yaml"), ["warning missing-file retired.yaml"]);
+}

@@ -10,8 +10,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::spec::Spec;
 use super::{limits, paths};
 use crate::syntax::{Entry, Node, Text};
+use crate::wording::nearest;
 use crate::workspace::Place;
 use crate::{Document, FileId, Workspace};
+
+/// Each is compared with every spec that extends the parent, so their number is bounded.
+const SLIPS_COMPARED: usize = 16;
 
 #[derive(Default)]
 pub struct Graph {
@@ -135,7 +139,20 @@ impl Graph {
                 subagents.extend((subagent != index).then_some(subagent));
             }
         }
-        let bases: FxHashSet<_> = self.files.iter().filter_map(|file| file.base).collect();
+        let mut children: FxHashMap<usize, Vec<&str>> = FxHashMap::default();
+        for (base, child) in self.files.iter().filter_map(|file| Some((file.base?, file))) {
+            children.entry(base).or_default().push(stem(child.place.name()));
+        }
+        // A slip in the path of such a subagent must not turn its parent into a mere base.
+        let means_a_child = |base: &usize| {
+            let lost = self.files[*base].subagents.iter().filter(|(_, spec)| spec.is_none());
+            let mut written = lost.filter_map(|(entry, _)| Some(stem(subagent_path(entry)?))).take(SLIPS_COMPARED);
+            written
+                .any(|name| children[base].contains(&name) || nearest(name, children[base].iter().copied()).is_some())
+        };
+        parents.extend(children.keys().copied().filter(means_a_child));
+        let bases: FxHashSet<_> = children.into_keys().collect();
+
         for (index, file) in self.files.iter_mut().enumerate() {
             file.is_subagent = subagents.contains(&index);
             file.is_only_base = bases.contains(&index) && !file.is_subagent && !parents.contains(&index);
@@ -158,6 +175,12 @@ impl Graph {
     pub fn agents_in(&self, file: FileId) -> impl Iterator<Item = Agent<'_>> + Clone {
         self.by_id.get(&file).into_iter().flatten().map(|&index| self.agent(index))
     }
+}
+
+/// The file's name less its extension, however the path is spelt.
+fn stem(path: &str) -> &str {
+    let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
+    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }
 
 pub fn subagent_path(entry: &Entry) -> Option<&Text> {
