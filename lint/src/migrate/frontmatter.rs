@@ -152,8 +152,7 @@ impl Conversion<'_> {
 }
 
 fn stem<'a>(agent: Agent<'a>) -> &'a str {
-    let name = agent.file().place.name();
-    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
+    paths::stem(agent.file().place.name())
 }
 
 fn kebab_case(name: &str) -> String {

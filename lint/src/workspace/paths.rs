@@ -34,6 +34,16 @@ pub fn name(path: &Path) -> &str {
     path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
 }
 
+/// The last component of a path as a user wrote it, on any system.
+pub fn written_name(written: &str) -> &str {
+    written.rsplit(['/', '\\']).next().unwrap_or_default()
+}
+
+/// `name` less its extension.
+pub fn stem(name: &str) -> &str {
+    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
+}
+
 /// Whether `name` ends in `.extension`, in any letter case.
 pub fn has_extension(name: &str, extension: &str) -> bool {
     name.rsplit_once('.').is_some_and(|(_, written)| written.eq_ignore_ascii_case(extension))

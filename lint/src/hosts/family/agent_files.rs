@@ -155,9 +155,7 @@ impl Name {
     pub fn of(file: &Place, document: &Document, frontmatter: &Table) -> Name {
         match frontmatter.text("name").map(Text::trimmed).filter(|name| !name.is_empty()) {
             Some(name) => Name { text: name.value.clone(), span: name.span, written: Some(name) },
-            None => {
-                Name::implied(file.name().rsplit_once('.').map_or(file.name(), |(stem, _)| stem), document.first_line())
-            }
+            None => Name::implied(paths::stem(file.name()), document.first_line()),
         }
     }
 

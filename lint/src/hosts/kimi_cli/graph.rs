@@ -12,6 +12,7 @@ use super::{limits, paths};
 use crate::syntax::{Entry, Node, Text};
 use crate::wording::nearest;
 use crate::workspace::Place;
+use crate::workspace::paths::{stem, written_name};
 use crate::{Document, FileId, Workspace};
 
 /// Each is compared with every spec that extends the parent, so their number is bounded.
@@ -146,7 +147,8 @@ impl Graph {
         // A slip in the path of such a subagent must not turn its parent into a mere base.
         let means_a_child = |base: &usize| {
             let lost = self.files[*base].subagents.iter().filter(|(_, spec)| spec.is_none());
-            let mut written = lost.filter_map(|(entry, _)| Some(stem(subagent_path(entry)?))).take(SLIPS_COMPARED);
+            let mut written =
+                lost.filter_map(|(entry, _)| Some(stem(written_name(subagent_path(entry)?)))).take(SLIPS_COMPARED);
             written
                 .any(|name| children[base].contains(&name) || nearest(name, children[base].iter().copied()).is_some())
         };
@@ -175,12 +177,6 @@ impl Graph {
     pub fn agents_in(&self, file: FileId) -> impl Iterator<Item = Agent<'_>> + Clone {
         self.by_id.get(&file).into_iter().flatten().map(|&index| self.agent(index))
     }
-}
-
-/// The file's name less its extension, however the path is spelt.
-fn stem(path: &str) -> &str {
-    let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
-    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }
 
 pub fn subagent_path(entry: &Entry) -> Option<&Text> {

@@ -52,7 +52,7 @@ pub fn missing(workspace: &Workspace, spec: &Place, key: &str, written: &Text) -
     let mut guesses: Vec<PathBuf> = folder.ancestors().skip(1).take(4).map(|above| join(above, written)).collect();
     guesses.extend(settings.expand(folder, &written.replace('\\', "/")));
     guesses.extend((key != "system_prompt_path").then(|| path.join("agent.yaml")));
-    guesses.push(folder.join(written.rsplit(['/', '\\']).next().unwrap_or_default()));
+    guesses.push(folder.join(paths::written_name(written)));
     let near = if is_default { Some("default".to_owned()) } else { near_file(workspace, folder, &path, &guesses) };
     let near = near.filter(|near| near != spec.name());
     let near =
