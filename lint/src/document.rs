@@ -3,10 +3,11 @@
 use std::any::Any;
 use std::ops::Range;
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use arcstr::ArcStr;
 
+use crate::memos::Memos;
 use crate::{FileId, Span};
 
 pub struct Document {
@@ -16,7 +17,7 @@ pub struct Document {
     pub text: ArcStr,
     /// Why `text` is not the file's text. Such a file is never written to.
     pub fault: Option<ReadFault>,
-    memos: OnceLock<Box<Memo>>,
+    memos: Memos,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,38 +29,18 @@ pub enum ReadFault {
     Io(String),
 }
 
-struct Memo {
-    value: Box<dyn Any + Send + Sync>,
-    next: OnceLock<Box<Memo>>,
-}
-
 /// The offset at which each line starts.
 struct LineStarts(Vec<u32>);
 
 impl Document {
     pub fn new(id: FileId, path: Arc<Path>, text: ArcStr, fault: Option<ReadFault>) -> Document {
-        Document { id, path, text, fault, memos: OnceLock::new() }
+        Document { id, path, text, fault, memos: Memos::default() }
     }
 
     /// The document's one value of type `T`, computed on first use. An edit makes a new document, so this is all
     /// the incrementality there is: `compute` may read this text and the settings, and nothing else.
     pub fn memo<T: Any + Send + Sync>(&self, compute: impl FnOnce() -> T) -> &T {
-        let mut slot = &self.memos;
-        while let Some(memo) = slot.get() {
-            if let Some(value) = memo.value.downcast_ref() {
-                return value;
-            }
-            slot = &memo.next;
-        }
-        // `compute`, or another thread, may fill slots in the meantime.
-        let mut fresh = Some(Box::new(Memo { value: Box::new(compute()), next: OnceLock::new() }));
-        loop {
-            let memo = slot.get_or_init(|| fresh.take().expect("the loop ends once the value is stored"));
-            if let Some(value) = memo.value.downcast_ref() {
-                return value;
-            }
-            slot = &memo.next;
-        }
+        self.memos.get_or_add(compute)
     }
 
     pub fn span(&self, range: Range<usize>) -> Span {

@@ -9,6 +9,7 @@ pub mod finding;
 pub mod fix;
 pub mod hosts;
 pub mod limits;
+mod memos;
 pub mod mention;
 pub mod migrate;
 pub mod rules;

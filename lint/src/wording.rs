@@ -5,8 +5,9 @@ use std::fmt::Write;
 /// Users' text as a Markdown code span: short, on one line, and inert wherever it is shown.
 pub fn code(text: impl AsRef<str>) -> String {
     const LONGEST: usize = 120;
-    let mut shown = String::new();
-    for (index, character) in text.as_ref().chars().enumerate() {
+    let text = text.as_ref();
+    let mut shown = String::with_capacity(text.len().min(LONGEST));
+    for (index, character) in text.chars().enumerate() {
         if index == LONGEST {
             shown.push('…');
             break;
@@ -21,7 +22,7 @@ pub fn code(text: impl AsRef<str>) -> String {
     }
     let ticks = "`".repeat(longest_backtick_run(&shown) + 1);
     let padding = if ticks.len() > 1 { " " } else { "" };
-    format!("{ticks}{padding}{shown}{padding}{ticks}")
+    [&ticks, padding, &shown, padding, &ticks].concat()
 }
 
 /// `${name}` as a code span.

@@ -1,18 +1,20 @@
 //! Routes each message to the session, and starts the thread that follows the disk.
 
-use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 use std::{io, thread};
 
 use parking_lot::{Mutex, MutexGuard};
 use promptls_lint::workspace::Stamp;
+use serde::Serialize;
 use serde_json::Value;
+
 use tower_lsp::LanguageServer;
 use tower_lsp::jsonrpc::{Id, Result};
 use tower_lsp::lsp_types::*;
 
 use crate::capabilities;
 use crate::options::{self, Options};
+use crate::outbox::to_json;
 use crate::session::Session;
 use crate::transport::{Server, guarded};
 use crate::watch::Watcher;
@@ -22,6 +24,7 @@ pub struct Backend {
     /// What had been read when the watcher was last woken.
     stamp: Mutex<(usize, Vec<Stamp>)>,
     wake_watcher: OnceLock<Box<dyn Fn() + Send + Sync>>,
+    written_result: Mutex<Option<String>>,
 }
 
 impl Backend {
@@ -30,11 +33,18 @@ impl Backend {
             stamp: Mutex::new(session.stamp()),
             session: Arc::new(Mutex::new(session)),
             wake_watcher: OnceLock::new(),
+            written_result: Mutex::new(None),
         }
     }
 
     fn session(&self) -> MutexGuard<'_, Session> {
         self.session.lock()
+    }
+
+    /// Leaves `result` for [`Server::take_written_result`].
+    fn write<T: Serialize>(&self, result: Option<T>) -> Result<Option<T>> {
+        *self.written_result.lock() = Some(to_json(&result));
+        Ok(None)
     }
 
     fn start_watching(&self) -> io::Result<Box<dyn Fn() + Send + Sync>> {
@@ -47,7 +57,7 @@ impl Backend {
 }
 
 fn follow_disk(mut watcher: Watcher, session: &Mutex<Session>) {
-    let (mut folders, mut stamp) = (BTreeSet::new(), None);
+    let (mut folders, mut stamp) = (Vec::new(), None);
     loop {
         {
             let session = session.lock();
@@ -55,8 +65,14 @@ fn follow_disk(mut watcher: Watcher, session: &Mutex<Session>) {
                 (folders, stamp) = (session.folders_read(), Some(session.stamp()));
             }
         }
-        let unwatched = watcher.follow(folders.clone());
-        let changes = if unwatched.folders.is_empty() { watcher.next() } else { unwatched };
+        let unwatched = watcher.follow(&folders);
+        let mut changes = if unwatched.folders.is_empty() { watcher.next() } else { unwatched };
+        if !changes.folders.is_empty() {
+            // No request should wait while a large home is read again.
+            let snapshots = session.lock().snapshots();
+            guarded(|| changes.try_on(snapshots));
+        }
+
         let mut session = session.lock();
         guarded(|| {
             session.disk_changed(&changes);
@@ -84,6 +100,10 @@ impl Server for Backend {
 
     fn receive_reply(&self, id: Id, result: Value) {
         self.session().receive_reply(id, result);
+    }
+
+    fn take_written_result(&self) -> Option<String> {
+        self.written_result.lock().take()
     }
 }
 
@@ -130,23 +150,23 @@ impl LanguageServer for Backend {
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
-        Ok(self.session().hover(params))
+        self.write(self.session().hover(params))
     }
 
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
-        Ok(self.session().completion(params))
+        self.write(self.session().completion(params))
     }
 
     async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
-        Ok(self.session().definition(params))
+        self.write(self.session().definition(params))
     }
 
     async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
-        Ok(self.session().references(params))
+        self.write(self.session().references(params))
     }
 
     async fn document_link(&self, params: DocumentLinkParams) -> Result<Option<Vec<DocumentLink>>> {
-        Ok(self.session().links(params))
+        self.write(self.session().links(params))
     }
 
     async fn prepare_rename(&self, params: TextDocumentPositionParams) -> Result<Option<PrepareRenameResponse>> {
@@ -154,27 +174,27 @@ impl LanguageServer for Backend {
     }
 
     async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
-        self.session().rename(params)
+        self.write(self.session().rename(params)?)
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
-        Ok(self.session().actions(params))
+        self.write(self.session().actions(params))
     }
 
     async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
-        Ok(self.session().inlay_hints(params))
+        self.write(self.session().inlay_hints(params))
     }
 
     async fn semantic_tokens_full(&self, params: SemanticTokensParams) -> Result<Option<SemanticTokensResult>> {
-        Ok(self.session().semantic_tokens(params))
+        self.write(self.session().semantic_tokens(params))
     }
 
     async fn document_symbol(&self, params: DocumentSymbolParams) -> Result<Option<DocumentSymbolResponse>> {
-        Ok(self.session().document_symbols(params))
+        self.write(self.session().document_symbols(params))
     }
 
     async fn symbol(&self, params: WorkspaceSymbolParams) -> Result<Option<Vec<SymbolInformation>>> {
-        Ok(self.session().workspace_symbols(params))
+        self.write(self.session().workspace_symbols(params))
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {

@@ -21,8 +21,16 @@ impl Locator<'_> {
         self.open(real).map_or_else(|| uri::from_path(real), |open| open.uri.clone())
     }
 
+    /// [`Locator::uri`], encoded once for each document.
+    pub fn document_uri(&self, file: FileId) -> Url {
+        struct Encoded(Url);
+        let document = self.workspace.document(file);
+        let encoded = || &document.memo(|| Encoded(uri::from_path(&document.path))).0;
+        self.open(&document.path).map_or_else(encoded, |open| &open.uri).clone()
+    }
+
     pub fn location(&self, span: Span) -> Location {
-        Location::new(self.uri(&self.workspace.document(span.file).path), self.range(span))
+        Location::new(self.document_uri(span.file), self.range(span))
     }
 
     pub fn range(&self, span: Span) -> Range {
@@ -53,13 +61,15 @@ impl Locator<'_> {
         for edit in edits {
             by_file.entry(edit.span.file).or_default().push(self.text_edit(edit.span, &edit.text));
         }
-        let by_path = by_file.into_iter().map(|(file, edits)| (self.workspace.document(file).path.clone(), edits));
+
         if !self.session.client.takes_versioned_edits && creates.is_none() {
-            return WorkspaceEdit::new(by_path.map(|(path, edits)| (self.uri(&path), edits)).collect());
+            return WorkspaceEdit::new(
+                by_file.into_iter().map(|(file, edits)| (self.document_uri(file), edits)).collect(),
+            );
         }
-        let change = |path: &Path, edits: Vec<TextEdit>| {
+        let change = |path: &Path, uri: Url, edits: Vec<TextEdit>| {
             let version = self.open(path).map(|open| open.version);
-            let text_document = OptionalVersionedTextDocumentIdentifier { uri: self.uri(path), version };
+            let text_document = OptionalVersionedTextDocumentIdentifier { uri, version };
             let edits = edits.into_iter().map(OneOf::Left).collect();
             DocumentChangeOperation::Edit(TextDocumentEdit { text_document, edits })
         };
@@ -67,9 +77,12 @@ impl Locator<'_> {
         if let Some((path, text)) = creates {
             let create = CreateFile { uri: self.uri(path), options: None, annotation_id: None };
             operations.push(DocumentChangeOperation::Op(ResourceOp::Create(create)));
-            operations.push(change(path, vec![TextEdit::new(Range::default(), text.to_owned())]));
+            operations.push(change(path, self.uri(path), vec![TextEdit::new(Range::default(), text.to_owned())]));
         }
-        operations.extend(by_path.map(|(path, edits)| change(&path, edits)));
+        for (file, edits) in by_file {
+            operations.push(change(&self.workspace.document(file).path, self.document_uri(file), edits));
+        }
+
         WorkspaceEdit { document_changes: Some(DocumentChanges::Operations(operations)), ..Default::default() }
     }
 

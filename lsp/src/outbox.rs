@@ -47,10 +47,23 @@ impl Outbox {
     }
 
     pub fn send(&self, message: &impl Serialize) {
-        let body = serde_json::to_string(message).expect("protocol types are JSON");
+        self.write_frame(&[&to_json(message)]);
+    }
+
+    /// Answers a request with a result that is JSON already.
+    pub fn respond(&self, id: &Id, result: &str) {
+        self.write_frame(&[r#"{"jsonrpc":"2.0","id":"#, &to_json(id), r#","result":"#, result, "}"]);
+    }
+
+    fn write_frame(&self, body: &[&str]) {
         // Standard output is line-buffered: ending in a newline makes the frame one write, and one wake-up.
-        let frame = format!("Content-Length: {}\r\n\r\n{body}\n", body.len() + 1);
+        let header = format!("Content-Length: {}\r\n\r\n", body.iter().map(|part| part.len()).sum::<usize>() + 1);
+        let frame = [&[header.as_str()], body, &["\n"]].concat().concat();
         // If the client is gone, the end of input is about to say so.
         drop(self.0.lock().write_all(frame.as_bytes()));
     }
+}
+
+pub fn to_json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("protocol types are JSON")
 }

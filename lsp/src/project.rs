@@ -1,8 +1,9 @@
 //! The open files that share their settings, and their analysis.
 
 use std::cell::OnceCell;
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
 use std::time::SystemTime;
 
 use promptls_lint::editor::View;
@@ -47,7 +48,7 @@ impl Project {
         self.sources.iter().any(|(path, then)| version(path) != *then)
     }
 
-    pub fn folders_read(&self) -> BTreeSet<PathBuf> {
+    pub fn folders_read(&self) -> Vec<Arc<Path>> {
         self.sources.iter().for_each(|(path, _)| drop(self.workspace.find(path)));
         self.workspace.folders_read()
     }

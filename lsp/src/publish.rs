@@ -79,7 +79,7 @@ impl Session {
             }
             // Files that the open ones refer to.
             for findings in analysis.findings.chunk_by(|left, right| left.span.file == right.span.file) {
-                let uri = locator.uri(&project.workspace.document(findings[0].span.file).path);
+                let uri = locator.document_uri(findings[0].span.file);
                 all.entry(uri.clone()).or_insert_with(|| params(uri, findings, None));
             }
         }

@@ -1,7 +1,8 @@
 //! Everything that the server knows: the client's settings and open files, grouped into projects.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use promptls_lint::workspace::Stamp;
 use promptls_lint::{Workspace, config};
@@ -126,8 +127,12 @@ impl Session {
         &self.roots
     }
 
-    pub fn folders_read(&self) -> BTreeSet<PathBuf> {
+    pub fn folders_read(&self) -> Vec<Arc<Path>> {
         self.projects.iter().flat_map(Project::folders_read).collect()
+    }
+
+    pub fn snapshots(&self) -> Vec<Workspace> {
+        self.projects.iter().map(|project| project.workspace.snapshot()).collect()
     }
 
     /// While this stays the same, so does [`Session::folders_read`].

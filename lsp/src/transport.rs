@@ -7,6 +7,7 @@ use std::process::ExitCode;
 
 use futures_util::FutureExt;
 use serde_json::Value;
+
 use tower_lsp::jsonrpc::{Error, Id, Request, Response};
 use tower_lsp::{LanguageServer, LspService};
 use tower_service::Service;
@@ -19,6 +20,10 @@ pub trait Server: LanguageServer {
     fn settle(&self);
 
     fn receive_reply(&self, id: Id, result: Value);
+
+    /// The result that the last handler wrote as JSON, to be sent in place of the one it returned. tower-lsp would
+    /// first build a tree of JSON values from it, which takes longer than finding a long answer does.
+    fn take_written_result(&self) -> Option<String>;
 }
 
 pub fn run<S: Server>(input: impl Read, outbox: &Outbox, mut service: LspService<S>) -> ExitCode {
@@ -34,7 +39,11 @@ pub fn run<S: Server>(input: impl Read, outbox: &Outbox, mut service: LspService
                 if call.id().is_some() {
                     guarded(|| service.inner().settle());
                 }
-                answer(&mut service, call).inspect(|response| outbox.send(response));
+                match (answer(&mut service, call), service.inner().take_written_result()) {
+                    (Some(response), Some(result)) => outbox.respond(response.id(), &result),
+                    (Some(response), None) => outbox.send(&response),
+                    (None, _) => {}
+                }
             }
             Message::Reply(id, result) => drop(guarded(|| service.inner().receive_reply(id, result))),
             Message::Invalid(id, error) => outbox.send(&Response::from_error(id, error)),
@@ -161,6 +170,10 @@ mod tests {
         }
 
         fn receive_reply(&self, _: Id, _: Value) {}
+
+        fn take_written_result(&self) -> Option<String> {
+            None
+        }
     }
 
     #[test]

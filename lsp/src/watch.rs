@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 
 use notify::{Config, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
@@ -20,6 +21,8 @@ pub(crate) struct Changes {
     pub paths: BTreeSet<PathBuf>,
     /// Folders in which anything may have changed unseen.
     pub folders: BTreeSet<PathBuf>,
+    /// It turned out that nothing had.
+    are_folders_as_read: bool,
 }
 
 impl Watcher {
@@ -33,11 +36,13 @@ impl Watcher {
     /// Blocks until the disk differs from what `workspace` has read, and brings it up to date.
     /// Drop every analysis of the workspace first.
     pub fn wait_for_change(&mut self, workspace: &mut Workspace) {
-        while !(self.follow(workspace.folders_read()).apply(workspace) || self.next().apply(workspace)) {}
+        while !(self.follow(&workspace.folders_read()).apply(workspace) || self.next().apply(workspace)) {}
     }
 
     /// Watches these folders and no others. The new ones may have changed since they were read.
-    pub(crate) fn follow(&mut self, folders: BTreeSet<PathBuf>) -> Changes {
+    pub(crate) fn follow(&mut self, folders: &[Arc<Path>]) -> Changes {
+        let folders: BTreeSet<PathBuf> = folders.iter().map(|folder| folder.to_path_buf()).collect();
+
         // A folder may be gone or closed to us. Its parent reports when that changes.
         self.watched.difference(&folders).for_each(|folder| drop(self.backend.unwatch(folder)));
         let added: BTreeSet<PathBuf> = folders.difference(&self.watched).cloned().collect();
@@ -78,10 +83,15 @@ impl Changes {
         self.paths.contains(file) || file.parent().is_some_and(|folder| self.folders.contains(folder))
     }
 
+    /// Does the slow part of [`Changes::apply`], reading whole folders again, on copies of the workspaces.
+    pub fn try_on(&mut self, snapshots: Vec<Workspace>) {
+        self.are_folders_as_read = !snapshots.into_iter().any(|mut snapshot| snapshot.recheck(&self.folders));
+    }
+
     /// Returns whether an analysis could now differ.
     pub fn apply(&self, workspace: &mut Workspace) -> bool {
         let changed = self.paths.iter().filter(|path| workspace.invalidate(path)).count() > 0;
-        (!self.folders.is_empty() && workspace.recheck(&self.folders)) || changed
+        (!self.folders.is_empty() && !self.are_folders_as_read && workspace.recheck(&self.folders)) || changed
     }
 }
 
@@ -92,6 +102,33 @@ mod tests {
     use promptls_lint::Settings;
 
     use super::*;
+
+    #[test]
+    fn a_change_that_a_snapshot_finds_reaches_the_workspace() {
+        let edits: [fn(&Path) -> io::Result<()>; 4] = [
+            |folder| fs::write(folder.join("read.md"), "two"),
+            |folder| fs::remove_file(folder.join("read.md")),
+            |folder| fs::write(folder.join("new.md"), "one"),
+            |_| Ok(()),
+        ];
+        let seen = edits.map(|edit| {
+            let scratch = tempfile::tempdir().unwrap();
+            let (folder, mut workspace) = (scratch.path().canonicalize().unwrap(), Workspace::new(Settings::default()));
+            let texts = |workspace: &Workspace| {
+                let files = workspace.entries(&workspace.find(&folder).unwrap());
+                files.iter().map(|file| workspace.read(file).text.to_string()).collect::<Vec<_>>().join(" ")
+            };
+            fs::write(folder.join("read.md"), "one").unwrap();
+            assert_eq!(texts(&workspace), "one");
+            edit(&folder).unwrap();
+
+            let mut changes = Changes { folders: [folder.clone()].into(), ..Changes::default() };
+            changes.try_on(vec![workspace.snapshot()]);
+            assert_eq!(changes.apply(&mut workspace), !changes.are_folders_as_read);
+            texts(&workspace)
+        });
+        assert_eq!(seen, ["two", "", "one one", "one"]);
+    }
 
     #[test]
     fn changes_before_and_after_the_watch_begins_are_seen() {

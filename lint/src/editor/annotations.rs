@@ -9,6 +9,7 @@ use crate::document::line_around;
 use crate::mention::Mention;
 use crate::syntax::Text;
 use crate::wording::is_invisible;
+use crate::workspace::parallel_map;
 use crate::{Analysis, Finding, Span, Workspace};
 
 pub struct InlayHint {
@@ -84,7 +85,10 @@ impl View<'_> {
 
     pub fn symbols(&self) -> Vec<Symbol> {
         let mut symbols = Vec::new();
-        self.readings().for_each(|reading| symbols.extend(reading.mentions.iter().filter_map(Symbol::of)));
+        for reading in self.readings() {
+            symbols.extend(reading.mentions.iter().filter(is_symbol).map(Symbol::of));
+        }
+
         symbols.sort_by_key(|symbol| symbol.name.span);
         symbols.dedup_by_key(|symbol| symbol.name.span);
         symbols
@@ -97,26 +101,29 @@ pub fn search_symbols(workspace: &Workspace, analysis: &Analysis, query: &str, m
         let mut letters = mention.name.chars();
         query.chars().all(|wanted| letters.any(|letter| letter.eq_ignore_ascii_case(&wanted)))
     };
-    let mut found = Vec::new();
-    for &(file, kind) in &analysis.claims {
+    let by_file = parallel_map(&analysis.claims, |&(file, kind)| {
         let mentions = Reading::of(analysis, &workspace.document(file), kind).mentions;
-        found.extend(mentions.iter().filter(matches).filter_map(Symbol::of));
-    }
+        mentions.iter().filter(is_symbol).filter(matches).map(Symbol::of).collect::<Vec<_>>()
+    });
+    let mut found: Vec<Symbol> = by_file.into_iter().flatten().collect();
+
     found.sort_by_key(|symbol| (symbol.name.len(), symbol.name.span));
     found.dedup_by_key(|symbol| symbol.name.span);
     found.truncate(most);
     found
 }
 
+/// Declarations and overridden fields are symbols. Other servers list the plain keys and headings.
+fn is_symbol(mention: &&Mention) -> bool {
+    let is_override = mention.meaning == Meaning::FieldId && mention.value.is_some();
+    (mention.declares || is_override) && !mention.name.trim().is_empty()
+}
+
 impl Symbol {
-    /// Declarations and overridden fields are symbols. Other servers list the plain keys and headings.
-    fn of(mention: &Mention) -> Option<Symbol> {
-        let is_override = mention.meaning == Meaning::FieldId && mention.value.is_some();
-        ((mention.declares || is_override) && !mention.name.trim().is_empty()).then(|| {
-            let mut keys: Vec<&str> = mention.keys().collect();
-            keys.pop();
-            Symbol { name: mention.name.clone(), meaning: mention.meaning, container: keys.join(".") }
-        })
+    fn of(mention: &Mention) -> Symbol {
+        let mut keys: Vec<&str> = mention.keys().collect();
+        keys.pop();
+        Symbol { name: mention.name.clone(), meaning: mention.meaning, container: keys.join(".") }
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use promptls_schemas::shape::Shape;
 use promptls_schemas::{FileKind, Syntax};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::cursor::{self, shapes_at};
 use crate::Document;
@@ -14,11 +14,14 @@ use crate::mention::{Mention, Step};
 use crate::syntax;
 
 #[derive(Default)]
-struct ByKind(Mutex<FxHashMap<&'static str, Arc<[Mention]>>>);
+struct ByKind(Mutex<Vec<(&'static str, Arc<[Mention]>)>>);
 
 pub fn of(document: &Document, kind: &'static FileKind, model: &dyn Model) -> Arc<[Mention]> {
     let mut known = document.memo(ByKind::default).0.lock();
-    known.entry(kind.id).or_insert_with(|| collect(document, kind, model).into()).clone()
+    match known.iter().find(|(id, _)| *id == kind.id) {
+        Some((_, mentions)) => mentions.clone(),
+        None => known.push_mut((kind.id, collect(document, kind, model).into())).1.clone(),
+    }
 }
 
 fn collect(document: &Document, kind: &FileKind, model: &dyn Model) -> Vec<Mention> {

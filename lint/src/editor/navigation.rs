@@ -1,6 +1,5 @@
 //! From a name to where it is defined, and to everywhere else that it is written.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use promptls_schemas::FileKind;
@@ -9,13 +8,22 @@ use promptls_schemas::shape::Meaning;
 use super::{Reading, View};
 use crate::explain::{Link, Status};
 use crate::mention::Mention;
-use crate::{Document, Span};
+use crate::workspace::parallel_map;
+use crate::{Document, FileId, Span};
 
 /// A mention of something, in any file.
 pub(super) struct Occurrence {
     pub document: Arc<Document>,
     pub kind: &'static FileKind,
-    pub mention: Mention,
+    /// All of the file's, shared: there may be thousands of occurrences.
+    mentions: Arc<[Mention]>,
+    index: usize,
+}
+
+impl Occurrence {
+    pub fn mention(&self) -> &Mention {
+        &self.mentions[self.index]
+    }
 }
 
 impl View<'_> {
@@ -34,16 +42,15 @@ impl View<'_> {
     /// Everywhere that the thing at `offset` is named. For a layered value, that is every layer.
     pub fn references(&self, offset: usize, with_declarations: bool) -> Vec<Span> {
         let find = |reading: &Reading, mention: &Mention| {
-            let occurrences = self.occurrences(reading, mention).into_iter().map(|found| found.mention);
-            let (mut named, declared): (Vec<_>, Vec<_>) = occurrences.partition(|found| !found.declares);
-            let is_named = |span: &Span| {
-                let is_at = |found: &Mention| span.contains(found.name.span) || found.value == Some(*span);
-                named.iter().chain(&declared).any(is_at)
-            };
+            let occurrences = self.occurrences(reading, mention);
+            let named = || occurrences.iter().map(Occurrence::mention);
+            let is_named =
+                |span: &Span| named().any(|found| span.contains(found.name.span) || found.value == Some(*span));
+
             let layers = self.layers(reading, mention).into_iter().filter_map(|link| link.span);
             let mut spans: Vec<Span> = layers.filter(|span| !is_named(span)).collect();
-            named.extend(declared.into_iter().filter(|_| with_declarations));
-            spans.extend(named.iter().map(|found| found.name.span));
+            spans.extend(named().filter(|found| with_declarations || !found.declares).map(|found| found.name.span));
+
             spans.sort();
             spans.dedup();
             (!spans.is_empty()).then_some(spans)
@@ -52,13 +59,13 @@ impl View<'_> {
     }
 
     /// The paths in the file, each with the file that it leads to.
-    pub fn links(&self) -> Vec<(Span, Arc<Path>)> {
+    pub fn links(&self) -> Vec<(Span, FileId)> {
         let mut links = Vec::new();
         for Reading { model, mentions, .. } in self.readings() {
             let paths = mentions.iter().filter(|mention| matches!(mention.meaning, Meaning::Path | Meaning::Recipe));
             links.extend(paths.filter_map(|mention| {
                 let target = model.resolve(self.workspace, mention)?.definition?;
-                Some((mention.name.content_span(), self.workspace.document(target.file).path.clone()))
+                Some((mention.name.content_span(), target.file))
             }));
         }
         links.sort_by_key(|(span, _)| *span);
@@ -71,7 +78,7 @@ impl View<'_> {
         let definition_of = |mention: &Mention| reading.model.resolve(self.workspace, mention)?.definition;
         let definition = definition_of(mention);
         let has_other_spellings = matches!(mention.meaning, Meaning::Path | Meaning::Recipe | Meaning::Model);
-        let is_same = |other: &&Mention| match mention.meaning {
+        let is_same = |other: &Mention| match mention.meaning {
             meaning if meaning != other.meaning => false,
             Meaning::FieldId => *other.name == *mention.name,
             // The same key means different settings in different agents; the chain has the other layers.
@@ -79,15 +86,14 @@ impl View<'_> {
             _ if *other.name != *mention.name && !(has_other_spellings && definition.is_some()) => false,
             _ => definition_of(other) == definition,
         };
-        let mut found = Vec::new();
-        for &(file, kind) in self.analysis.claims.iter().filter(|(_, kind)| kind.host == reading.kind.host) {
+        let files: Vec<_> = self.analysis.claims.iter().filter(|(_, kind)| kind.host == reading.kind.host).collect();
+        let found = parallel_map(&files, |&&(file, kind)| {
             let document = self.workspace.document(file);
             let mentions = Reading::of(self.analysis, &document, kind).mentions;
-            let occurrence =
-                |mention: &Mention| Occurrence { document: document.clone(), kind, mention: mention.clone() };
-            found.extend(mentions.iter().filter(is_same).map(occurrence));
-        }
-        found
+            let occurrence = |index| Occurrence { document: document.clone(), kind, mentions: mentions.clone(), index };
+            (0..mentions.len()).filter(|&index| is_same(&mentions[index])).map(occurrence).collect::<Vec<_>>()
+        });
+        found.into_iter().flatten().collect()
     }
 
     fn layers(&self, reading: &Reading, mention: &Mention) -> Vec<Link> {

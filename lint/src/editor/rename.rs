@@ -53,14 +53,14 @@ impl View<'_> {
         // `provider/name` and a bare last segment are made from the name, and would dangle. An alias stands alone.
         let is_tail = |long: &str, short: &str| long.strip_suffix(short).is_some_and(|rest| rest.ends_with('/'));
         let declared: Vec<Text> =
-            found.iter().filter(|other| other.mention.declares).map(|other| other.mention.name.clone()).collect();
+            found.iter().filter(|other| other.mention().declares).map(|other| other.mention().name.clone()).collect();
         let is_derived = |other: &str| {
             mention.meaning == Meaning::Model
                 && (is_tail(other, name) || is_tail(name, other))
                 && declared.iter().all(|alias| &**alias != other)
         };
-        found.retain(|other| &*other.mention.name == name || is_derived(&other.mention.name));
-        if !found.iter().any(|other| definition.contains(other.mention.name.span)) {
+        found.retain(|other| &*other.mention().name == name || is_derived(&other.mention().name));
+        if !found.iter().any(|other| definition.contains(other.mention().name.span)) {
             return Err(format!("{} is not the declared name. Rename it where it is defined.", code(name)));
         }
         for &(file, kind) in self.analysis.claims.iter().filter(|(_, kind)| kind.host == host) {
@@ -82,7 +82,8 @@ fn is_users_own(mention: &Mention) -> bool {
     matches!(mention.meaning, Meaning::Variable | Meaning::Model | Meaning::RecipeOption)
 }
 
-fn respell(Occurrence { document, kind, mention }: &Occurrence, name: &str) -> Edit {
+fn respell(found: &Occurrence, name: &str) -> Edit {
+    let (document, kind, mention) = (&found.document, found.kind, found.mention());
     let span = mention.name.span;
     let written = document.slice(span);
     let is_whole_value = || {

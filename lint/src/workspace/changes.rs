@@ -1,11 +1,12 @@
 //! Keeps a long-lived workspace in step with editors and the disk. Each change says whether an analysis could differ.
 
 use std::collections::BTreeSet;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use arcstr::ArcStr;
+use rustc_hash::FxHashSet;
 
 use super::{Documents, Kind, Listing, Place, Workspace, disk};
 use crate::Document;
@@ -83,13 +84,27 @@ impl Workspace {
         layout_changed || !stale.is_empty()
     }
 
-    /// The real folders in which a change could alter an analysis.
-    pub fn folders_read(&self) -> BTreeSet<PathBuf> {
-        let parent = |path: &Path| Some(path.parent()?.as_os_str().to_owned());
-        let mut folders: BTreeSet<OsString> = self.listings.read().keys().cloned().collect();
-        folders.extend(self.places.read().keys().filter_map(|path| parent(Path::new(path))));
-        folders.extend(self.documents.read().current.iter().flatten().filter_map(|file| parent(&file.path)));
-        folders.iter().filter_map(|folder| Some(self.find_folder(Path::new(folder))?.real.to_path_buf())).collect()
+    /// A copy that can be compared with the disk while this one stays in use. They share their documents.
+    pub fn snapshot(&self) -> Workspace {
+        Workspace {
+            buffers: self.buffers.clone(),
+            places: self.places.read().clone().into(),
+            listings: self.listings.read().clone().into(),
+            documents: self.documents.read().clone().into(),
+            ..Workspace::new(self.settings.clone())
+        }
+    }
+
+    /// The real folders in which a change could alter an analysis. One may be listed twice.
+    pub fn folders_read(&self) -> Vec<Arc<Path>> {
+        let folders: Vec<PathBuf> = {
+            let (listings, places, documents) = (self.listings.read(), self.places.read(), self.documents.read());
+            let files = places.keys().map(Path::new).chain(documents.current.iter().flatten().map(|file| &*file.path));
+            let parents = files.filter_map(|file| Some(file.parent()?.as_os_str()));
+            let distinct: FxHashSet<&OsStr> = listings.keys().map(OsString::as_os_str).chain(parents).collect();
+            distinct.into_iter().map(PathBuf::from).collect()
+        };
+        folders.iter().filter_map(|folder| Some(self.find_folder(folder)?.real)).collect()
     }
 
     pub fn stamp(&self) -> Stamp {

@@ -35,7 +35,7 @@ pub struct Workspace {
 
 type Sniff = fn(&Document) -> bool;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Documents {
     ids: FxHashMap<OsString, FileId>,
     current: Vec<Option<Arc<Document>>>,

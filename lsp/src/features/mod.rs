@@ -8,9 +8,10 @@ mod navigation;
 
 use std::path::PathBuf;
 
+use promptls_lint::Analysis;
 use promptls_lint::editor::View;
 use promptls_lint::workspace::targets::Site;
-use promptls_lint::{Analysis, Host};
+
 use tower_lsp::jsonrpc::{Error, ErrorCode};
 use tower_lsp::lsp_types::{MarkupContent, MarkupKind, TextDocumentPositionParams, Url};
 
@@ -42,8 +43,9 @@ impl Session {
         let mut paths: Vec<PathBuf> = open.collect();
         for root in self.roots().iter().filter(|root| shares_homes(&self.passing_project(root, Vec::new()))) {
             let project = Site::at(workspace, root.clone());
-            let folders =
-                Host::ALL.map(Host::folder).into_iter().chain([".agents"]).map(|name| project.project.join(name));
+            let names = view.analysis.kinds(view.document.id).map(|kind| kind.host.folder());
+            let folders = names.chain([".agents"]).map(|name| project.project.join(name));
+
             paths.extend(folders.filter(|folder| !project.is_user_home && workspace.find_folder(folder).is_some()));
         }
         if self.project_of(&view.path).is_some_and(|own| own.targets() == paths) {

@@ -28,9 +28,9 @@ impl Session {
 
     pub fn links(&self, params: DocumentLinkParams) -> Option<Vec<DocumentLink>> {
         let (view, locator) = self.view(Feature::Links, &params.text_document.uri)?;
-        let links = view.links().into_iter().map(|(span, path)| DocumentLink {
+        let links = view.links().into_iter().map(|(span, file)| DocumentLink {
             range: locator.range(span),
-            target: Some(locator.uri(&path)),
+            target: Some(locator.document_uri(file)),
             tooltip: None,
             data: None,
         });
