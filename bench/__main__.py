@@ -21,6 +21,9 @@ SCALES = (1, 10)
 FRAME_MS = 16
 #: Ten times the input may cost this many times the time: linear, with room for noise and colder caches.
 GROWTH_LIMIT = 12
+#: Servers started for the time of a first request.
+NEW_SERVERS = 5
+
 
 
 def main() -> int:
@@ -36,8 +39,8 @@ def main() -> int:
     if not cases or options.samples < 1:
         parser.error("there is nothing to run")
 
-    print("| Case | Small, ms | Large, ms | Large, slowest | Growth | Answer, KiB | Missed |")
-    print("|---|--:|--:|--:|--:|--:|---|")
+    print("| Case | Small, ms | Large, ms | Large, slowest | Large, first | Growth | Answer, KiB | Missed |")
+    print("|---|--:|--:|--:|--:|--:|--:|---|")
     with tempfile.TemporaryDirectory() as scratch:
         root = (options.keep or Path(scratch)).resolve()
         subjects = [Subject(options.program.resolve(), Tree(root / f"x{scale}", scale)) for scale in SCALES]
@@ -49,18 +52,20 @@ def main() -> int:
 
 def report(name: str, case: Case, subjects: list[Subject], count: int) -> int:
     """Prints a case's row, and returns its exit status."""
+    is_request = name in editor.CASES and not name.startswith("start")
     try:
         (small, _), (large, answer_bytes) = (measure(case, subject, count) for subject in subjects)
+        first_ms = measure_first(case, subjects[-1]) if is_request else None
     except WrongAnswerError as error:
-        print(f"| {name} | | | | | | wrong answer |", flush=True)
+        print(f"| {name} | | | | | | | wrong answer |", flush=True)
         print(f"{name}: {error}", file=sys.stderr)
         return 2
     small_ms, large_ms = statistics.median(small), statistics.median(large)
     growth = large_ms / small_ms
-    is_request = name in editor.CASES and not name.startswith("start")
-    targets = {"frame": is_request and large_ms > FRAME_MS, "growth": growth > GROWTH_LIMIT}
+    targets = {"frame": first_ms is not None and max(first_ms, large_ms) > FRAME_MS, "growth": growth > GROWTH_LIMIT}
     missed = ", ".join(target for target, is_missed in targets.items() if is_missed)
-    figures = f"{small_ms:.2f} | {large_ms:.2f} | {max(large):.2f} | {growth:.1f} | {answer_bytes / 1024:.1f}"
+    first = "" if first_ms is None else f"{first_ms:.2f}"
+    figures = f"{small_ms:.2f} | {large_ms:.2f} | {max(large):.2f} | {first} | {growth:.1f} | {answer_bytes / 1024:.1f}"
     print(f"| {name} | {figures} | {missed} |", flush=True)
     return int(bool(missed))
 
@@ -70,6 +75,15 @@ def measure(case: Case, subject: Subject, count: int) -> tuple[list[float], int]
     with closing(case(subject)) as stream:
         samples = list(islice(stream, 1, count + 1))
     return [sample.seconds * 1000 for sample in samples], max(sample.answer_bytes for sample in samples)
+
+
+def measure_first(case: Case, subject: Subject) -> float:
+    """The median milliseconds of the sample that `measure` drops: a new server has yet to index and watch the home."""
+    seconds = []
+    for _ in range(NEW_SERVERS):
+        with closing(case(subject)) as stream:
+            seconds.append(next(stream).seconds)
+    return statistics.median(seconds) * 1000
 
 
 if __name__ == "__main__":

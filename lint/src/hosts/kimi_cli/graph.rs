@@ -24,6 +24,8 @@ pub struct Graph {
     /// A linked spec is one entry for each folder that it is reached in, since its paths start there.
     by_path: FxHashMap<PathBuf, usize>,
     by_id: FxHashMap<FileId, Vec<usize>>,
+    /// For each base, the specs that extend it at any distance.
+    heirs: FxHashMap<FileId, Vec<usize>>,
 }
 
 pub struct SpecFile {
@@ -128,6 +130,10 @@ impl Graph {
                 (None, _) => break Origin::Lost,
             }
         };
+        for &base in &chain[1..] {
+            let heirs = self.heirs.entry(self.files[base].document.id).or_default();
+            heirs.extend((heirs.last() != Some(&index)).then_some(index));
+        }
         (self.files[index].chain, self.files[index].origin) = (chain, origin);
     }
 
@@ -167,6 +173,10 @@ impl Graph {
 
     pub fn agents(&self) -> impl Iterator<Item = Agent<'_>> + Clone {
         (0..self.files.len()).map(|index| self.agent(index))
+    }
+
+    pub fn heirs_of(&self, file: FileId) -> impl Iterator<Item = Agent<'_>> + Clone {
+        self.heirs.get(&file).into_iter().flatten().map(|&index| self.agent(index))
     }
 
     /// Those that are judged as the host would run them.

@@ -20,10 +20,7 @@ impl KimiCli {
     pub(super) fn users(&self, file: FileId) -> impl Iterator<Item = Agent<'_>> + Clone {
         let rendering =
             self.prompts.with_file(file).flat_map(|prompt| &prompt.agents).map(|&index| self.graph.agent(index));
-        let is_heir = move |agent: &Agent| agent.chain().skip(1).any(|base| base.document.id == file);
-        let is_spec = self.graph.agents_in(file).next().is_some();
-        let heirs = self.graph.agents().take(if is_spec { usize::MAX } else { 0 }).filter(is_heir);
-        self.graph.agents_in(file).chain(heirs).chain(rendering)
+        self.graph.agents_in(file).chain(self.graph.heirs_of(file)).chain(rendering)
     }
 
     fn files<'a>(&'a self, agent: Agent<'a>) -> impl Iterator<Item = &'a Document> {
