@@ -8,7 +8,7 @@ use super::Source;
 use crate::Fix;
 use crate::document::line_around;
 use crate::syntax::SyntaxError;
-use crate::wording::{ascii_twin, full_width_note};
+use crate::wording::{ascii_twin, code, full_width_note};
 
 /// Why a pass over the text stopped.
 pub struct Failure {
@@ -132,6 +132,29 @@ pub fn mistyped_key_above(
     let depth = indentation(&source.text[above.clone()]);
     let is_sibling = depth == indentation(&source.text[line]) && matches!(failure.cause, Cause::Parser(..));
     Some((above.clone(), mistyped_key(source, above.start + depth..above.end).filter(|_| is_sibling)?))
+}
+
+/// Lines that are indented below a key that has its value already. They all fail for one cause, which may as well be
+/// that the key is indented too little.
+pub fn keys_below_a_value(
+    source: &Source,
+    failure: &Failure,
+    line: Range<usize>,
+) -> Option<(Range<usize>, SyntaxError)> {
+    let (text, above) = (&*source.text, source.faulty_line(line.start.checked_sub(1)?));
+    let (depth, value) = (indentation(&text[line.clone()]), value_on(text, above.clone())?);
+    let key = text[above.start..value.start].trim().strip_suffix(':').filter(|key| !key.starts_with("- "))?;
+    let is_below = matches!(failure.cause, Cause::Parser(..))
+        && depth > indentation(&text[above.clone()])
+        && !text[line.start..line.start + depth].contains('\t')
+        && !text[value].starts_with(['|', '>', '&', '!', '#', '[', '{', '"', '\'']);
+    let error = source.error(
+        line.start + depth..line.end,
+        format!("This is indented below {}, which has a value already", code(key)),
+    );
+    let block = line.start..text[..source.end_of_block(above)].trim_end().len();
+    is_below
+        .then(|| (block, error.advise("Line the keys up; or, if this is more of that value, put all of it in quotes.")))
 }
 
 pub fn indentation(line: &str) -> usize {

@@ -6,8 +6,9 @@ use granit_parser::ErrorKind;
 use promptls_schemas::YamlDialect::{JsYaml, PyYaml};
 
 use super::Source;
-use super::errors::{Cause, Failure};
+use super::errors::{Cause, Failure, indentation};
 use crate::document::line_around;
+use crate::{Finding, limits, rules};
 
 /// Returns whether `failure` was such a case.
 pub fn forgive(source: &mut Source, failure: &Failure) -> bool {
@@ -17,15 +18,25 @@ pub fn forgive(source: &mut Source, failure: &Failure) -> bool {
     if *kind == ErrorKind::FlowMappingValueAdjacentCollection {
         return source.blank(line);
     }
-    if source.dialect == PyYaml && forgive_python(source, line) {
+    // A mapping's first key is taken for a string that runs on, and fails only on the next line.
+    let above = source.faulty_line(line.start.saturating_sub(1));
+    if source.dialect == PyYaml && (forgive_python(source, line.clone()) || forgive_python(source, above)) {
         return true;
     }
+    if source.dialect == JsYaml
+        && matches!(kind, ErrorKind::InvalidTrailingDoubleQuotedScalar | ErrorKind::InvalidTrailingSingleQuotedScalar)
+    {
+        return forgive_late_quote(source, failure, line).is_some();
+    }
+
     let (before, rest) = source.text.split_at(failure.offset);
     let (length, filler) = match (kind, rest.chars().next()) {
         // `"a"#b`: a comment needs no space after a quote or a bracket.
         (ErrorKind::CommentNotSeparated, Some('#')) if before.ends_with(['"', '\'', '[', ']', '{', '}', ',']) => {
             (line_around(&source.text, failure.offset).end - failure.offset, " ")
         }
+        // `[-]`
+        (ErrorKind::PlainScalarStartsWithDashFlowIndicator, Some('-')) if source.dialect == PyYaml => (1, "_"),
         // js-yaml minds these only outside quotes, which is checked on the document's own text.
         (ErrorKind::UnexpectedCharacter { .. }, Some(control @ '\u{7f}'..='\u{9f}')) if source.dialect == JsYaml => {
             (control.len_utf8(), "_")
@@ -36,12 +47,42 @@ pub fn forgive(source: &mut Source, failure: &Failure) -> bool {
     true
 }
 
+/// js-yaml lets a key follow a string on the line that closes it. So a forgotten quote is closed by the next quoted
+/// key, and the rest of that key stands as one.
+fn forgive_late_quote(source: &mut Source, failure: &Failure, line: Range<usize>) -> Option<()> {
+    let (text, above) = (&*source.text, line_around(&source.text, line.start.checked_sub(1)?));
+    let (closed, key) = (text.get(line.start..failure.offset)?.trim_end(), text.get(failure.offset..line.end)?);
+    let quote = closed.chars().next_back().filter(|last| matches!(last, '"' | '\''))?;
+    let mut quotes = text[..line.start + closed.len() - 1].rmatch_indices(quote).map(|(at, _)| at);
+    let opening = quotes.find(|&at| text[..at].ends_with(char::is_whitespace)).filter(|&at| at < line.start)?;
+    let is_key = !key.starts_with([':', '#']) && (key.contains(": ") || key.trim_end().ends_with(':'));
+    (is_key && indentation(closed) <= indentation(&text[line_around(text, opening)])).then_some(())?;
+
+    let span = source.document.span(source.absolute(opening..opening + 1));
+    let closing_line = source.document.line_index(source.base + line.start) + 1;
+    let message = format!(
+        "This `{quote}` is not closed until line {closing_line}, so the value takes in all up to there. End the value \
+         with `{quote}`."
+    );
+    let moved = format!("{quote}\n{}", " ".repeat(indentation(closed)));
+    let range = above.end..failure.offset;
+    source.text.to_mut().replace_range(range.clone(), &(" ".repeat(range.len() - moved.len()) + &moved));
+    if source.warnings.len() < limits::SYNTAX_ERRORS {
+        source.warnings.push(Finding::new(&rules::SYNTAX_ERROR, span, message).warning_if(true));
+    }
+    Some(())
+}
+
 fn forgive_python(source: &mut Source, line: Range<usize>) -> bool {
     let written = source.text[line.clone()].trim_start_matches([' ', '-']);
     let (start, above) = (line.end - written.len(), source.text[..line.start].trim_end());
     let is_anchor =
         |name: &str| !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
-    let is_header = |header: &str| header.trim_end().trim_matches(|part: char| "+-123456789".contains(part)).is_empty();
+    let is_header = |header: &str| {
+        let after = header.trim_start_matches(|part: char| "+-123456789".contains(part));
+        after.trim().is_empty() || after.starts_with(' ') && after.trim_start().starts_with('#')
+    };
+
     let (range, filler) = match written.split_at_checked(1) {
         // `&key: x` is an anchor on an empty key.
         Some(("&", rest)) if rest.split_once(':').is_some_and(|(name, _)| is_anchor(name)) => (start..start + 1, "_"),

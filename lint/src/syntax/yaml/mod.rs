@@ -17,7 +17,7 @@ pub use scalars::is_plain_string;
 use self::errors::indentation;
 use super::{Node, Parsed, SyntaxError};
 use crate::document::{line_around, next_line};
-use crate::{Document, limits};
+use crate::{Document, Finding, limits};
 
 pub(super) fn parse(document: &Document, range: Range<usize>, dialect: YamlDialect) -> Parsed {
     let mut source = Source {
@@ -27,6 +27,7 @@ pub(super) fn parse(document: &Document, range: Range<usize>, dialect: YamlDiale
         text: Cow::Borrowed(&document.text[range]),
         blanked: Vec::new(),
         has_lost_keys: false,
+        warnings: Vec::new(),
     };
     let mut errors: Vec<SyntaxError> = Vec::new();
     // Lines up to here were blanked, or hang from one that was, so their errors would only repeat the cause.
@@ -36,6 +37,8 @@ pub(super) fn parse(document: &Document, range: Range<usize>, dialect: YamlDiale
         let failure = match tree::build(&source) {
             Ok(mut parsed) => {
                 parsed.errors.splice(0..0, errors);
+                parsed.warnings.extend(source.warnings);
+
                 return parsed;
             }
             Err(failure) => failure,
@@ -47,6 +50,7 @@ pub(super) fn parse(document: &Document, range: Range<usize>, dialect: YamlDiale
         let line = source.faulty_line(failure.offset);
         let (line, error) = errors::unclosed_above(&source, &failure, line.clone())
             .or_else(|| errors::mistyped_key_above(&source, &failure, line.clone()))
+            .or_else(|| errors::keys_below_a_value(&source, &failure, line.clone()))
             .unwrap_or_else(|| (line.clone(), errors::describe(&source, &failure, line)));
         let attempts = source.blanked.len() + 1;
         let gives_up = error.is_limit
@@ -75,6 +79,8 @@ struct Source<'a> {
     blanked: Vec<Range<usize>>,
     /// More was blanked than scalar values, whose keys stay.
     has_lost_keys: bool,
+    /// About text that was forgiven.
+    warnings: Vec<Finding>,
 }
 
 impl Source<'_> {
@@ -94,11 +100,11 @@ impl Source<'_> {
             + below.take_while(|line| line.trim().is_empty() || indentation(line) > depth).map(str::len).sum::<usize>()
     }
 
-    /// Blanks the line's value, which keeps its key; failing that, the whole line. Returns whether anything changed.
-    fn blank(&mut self, line: Range<usize>) -> bool {
-        let value = errors::value_on(&self.text, line.clone());
+    /// Blanks a single line's value, which keeps its key; failing that, all of `lines`. Returns whether anything changed.
+    fn blank(&mut self, lines: Range<usize>) -> bool {
+        let value = errors::value_on(&self.text, lines.clone()).filter(|_| !self.text[lines.clone()].contains('\n'));
         self.has_lost_keys |= value.is_none();
-        let range = value.unwrap_or(line);
+        let range = value.unwrap_or(lines);
         let was_text = !self.text[range.clone()].trim_matches(' ').is_empty();
         self.text.to_mut().replace_range(range.clone(), &" ".repeat(range.len()));
         self.blanked.push(range);

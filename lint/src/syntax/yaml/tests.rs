@@ -106,6 +106,7 @@ fn verdicts_follow_the_libraries_where_they_leave_the_standard() {
     let cases = [
         ("a: \"x\"#c\nb: [1]#c", true, true),
         ("a: [version?]", true, false),
+        ("a: [b, -]", false, true),
         ("a:\n  - =", true, false),
         ("a: &名 x", true, false),
         ("a: 'x\u{92}y'", true, false),
@@ -127,4 +128,32 @@ fn what_the_libraries_accept_against_the_standard_is_no_error() {
     assert_eq!(outline("a: {b:[c]}\nd: 1", JsYaml), ("a=broken d=int".to_owned(), vec![]));
     assert_eq!(outline("a: 1\nb:\n|\n  text\nc: 1", PyYaml), ("a=int b=text c=int".to_owned(), vec![]));
     assert_eq!(outline("a: 1\n&b: x", PyYaml).1, [0; 0]);
+}
+
+#[test]
+fn python_forgives_an_anchor_as_the_first_key_and_a_comment_after_a_header() {
+    assert_eq!(outline("&a: x\nb: 1", PyYaml).1, [0; 0]);
+    assert_eq!(outline("a:\n| # c\n  text\nb: 1", PyYaml), ("a=text b=int".to_owned(), vec![]));
+}
+
+#[test]
+fn a_quote_that_the_next_key_closes_is_a_warning_for_js_yaml_alone() {
+    for text in ["a: \"中\nb: 1\n\"c\": 2", "a: \"中\r\n\"c\": 2\r\n", "a:\n  b: \"x\n\"c\": 2"] {
+        let document = Document::of(text);
+        let parsed = super::parse(&document, 0..text.len(), JsYaml);
+        let keys: Vec<_> = parsed.table().entries.iter().map(|entry| entry.key.to_string()).collect();
+        assert_eq!(keys, ["a", "c\""], "{text}");
+        let warned: Vec<_> = parsed.warnings.iter().map(|warning| (warning.span.start(), warning.is_error())).collect();
+        assert_eq!((parsed.errors.len(), warned), (0, vec![(text.find('"').unwrap(), false)]), "{text}");
+        assert_eq!(outline(text, PyYaml).1.len(), 1, "{text}");
+    }
+    assert_eq!(outline("a: \"x\nb: \"y\"\nc: 1", JsYaml), ("a=broken b=text c=int".to_owned(), vec![1]));
+}
+
+#[test]
+fn a_key_that_is_indented_too_little_is_one_error() {
+    let text = "a:\n  b: 1\nc: x\n  d:\n    e: 1\n\n  f:\n    - g\n  h: []\ni: 1";
+    for dialect in [JsYaml, PyYaml] {
+        assert_eq!(outline(text, dialect), ("a=table c=text i=int".to_owned(), vec![4]));
+    }
 }
