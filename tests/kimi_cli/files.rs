@@ -123,6 +123,26 @@ fn what_an_included_file_sets_stays_in_it() {
 }
 
 #[test]
+fn a_file_that_is_loaded_without_context_sees_no_variable() {
+    for (template, expected) in [
+        ("{% include 'part.md' %}", "core 1 core"),
+        ("{% include 'part.md' without context %}", "- - -"),
+        ("{% include ['gone.md', 'part.md'] without context %}", "- - -"),
+        ("{% import 'macros.md' as macros %}${macros.team()}", "-"),
+        ("{% from 'macros.md' import team %}${team()}", "-"),
+        ("{% from 'macros.md' import team with context %}${team()}", "core"),
+    ] {
+        let project = Project::with_template(&format!("{{% set LOCAL = 1 %}}{template}"));
+        project.write("part.md", "${TEAM|default('-')} ${LOCAL|default('-')} {% include 'inner.md' %}");
+        project.write("inner.md", "${TEAM|default('-')}");
+        project.write("macros.md", "{% macro team() %}${TEAM|default('-')}{% endmacro %}");
+        assert_eq!(project.render("agent.yaml").unwrap(), format!("core\n{expected}"), "{template}");
+    }
+    let failure = Project::with_template("{% include KIMI_NOW without context %}").render("agent.yaml").unwrap_err();
+    assert!(failure.contains("'⟦KIMI_NOW⟧'"), "{failure}");
+}
+
+#[test]
 fn what_a_block_sets_stays_in_it() {
     for (opening, closing) in [
         ("filter trim", "endfilter"),

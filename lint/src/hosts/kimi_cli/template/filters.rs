@@ -9,6 +9,8 @@ use minijinja::value::{Kwargs, Object, ObjectRepr, ValueKind};
 use minijinja::{AutoEscape, Environment, Error, ErrorKind, State, UndefinedBehavior, Value};
 
 use super::methods::{method, pad};
+use super::print::WITHOUT_CONTEXT;
+
 use crate::hosts::kimi_cli::{limits, python};
 
 pub type Outcome<T = Value> = Result<T, Error>;
@@ -28,6 +30,7 @@ pub fn environment() -> &'static Environment<'static> {
         environment.add_filter("_bounded", |state: &State, value: Value, is_stored: Option<bool>| {
             weigh(state, &value, 0, is_stored.is_some()).map(|()| value)
         });
+        environment.add_filter("_without_context", without_context);
         environment.add_filter("_modulo", modulo);
         environment.add_filter("_divide", divide);
         environment.add_filter("center", |state: &State, text: String, width: Option<usize>| {
@@ -97,6 +100,12 @@ fn weigh(state: &State, value: &Value, depth: usize, is_stored: bool) -> Outcome
         ValueKind::Seq | ValueKind::Iterable if value.len().is_some() => value.try_iter()?.try_for_each(below),
         _ => Ok(()),
     }
+}
+
+/// Marks the name of a file, or each in a list of them.
+fn without_context(names: Value) -> Outcome {
+    let mark = |name: Value| name.as_str().map_or(name.clone(), |name| format!("{WITHOUT_CONTEXT}{name}").into());
+    Ok(if names.kind() == ValueKind::Seq { names.try_iter()?.map(mark).collect() } else { mark(names) })
 }
 
 fn number(value: &Value) -> Option<f64> {

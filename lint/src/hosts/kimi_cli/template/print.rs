@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use promptls_schemas::kimi_cli::template::{GLOBALS, KEYWORDS};
+
 use super::Template;
 use super::tree::{Expr, Head, Node, Operation, Operator, Parameter, Purpose, Statement, Target};
 use crate::Document;
@@ -12,6 +14,15 @@ pub fn print(document: &Document, is_stripped: bool) -> String {
     let mut printer = Printer { document, is_stripped, source: String::new() };
     printer.nodes(&Template::of(document).nodes);
     printer.source
+}
+
+/// Starts the name of a file that is loaded without the variables, which minijinja would always pass on.
+pub const WITHOUT_CONTEXT: char = '\0';
+
+/// Tags that make `names` undefined for what follows.
+pub fn hide<'a>(names: impl Iterator<Item = &'a str>) -> String {
+    let is_variable = |name: &&str| python::is_name(name) && !GLOBALS.contains(name) && !KEYWORDS.contains(name);
+    names.filter(is_variable).map(|name| format!("{{% set {name} = _undefined %}}")).collect()
 }
 
 struct Printer<'a> {
@@ -83,7 +94,10 @@ impl Printer<'_> {
             Head::Macro(name, parameters) => format!("macro {}({})", &**name, listed(parameters, parameter)),
             Head::Call(call, parameters) => format!("call({}) {}", listed(parameters, parameter), expr(call)),
             Head::Block(name) => format!("block {}", &**name),
-            Head::Load { name, purpose, .. } => return self.tag(&load(&expr(name), purpose)),
+            Head::Load { name, purpose, sees_variables } => {
+                let mark = if *sees_variables { "" } else { "|_without_context" };
+                return self.tag(&load(&(expr(name) + mark), purpose));
+            }
             Head::Broken(_) => return,
         };
         self.tag(&head);

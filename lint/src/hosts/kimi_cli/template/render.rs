@@ -33,6 +33,8 @@ pub fn render(
     built_in: &[(&str, String)],
     arguments: &[(&str, &str)],
 ) -> Result<String, RenderError> {
+    let given = built_in.iter().map(|(name, _)| *name).chain(arguments.iter().map(|(name, _)| *name));
+    let hide_given = print::hide(given);
     let built_in = built_in.iter().map(|(name, value)| match *name {
         WORK_DIR => (*name, Value::from_object(Folder(Path::new(value).to_owned()))),
         _ => (*name, Value::from(value.clone())),
@@ -46,9 +48,12 @@ pub fn render(
         let mut environment = filters::environment().clone();
         environment.set_fuel(Some(limits::RENDER_FUEL));
         environment.set_loader(move |name| {
-            let (answer, answered) = mpsc::channel();
-            ask.send((name.to_owned(), answer)).expect("the other thread serves until this one ends");
-            answered.recv().ok().flatten().map(|document| source(&document, false)).transpose()
+            let (bare, (answer, answered)) = (name.strip_prefix(print::WITHOUT_CONTEXT), mpsc::channel());
+            ask.send((bare.unwrap_or(name).to_owned(), answer)).expect("the other thread serves until this one ends");
+            let Some(document) = answered.recv().ok().flatten() else { return Ok(None) };
+            let own = Template::of(&document).distinct_names.iter().map(|name| &**name);
+            let hiding = bare.map(|_| print::hide(own) + &hide_given).unwrap_or_default();
+            Ok(Some(hiding + &source(&document, false)?))
         });
         environment.render_str(&source(&document, true)?, variables)
     };
@@ -74,7 +79,8 @@ fn source(document: &Document, is_top: bool) -> Result<String, Error> {
 fn describe(error: &Error) -> RenderError {
     let causes = std::iter::successors(Some(error), |error| std::error::Error::source(*error)?.downcast_ref());
     let cause = causes.last().unwrap_or(error);
-    let detail = cause.detail().unwrap_or_default();
+    // A missing file's name may carry `WITHOUT_CONTEXT`, escaped.
+    let detail = cause.detail().unwrap_or_default().replace("\\x00", "");
     match cause.kind() {
         ErrorKind::OutOfFuel => RenderError::Limit(format!(
             "takes more than {} million steps to render, or builds too much text",
