@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use granit_parser::ErrorKind;
+use granit_parser::{ErrorKind, Parser};
 use promptls_schemas::YamlDialect::{JsYaml, PyYaml};
 
 use super::Source;
@@ -23,10 +23,18 @@ pub fn forgive(source: &mut Source, failure: &Failure) -> bool {
     if source.dialect == PyYaml && (forgive_python(source, line.clone()) || forgive_python(source, above)) {
         return true;
     }
+    if source.dialect == JsYaml && forgive_tabs_in_brackets(source, kind, failure.offset) {
+        return true;
+    }
     if source.dialect == JsYaml
         && matches!(kind, ErrorKind::InvalidTrailingDoubleQuotedScalar | ErrorKind::InvalidTrailingSingleQuotedScalar)
     {
         return forgive_late_quote(source, failure, line).is_some();
+    }
+
+    if matches!(kind, ErrorKind::MissingLowSurrogate | ErrorKind::InvalidLowSurrogate | ErrorKind::UnpairedLowSurrogate)
+    {
+        return forgive_half_character(source, failure.offset).is_some();
     }
 
     let (before, rest) = source.text.split_at(failure.offset);
@@ -45,6 +53,33 @@ pub fn forgive(source: &mut Source, failure: &Failure) -> bool {
     };
     source.text.to_mut().replace_range(failure.offset..failure.offset + length, &filler.repeat(length));
     true
+}
+
+/// Inside `[ ]` and `{ }`, js-yaml takes indentation for plain white space.
+fn forgive_tabs_in_brackets(source: &mut Source, kind: &ErrorKind, offset: usize) -> bool {
+    // This one is reported where the scalar starts.
+    let to_tab = (*kind == ErrorKind::TabInPlainScalar).then(|| source.text[offset..].find('\t')).flatten();
+    let line = line_around(&source.text, offset + to_tab.unwrap_or(0));
+    let margin = line.start..line.start + indentation(&source.text[line]);
+
+    // The parser got past the text above, so if that fails on its own, it leaves something open.
+    let is_open = |above: &str| Parser::new_from_str(above).any(|event| event.is_err());
+    let is_forgiven = source.text[margin.clone()].contains('\t') && is_open(&source.text[..margin.start]);
+    if is_forgiven {
+        source.text.to_mut().replace_range(margin.clone(), &" ".repeat(margin.len()));
+    }
+    is_forgiven
+}
+
+/// `"\ud83d"`, as in JSON that was cut short. The string starts at `offset`.
+fn forgive_half_character(source: &mut Source, offset: usize) -> Option<()> {
+    let is_surrogate = |at: &usize| {
+        let unit = source.text.get(at + 2..at + 6).and_then(|digits| u16::from_str_radix(digits, 16).ok());
+        matches!(unit, Some(0xd800..0xe000))
+    };
+    let at = source.text[offset..].match_indices("\\u").map(|(at, _)| offset + at).find(is_surrogate)?;
+    source.text.to_mut().replace_range(at..at + 6, "\\ufffd");
+    Some(())
 }
 
 /// js-yaml lets a key follow a string on the line that closes it. So a forgotten quote is closed by the next quoted
