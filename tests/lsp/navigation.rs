@@ -69,3 +69,24 @@ fn paths_are_links() {
     assert_eq!(links(SPEC), ["./system.md work/.kimi/system.md", "./helper.yaml work/.kimi/helper.yaml"]);
     assert_eq!(links(TEMPLATE), ["rules.md work/.kimi/rules.md"]);
 }
+
+#[test]
+fn references_and_symbols_reach_every_file_of_a_large_home() {
+    let profile = |index| {
+        let text = format!("---\ndescription: x\nname: extra-{index}\n---\nFor ${{team}}.\n");
+        (format!(".kiki/agents/extra-{index}.md"), text)
+    };
+    let profiles: Vec<_> = (100..200).map(profile).collect();
+    let marked = text(PROFILE).replacen("${team}", "${te█am}", 1);
+    let extra: Vec<_> = profiles.iter().map(|(name, text)| (name.as_str(), text.as_str())).collect();
+    let mut editor = Editor::new(&[FILES, &[(PROFILE, &marked)], &extra].concat());
+
+    let symbols = list(&editor.client.request("workspace/symbol", json!({"query": "extra-1"})));
+    let mut names: Vec<_> = symbols.iter().map(|symbol| editor.show(&symbol["location"])).collect();
+    names.sort();
+    assert_eq!(names, (100..200).map(|n| format!(".kiki/agents/extra-{n}.md:3 extra-{n}")).collect::<Vec<_>>());
+
+    let mut uses = references(editor, false);
+    uses.retain(|shown| shown.contains("extra-"));
+    assert_eq!(uses, (100..200).map(|n| format!(".kiki/agents/extra-{n}.md:5 team")).collect::<Vec<_>>());
+}

@@ -93,7 +93,12 @@ fn forgive_late_quote(source: &mut Source, failure: &Failure, line: Range<usize>
     let is_key = !key.starts_with([':', '#']) && (key.contains(": ") || key.trim_end().ends_with(':'));
     (is_key && indentation(closed) <= indentation(&text[line_around(text, opening)])).then_some(())?;
 
-    let span = source.document.span(source.absolute(opening..opening + 1));
+    // A quote that was moved here opens nothing.
+    let written = source.absolute(opening..opening + 1);
+    source.document.text.get(written.clone())?.strip_prefix(quote)?;
+
+    let span = source.document.span(written);
+
     let closing_line = source.document.line_index(source.base + line.start) + 1;
     let message = format!(
         "This `{quote}` is not closed until line {closing_line}, so the value takes in all up to there. End the value \

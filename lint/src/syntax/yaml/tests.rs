@@ -152,6 +152,10 @@ fn a_quote_that_the_next_key_closes_is_a_warning_for_js_yaml_alone() {
         assert_eq!((parsed.errors.len(), warned), (0, vec![(text.find('"').unwrap(), false)]), "{text}");
         assert_eq!(outline(text, PyYaml).1.len(), 1, "{text}");
     }
+    let twice = Document::of("a: \"x\n中中\"b:\n  k:\"y\n\"c\": 1");
+    let parsed = super::parse(&twice, 0..twice.text.len(), JsYaml);
+    assert_eq!(parsed.warnings.iter().map(|warning| twice.slice(warning.span)).collect::<Vec<_>>(), ["\""]);
+
     assert_eq!(outline("a: \"x\nb: \"y\"\nc: 1", JsYaml), ("a=broken b=text c=int".to_owned(), vec![1]));
 }
 
