@@ -15,22 +15,21 @@ from pathlib import Path
 
 from bench import commands, editor
 from bench.inputs import Tree
-from bench.measure import Case, Subject, WrongAnswerError
+from bench.measure import Case, Sample, Subject, WrongAnswerError
 
 SCALES = (1, 10)
 FRAME_MS = 16
 #: Ten times the input may cost this many times the time: linear, with room for noise and colder caches.
 GROWTH_LIMIT = 12
-#: Servers started for the time of a first request.
-NEW_SERVERS = 5
-
+#: The sizes take turns, so that a busy spell on the machine does not fall on one of them alone.
+ROUNDS = 5
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python3 -m bench", description=__doc__)
     parser.add_argument("program", type=Path, help="a release build of promptls")
     parser.add_argument("--only", default="", metavar="TEXT", help="run the cases whose name holds this text")
-    parser.add_argument("--samples", type=int, default=21, metavar="N", help="for each case and size (default: 21)")
+    parser.add_argument("--samples", type=int, default=5, metavar="N", help="in each round of a case (default: 5)")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="write the inputs here and leave them, to profile on")
     options = parser.parse_args()
     cases = {name: case for name, case in (editor.CASES | commands.CASES).items() if options.only in name}
@@ -52,38 +51,37 @@ def main() -> int:
 
 def report(name: str, case: Case, subjects: list[Subject], count: int) -> int:
     """Prints a case's row, and returns its exit status."""
-    is_request = name in editor.CASES and not name.startswith("start")
     try:
-        (small, _), (large, answer_bytes) = (measure(case, subject, count) for subject in subjects)
-        first_ms = measure_first(case, subjects[-1]) if is_request else None
+        small, large = zip(
+            *([measure(case, subject, count) for subject in subjects] for _ in range(ROUNDS)), strict=True
+        )
     except WrongAnswerError as error:
         print(f"| {name} | | | | | | | wrong answer |", flush=True)
         print(f"{name}: {error}", file=sys.stderr)
         return 2
-    small_ms, large_ms = statistics.median(small), statistics.median(large)
+    # A round's first sample warms the file cache, or finds a server that has yet to index and watch the home.
+    small_later, large_later = ([sample for _, *later in rounds for sample in later] for rounds in (small, large))
+    small_ms, large_ms, first_ms = map(median_ms, (small_later, large_later, [first for first, *_ in large]))
     growth = large_ms / small_ms
-    targets = {"frame": first_ms is not None and max(first_ms, large_ms) > FRAME_MS, "growth": growth > GROWTH_LIMIT}
+    is_request = name in editor.CASES and not name.startswith("start")
+    targets = {"frame": is_request and max(first_ms, large_ms) > FRAME_MS, "growth": growth > GROWTH_LIMIT}
     missed = ", ".join(target for target, is_missed in targets.items() if is_missed)
-    first = "" if first_ms is None else f"{first_ms:.2f}"
-    figures = f"{small_ms:.2f} | {large_ms:.2f} | {max(large):.2f} | {first} | {growth:.1f} | {answer_bytes / 1024:.1f}"
+    slowest_ms = max(sample.seconds for sample in large_later) * 1000
+    answer_kib = max(sample.answer_bytes for sample in large_later) / 1024
+    first = f"{first_ms:.2f}" if is_request else ""
+    figures = f"{small_ms:.2f} | {large_ms:.2f} | {slowest_ms:.2f} | {first} | {growth:.1f} | {answer_kib:.1f}"
     print(f"| {name} | {figures} | {missed} |", flush=True)
     return int(bool(missed))
 
 
-def measure(case: Case, subject: Subject, count: int) -> tuple[list[float], int]:
-    """Each sample's milliseconds, after one that warms the file cache, and the size of the largest answer."""
+def measure(case: Case, subject: Subject, count: int) -> list[Sample]:
+    """One round: a first sample and `count` more, from a new server if the case has one."""
     with closing(case(subject)) as stream:
-        samples = list(islice(stream, 1, count + 1))
-    return [sample.seconds * 1000 for sample in samples], max(sample.answer_bytes for sample in samples)
+        return list(islice(stream, count + 1))
 
 
-def measure_first(case: Case, subject: Subject) -> float:
-    """The median milliseconds of the sample that `measure` drops: a new server has yet to index and watch the home."""
-    seconds = []
-    for _ in range(NEW_SERVERS):
-        with closing(case(subject)) as stream:
-            seconds.append(next(stream).seconds)
-    return statistics.median(seconds) * 1000
+def median_ms(samples: list[Sample]) -> float:
+    return statistics.median(sample.seconds for sample in samples) * 1000
 
 
 if __name__ == "__main__":
