@@ -26,7 +26,10 @@ pub fn is_secret_name(name: &str) -> bool {
     }
     let letters = name.chars().filter(char::is_ascii_alphabetic);
     let bare: String = letters.map(|letter| letter.to_ascii_lowercase()).collect();
-    let is_misspelt = |known: &&str| bare.len().abs_diff(known.len()) <= 1 && strsim::osa_distance(&bare, known) <= 1;
+    // One slip cannot reach both ends of a word, and that is far quicker to test.
+    let shares_an_end = |known: &str| bare.starts_with(&known[..2]) || bare.ends_with(&known[known.len() - 2..]);
+    let is_misspelt = |known: &&str| shares_an_end(known) && strsim::osa_distance(&bare, known) <= 1;
+
     let holds = |part: &&str| bare.contains(part) && !POINTERS.iter().any(|pointer| bare.ends_with(pointer));
     ENDINGS.iter().any(|ending| bare.ends_with(ending))
         || LAST_WORDS.iter().any(|word| last_word(name).eq_ignore_ascii_case(word))
@@ -38,9 +41,23 @@ pub fn is_secret_name(name: &str) -> bool {
 
 /// A quick test that every name of interest passes, and few others: they all hold one of these pairs of letters.
 pub fn may_matter(name: &str) -> bool {
-    const PAIRS: [&[u8; 2]; 15] =
-        [b"ke", b"ok", b"kn", b"ko", b"ap", b"pa", b"wd", b"wo", b"ec", b"rc", b"cr", b"ut", b"nv", b"ea", b"jw"];
-    let is_listed = |pair: &[u8]| PAIRS.contains(&&[pair[0] | 0x20, pair[1] | 0x20]);
+    let is_listed = |pair: &[u8]| {
+        matches!(
+            (pair[0] | 0x20, pair[1] | 0x20),
+            (b'a', b'p')
+                | (b'c', b'c' | b'r')
+                | (b'e', b'a' | b'c')
+                | (b'j', b'w')
+                | (b'k', b'e' | b'n' | b'o')
+                | (b'n', b'v')
+                | (b'o', b'k')
+                | (b'p', b'a')
+                | (b'r', b'c')
+                | (b'u', b't')
+                | (b'w', b'd' | b'o')
+                | (b'z', b'a')
+        )
+    };
     name.len() <= 100 && name.as_bytes().windows(2).any(is_listed)
 }
 

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
+
 use super::Secrets;
 use super::names::{self, is_secret_name, is_vault_name, is_word_byte};
 use super::values::{BLANKS, QUOTES, bracketed, credential_in_prose, head, private_key, quoted, run, url_password};
@@ -12,7 +14,8 @@ const SEPARATORS: [char; 4] = ['=', ':', '＝', '：'];
 /// Before `keys_end` the name of a key is enough to hide its value. In the prose after it, the value must also look
 /// like a credential.
 pub fn scan(text: &str, keys_end: usize) -> Secrets {
-    let mut scanner = Scanner { text, keys_end, found: Secrets::default(), vault_end: 0 };
+    let mut scanner =
+        Scanner { text, keys_end, found: Secrets::default(), vault_end: 0, vault_names: FxHashMap::default() };
     let (bytes, mut at) = (text.as_bytes(), 0);
     while let Some(gap) = bytes[at..].iter().position(|&byte| is_word_byte(byte)) {
         let word = at + gap..at + gap + bytes[at + gap..].iter().take_while(|&&byte| is_word_byte(byte)).count();
@@ -34,6 +37,8 @@ struct Scanner<'a> {
     found: Secrets,
     /// The end of the latest table whose values are all hidden.
     vault_end: usize,
+    /// The verdicts of [`is_vault_name`] so far: a large file repeats a few words.
+    vault_names: FxHashMap<&'a str, bool>,
 }
 
 /// What stands before a key.
@@ -70,7 +75,7 @@ impl<'a> Scanner<'a> {
             let value = run(&after[1..], &['&', '#']);
             return if names::is_sample(value) { Some(self.range_of(value).end) } else { self.hide(value) };
         }
-        if !names::may_matter(word) || !is_vault_name(word) {
+        if !names::may_matter(word) || !*self.vault_names.entry(word).or_insert_with(|| is_vault_name(word)) {
             return None;
         }
 

@@ -137,3 +137,17 @@ proptest! {
         prop_assert_eq!(masked(&Document::of(&text)).len(), text.len());
     }
 }
+
+#[test]
+fn one_slip_in_a_well_known_name_leaves_it_a_secret() {
+    for name in ["apikey", "password", "authorization", "accesstoken", "authtoken"] {
+        for at in 0..name.len() {
+            let (before, letter, after) = (&name[..at], &name[at..=at], &name[at + 1..]);
+            let (next, rest) = after.split_at(after.len().min(1));
+            for slip in [["", "", after], ["x", "", after], ["x", letter, after], [next, letter, rest]] {
+                let written = before.to_owned() + &slip.concat();
+                assert!(super::names::is_secret_name(&written), "{written}");
+            }
+        }
+    }
+}
