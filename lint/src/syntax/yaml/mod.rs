@@ -14,7 +14,7 @@ use std::ops::Range;
 use promptls_schemas::YamlDialect;
 pub use scalars::is_plain_string;
 
-use self::errors::indentation;
+use self::errors::{Cause, indentation};
 use super::{Node, Parsed, SyntaxError};
 use crate::document::{line_around, next_line};
 use crate::{Document, Finding, limits};
@@ -32,9 +32,9 @@ pub(super) fn parse(document: &Document, range: Range<usize>, dialect: YamlDiale
     let mut errors: Vec<SyntaxError> = Vec::new();
     // Lines up to here were blanked, or hang from one that was, so their errors would only repeat the cause.
     let mut debris = 0..0;
-    let mut reread = 0;
+    let mut forgiven = 0;
     loop {
-        let failure = match tree::build(&source) {
+        let mut failure = match tree::build(&source) {
             Ok(mut parsed) => {
                 parsed.errors.splice(0..0, errors);
                 parsed.warnings.extend(source.warnings);
@@ -43,10 +43,14 @@ pub(super) fn parse(document: &Document, range: Range<usize>, dialect: YamlDiale
             }
             Err(failure) => failure,
         };
-        reread += failure.offset;
-        if reread < limits::REPARSED_BYTES && leniency::forgive(&mut source, &failure) {
-            continue;
+        if leniency::forgive(&mut source, &failure) {
+            if forgiven * source.text.len() < limits::REPARSED_BYTES {
+                forgiven += 1;
+                continue;
+            }
+            failure.cause = Cause::Limit("departures from the YAML standard", forgiven);
         }
+
         let line = source.faulty_line(failure.offset);
         let (line, error) = errors::unclosed_above(&source, &failure, line.clone())
             .or_else(|| errors::mistyped_key_above(&source, &failure, line.clone()))

@@ -166,3 +166,13 @@ fn a_key_that_is_indented_too_little_is_one_error() {
         assert_eq!(outline(text, dialect), ("a=table c=text i=int".to_owned(), vec![4]));
     }
 }
+
+#[test]
+fn forgiving_without_end_stops_at_a_limit_and_gives_no_error() {
+    for text in
+        [format!("a: \"{}\"", "\\ud83d ".repeat(100_000)), format!("a:\n  - [b\n{}  ]", " \tb\n".repeat(100_000))]
+    {
+        let parsed = super::parse(&Document::of(&text), 0..text.len(), JsYaml);
+        assert_eq!(parsed.errors.iter().map(|error| error.is_limit).collect::<Vec<_>>(), [true]);
+    }
+}
