@@ -10,12 +10,11 @@ SECTIONS {
 
     /* Sorting long lists */
     *(.text.*4sort6stable* .text.*4sort8unstable* .text.*4sort6shared5pivot* .text.*sort4_stable* .text.*sort8_stable*)
-        /* Completion, navigation and rename */
-    *(.text.*6editor10completion*  .text.*6editor10navigation* .text.*6editor6rename*)
+    /* Completion, navigation and rename */
+    *(.text.*6editor10completion* .text.*6editor10navigation* .text.*6editor6rename*)
     /* Recipes, with their digests and their hooks' patterns */
     *(.text.*4kiki6recipe* .text.*4sha2* .text.*regress*)
     /* YAML */
-
     *(.text.*granit_parser* .text.*6syntax4yaml*)
     /* Kimi Code */
     *(.text.*kimi_code*)
@@ -27,11 +26,10 @@ SECTIONS {
     *(.text.*6ignore* .text.*globset* .text.*regex_* .text.*aho_corasick*)
     /* Commands and their reports */
     *(.text.*8promptls8commands* .text.*8promptls6report* .text.*promptls..report* .text.*codespan*)
-        /* Rarer commands */
+    /* Rarer commands */
     *(.text.*9audiences* .text.*similar* .text.*toml_edit* .text.*7migrate* .text.*6export* .text.*3std*7process*)
     /* Help */
     *(.text.*clap_complete* .text.*13help_template* .text.*12clap_builder5error* .text.*textwrap*)
-
     /* Failures */
     *(.text.*miette* .text.*backtrace_rs* .text.*gimli* .text.*addr2line* .text.*rustc_demangle* .text.*miniz_oxide*)
   }

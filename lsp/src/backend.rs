@@ -7,7 +7,6 @@ use parking_lot::{Mutex, MutexGuard};
 use promptls_lint::workspace::Stamp;
 use serde::Serialize;
 use serde_json::Value;
-
 use tower_lsp::LanguageServer;
 use tower_lsp::jsonrpc::{Id, Result};
 use tower_lsp::lsp_types::*;
@@ -72,7 +71,6 @@ fn follow_disk(mut watcher: Watcher, session: &Mutex<Session>) {
             let snapshots = session.lock().snapshots();
             guarded(|| changes.try_on(snapshots));
         }
-
         let mut session = session.lock();
         guarded(|| {
             session.disk_changed(&changes);

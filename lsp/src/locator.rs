@@ -61,7 +61,6 @@ impl Locator<'_> {
         for edit in edits {
             by_file.entry(edit.span.file).or_default().push(self.text_edit(edit.span, &edit.text));
         }
-
         if !self.session.client.takes_versioned_edits && creates.is_none() {
             return WorkspaceEdit::new(
                 by_file.into_iter().map(|(file, edits)| (self.document_uri(file), edits)).collect(),
@@ -82,7 +81,6 @@ impl Locator<'_> {
         for (file, edits) in by_file {
             operations.push(change(&self.workspace.document(file).path, self.document_uri(file), edits));
         }
-
         WorkspaceEdit { document_changes: Some(DocumentChanges::Operations(operations)), ..Default::default() }
     }
 

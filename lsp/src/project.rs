@@ -3,7 +3,6 @@
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-
 use std::time::SystemTime;
 
 use promptls_lint::editor::View;

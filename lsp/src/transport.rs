@@ -7,7 +7,6 @@ use std::process::ExitCode;
 
 use futures_util::FutureExt;
 use serde_json::Value;
-
 use tower_lsp::jsonrpc::{Error, Id, Request, Response};
 use tower_lsp::{LanguageServer, LspService};
 use tower_service::Service;

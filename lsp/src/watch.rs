@@ -42,7 +42,6 @@ impl Watcher {
     /// Watches these folders and no others. The new ones may have changed since they were read.
     pub(crate) fn follow(&mut self, folders: &[Arc<Path>]) -> Changes {
         let folders: BTreeSet<PathBuf> = folders.iter().map(|folder| folder.to_path_buf()).collect();
-
         // A folder may be gone or closed to us. Its parent reports when that changes.
         self.watched.difference(&folders).for_each(|folder| drop(self.backend.unwatch(folder)));
         let added: BTreeSet<PathBuf> = folders.difference(&self.watched).cloned().collect();

@@ -88,7 +88,6 @@ impl View<'_> {
         for reading in self.readings() {
             symbols.extend(reading.mentions.iter().filter(is_symbol).map(Symbol::of));
         }
-
         symbols.sort_by_key(|symbol| symbol.name.span);
         symbols.dedup_by_key(|symbol| symbol.name.span);
         symbols
@@ -106,7 +105,6 @@ pub fn search_symbols(workspace: &Workspace, analysis: &Analysis, query: &str, m
         mentions.iter().filter(is_symbol).filter(matches).map(Symbol::of).collect::<Vec<_>>()
     });
     let mut found: Vec<Symbol> = by_file.into_iter().flatten().collect();
-
     found.sort_by_key(|symbol| (symbol.name.len(), symbol.name.span));
     found.dedup_by_key(|symbol| symbol.name.span);
     found.truncate(most);

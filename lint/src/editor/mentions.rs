@@ -13,10 +13,13 @@ use crate::hosts::Model;
 use crate::mention::{Mention, Step};
 use crate::syntax;
 
-#[derive(Default)]
-struct ByKind(Mutex<Vec<(&'static str, Arc<[Mention]>)>>);
+type KindId = &'static str;
+type Mentions = Arc<[Mention]>;
 
-pub fn of(document: &Document, kind: &'static FileKind, model: &dyn Model) -> Arc<[Mention]> {
+#[derive(Default)]
+struct ByKind(Mutex<Vec<(KindId, Mentions)>>);
+
+pub fn of(document: &Document, kind: &'static FileKind, model: &dyn Model) -> Mentions {
     let mut known = document.memo(ByKind::default).0.lock();
     match known.iter().find(|(id, _)| *id == kind.id) {
         Some((_, mentions)) => mentions.clone(),

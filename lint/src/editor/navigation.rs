@@ -46,11 +46,9 @@ impl View<'_> {
             let named = || occurrences.iter().map(Occurrence::mention);
             let is_named =
                 |span: &Span| named().any(|found| span.contains(found.name.span) || found.value == Some(*span));
-
             let layers = self.layers(reading, mention).into_iter().filter_map(|link| link.span);
             let mut spans: Vec<Span> = layers.filter(|span| !is_named(span)).collect();
             spans.extend(named().filter(|found| with_declarations || !found.declares).map(|found| found.name.span));
-
             spans.sort();
             spans.dedup();
             (!spans.is_empty()).then_some(spans)

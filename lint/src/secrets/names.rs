@@ -29,7 +29,6 @@ pub fn is_secret_name(name: &str) -> bool {
     // One slip cannot reach both ends of a word, and that is far quicker to test.
     let shares_an_end = |known: &str| bare.starts_with(&known[..2]) || bare.ends_with(&known[known.len() - 2..]);
     let is_misspelt = |known: &&str| shares_an_end(known) && strsim::osa_distance(&bare, known) <= 1;
-
     let holds = |part: &&str| bare.contains(part) && !POINTERS.iter().any(|pointer| bare.ends_with(pointer));
     ENDINGS.iter().any(|ending| bare.ends_with(ending))
         || LAST_WORDS.iter().any(|word| last_word(name).eq_ignore_ascii_case(word))

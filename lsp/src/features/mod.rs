@@ -11,7 +11,6 @@ use std::path::PathBuf;
 use promptls_lint::Analysis;
 use promptls_lint::editor::View;
 use promptls_lint::workspace::targets::Site;
-
 use tower_lsp::jsonrpc::{Error, ErrorCode};
 use tower_lsp::lsp_types::{MarkupContent, MarkupKind, TextDocumentPositionParams, Url};
 
@@ -45,7 +44,6 @@ impl Session {
             let project = Site::at(workspace, root.clone());
             let names = view.analysis.kinds(view.document.id).map(|kind| kind.host.folder());
             let folders = names.chain([".agents"]).map(|name| project.project.join(name));
-
             paths.extend(folders.filter(|folder| !project.is_user_home && workspace.find_folder(folder).is_some()));
         }
         if self.project_of(&view.path).is_some_and(|own| own.targets() == paths) {

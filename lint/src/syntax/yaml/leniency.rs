@@ -14,34 +14,33 @@ use crate::{Finding, limits, rules};
 pub fn forgive(source: &mut Source, failure: &Failure) -> bool {
     let Cause::Parser(kind, _) = &failure.cause else { return false };
     let line = source.faulty_line(failure.offset);
-    // `{a:[b]}` has no room for the space that our parser wants, so the value goes unchecked.
-    if *kind == ErrorKind::FlowMappingValueAdjacentCollection {
-        return source.blank(line);
-    }
     // A mapping's first key is taken for a string that runs on, and fails only on the next line.
     let above = source.faulty_line(line.start.saturating_sub(1));
-    if source.dialect == PyYaml && (forgive_python(source, line.clone()) || forgive_python(source, above)) {
-        return true;
+    match (kind, source.dialect) {
+        // `{a:[b]}` has no room for the space that our parser wants, so the value goes unchecked.
+        (ErrorKind::FlowMappingValueAdjacentCollection, _) => source.blank(line),
+        (ErrorKind::MissingLowSurrogate | ErrorKind::InvalidLowSurrogate | ErrorKind::UnpairedLowSurrogate, _) => {
+            forgive_half_character(source, failure.offset).is_some()
+        }
+        (ErrorKind::InvalidTrailingDoubleQuotedScalar | ErrorKind::InvalidTrailingSingleQuotedScalar, JsYaml) => {
+            forgive_late_quote(source, failure.offset, line).is_some()
+        }
+        (_, JsYaml) => {
+            forgive_tabs_in_brackets(source, kind, failure.offset) || forgive_mark(source, kind, failure.offset)
+        }
+        (_, PyYaml) => {
+            forgive_python(source, line) || forgive_python(source, above) || forgive_mark(source, kind, failure.offset)
+        }
     }
-    if source.dialect == JsYaml && forgive_tabs_in_brackets(source, kind, failure.offset) {
-        return true;
-    }
-    if source.dialect == JsYaml
-        && matches!(kind, ErrorKind::InvalidTrailingDoubleQuotedScalar | ErrorKind::InvalidTrailingSingleQuotedScalar)
-    {
-        return forgive_late_quote(source, failure, line).is_some();
-    }
+}
 
-    if matches!(kind, ErrorKind::MissingLowSurrogate | ErrorKind::InvalidLowSurrogate | ErrorKind::UnpairedLowSurrogate)
-    {
-        return forgive_half_character(source, failure.offset).is_some();
-    }
-
-    let (before, rest) = source.text.split_at(failure.offset);
+/// The one character at `offset`, or the comment that it starts.
+fn forgive_mark(source: &mut Source, kind: &ErrorKind, offset: usize) -> bool {
+    let (before, rest) = source.text.split_at(offset);
     let (length, filler) = match (kind, rest.chars().next()) {
         // `"a"#b`: a comment needs no space after a quote or a bracket.
         (ErrorKind::CommentNotSeparated, Some('#')) if before.ends_with(['"', '\'', '[', ']', '{', '}', ',']) => {
-            (line_around(&source.text, failure.offset).end - failure.offset, " ")
+            (line_around(&source.text, offset).end - offset, " ")
         }
         // `[-]`
         (ErrorKind::PlainScalarStartsWithDashFlowIndicator, Some('-')) if source.dialect == PyYaml => (1, "_"),
@@ -51,7 +50,7 @@ pub fn forgive(source: &mut Source, failure: &Failure) -> bool {
         }
         _ => return false,
     };
-    source.text.to_mut().replace_range(failure.offset..failure.offset + length, &filler.repeat(length));
+    source.text.to_mut().replace_range(offset..offset + length, &filler.repeat(length));
     true
 }
 
@@ -61,7 +60,6 @@ fn forgive_tabs_in_brackets(source: &mut Source, kind: &ErrorKind, offset: usize
     let to_tab = (*kind == ErrorKind::TabInPlainScalar).then(|| source.text[offset..].find('\t')).flatten();
     let line = line_around(&source.text, offset + to_tab.unwrap_or(0));
     let margin = line.start..line.start + indentation(&source.text[line]);
-
     // The parser got past the text above, so if that fails on its own, it leaves something open.
     let is_open = |above: &str| Parser::new_from_str(above).any(|event| event.is_err());
     let is_forgiven = source.text[margin.clone()].contains('\t') && is_open(&source.text[..margin.start]);
@@ -84,20 +82,17 @@ fn forgive_half_character(source: &mut Source, offset: usize) -> Option<()> {
 
 /// js-yaml lets a key follow a string on the line that closes it. So a forgotten quote is closed by the next quoted
 /// key, and the rest of that key stands as one.
-fn forgive_late_quote(source: &mut Source, failure: &Failure, line: Range<usize>) -> Option<()> {
+fn forgive_late_quote(source: &mut Source, offset: usize, line: Range<usize>) -> Option<()> {
     let (text, above) = (&*source.text, line_around(&source.text, line.start.checked_sub(1)?));
-    let (closed, key) = (text.get(line.start..failure.offset)?.trim_end(), text.get(failure.offset..line.end)?);
+    let (closed, key) = (text.get(line.start..offset)?.trim_end(), text.get(offset..line.end)?);
     let quote = closed.chars().next_back().filter(|last| matches!(last, '"' | '\''))?;
     let mut quotes = text[..line.start + closed.len() - 1].rmatch_indices(quote).map(|(at, _)| at);
     let opening = quotes.find(|&at| text[..at].ends_with(char::is_whitespace)).filter(|&at| at < line.start)?;
     let is_key = !key.starts_with([':', '#']) && (key.contains(": ") || key.trim_end().ends_with(':'));
     (is_key && indentation(closed) <= indentation(&text[line_around(text, opening)])).then_some(())?;
-
     // A quote that was moved here opens nothing.
     let written = source.absolute(opening..opening + 1);
     source.document.text.get(written.clone())?.strip_prefix(quote)?;
-
-    let span = source.document.span(written);
 
     let closing_line = source.document.line_index(source.base + line.start) + 1;
     let message = format!(
@@ -105,10 +100,12 @@ fn forgive_late_quote(source: &mut Source, failure: &Failure, line: Range<usize>
          with `{quote}`."
     );
     let moved = format!("{quote}\n{}", " ".repeat(indentation(closed)));
-    let range = above.end..failure.offset;
+    let range = above.end..offset;
     source.text.to_mut().replace_range(range.clone(), &(" ".repeat(range.len() - moved.len()) + &moved));
     if source.warnings.len() < limits::SYNTAX_ERRORS {
-        source.warnings.push(Finding::new(&rules::SYNTAX_ERROR, span, message).warning_if(true));
+        source
+            .warnings
+            .push(Finding::new(&rules::SYNTAX_ERROR, source.document.span(written), message).warning_if(true));
     }
     Some(())
 }
@@ -122,7 +119,6 @@ fn forgive_python(source: &mut Source, line: Range<usize>) -> bool {
         let after = header.trim_start_matches(|part: char| "+-123456789".contains(part));
         after.trim().is_empty() || after.starts_with(' ') && after.trim_start().starts_with('#')
     };
-
     let (range, filler) = match written.split_at_checked(1) {
         // `&key: x` is an anchor on an empty key.
         Some(("&", rest)) if rest.split_once(':').is_some_and(|(name, _)| is_anchor(name)) => (start..start + 1, "_"),

@@ -38,7 +38,6 @@ pub(super) fn parse(document: &Document, range: Range<usize>, dialect: YamlDiale
             Ok(mut parsed) => {
                 parsed.errors.splice(0..0, errors);
                 parsed.warnings.extend(source.warnings);
-
                 return parsed;
             }
             Err(failure) => failure,
@@ -50,7 +49,6 @@ pub(super) fn parse(document: &Document, range: Range<usize>, dialect: YamlDiale
             }
             failure.cause = Cause::Limit("departures from the YAML standard", forgiven);
         }
-
         let line = source.faulty_line(failure.offset);
         let (line, error) = errors::unclosed_above(&source, &failure, line.clone())
             .or_else(|| errors::mistyped_key_above(&source, &failure, line.clone()))

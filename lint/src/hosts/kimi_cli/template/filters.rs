@@ -10,7 +10,6 @@ use minijinja::{AutoEscape, Environment, Error, ErrorKind, State, UndefinedBehav
 
 use super::methods::{method, pad};
 use super::print::WITHOUT_CONTEXT;
-
 use crate::hosts::kimi_cli::{limits, python};
 
 pub type Outcome<T = Value> = Result<T, Error>;
