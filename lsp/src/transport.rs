@@ -6,6 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::ExitCode;
 
 use futures_util::FutureExt;
+use promptls_lint::syntax::surrogates::{self, REPLACEMENT};
 use serde_json::Value;
 use tower_lsp::jsonrpc::{Error, Id, Request, Response};
 use tower_lsp::{LanguageServer, LspService};
@@ -117,21 +118,9 @@ fn decode(frame: &[u8]) -> Message {
     }
 }
 
-/// A JavaScript string may hold half a character. U+FFFD has the same width, so later positions still hold.
 fn without_lone_surrogates(json: &str) -> String {
-    let unit = |at: usize| u16::from_str_radix(json.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
-    let (mut repaired, mut next) = (json.to_owned(), 0);
-    for (at, _) in json.match_indices('\\') {
-        if at < next {
-            continue;
-        }
-        next = at + 2;
-        match (unit(at), unit(at + 6)) {
-            (Some(0xd800..0xdc00), Some(0xdc00..0xe000)) => next = at + 12,
-            (Some(0xd800..0xe000), _) => repaired.replace_range(at..at + 6, "\\ufffd"),
-            _ => {}
-        }
-    }
+    let mut repaired = json.to_owned();
+    surrogates::lone(json).for_each(|at| repaired.replace_range(at..at + REPLACEMENT.len(), REPLACEMENT));
     repaired
 }
 

@@ -3,6 +3,7 @@
 pub mod frontmatter;
 mod offsets;
 pub mod placeholders;
+pub mod surrogates;
 pub mod toml;
 mod tree;
 pub mod yaml;

@@ -8,6 +8,7 @@ use promptls_schemas::YamlDialect::{JsYaml, PyYaml};
 use super::Source;
 use super::errors::{Cause, Failure, indentation};
 use crate::document::line_around;
+use crate::syntax::surrogates::{self, REPLACEMENT};
 use crate::{Finding, limits, rules};
 
 /// Returns whether `failure` was such a case.
@@ -71,12 +72,8 @@ fn forgive_tabs_in_brackets(source: &mut Source, kind: &ErrorKind, offset: usize
 
 /// `"\ud83d"`, as in JSON that was cut short. The string starts at `offset`.
 fn forgive_half_character(source: &mut Source, offset: usize) -> Option<()> {
-    let is_surrogate = |at: &usize| {
-        let unit = source.text.get(at + 2..at + 6).and_then(|digits| u16::from_str_radix(digits, 16).ok());
-        matches!(unit, Some(0xd800..0xe000))
-    };
-    let at = source.text[offset..].match_indices("\\u").map(|(at, _)| offset + at).find(is_surrogate)?;
-    source.text.to_mut().replace_range(at..at + 6, "\\ufffd");
+    let at = offset + surrogates::lone(&source.text[offset..]).next()?;
+    source.text.to_mut().replace_range(at..at + REPLACEMENT.len(), REPLACEMENT);
     Some(())
 }
 

@@ -176,3 +176,10 @@ fn forgiving_without_end_stops_at_a_limit_and_gives_no_error() {
         assert_eq!(parsed.errors.iter().map(|error| error.is_limit).collect::<Vec<_>>(), [true]);
     }
 }
+
+#[test]
+fn only_the_half_character_in_a_string_is_replaced() {
+    let document = Document::of(r#"a: "\ud83d\ude00 \\ud83d \ud83d""#);
+    let table = super::parse(&document, 0..document.text.len(), JsYaml).table();
+    assert_eq!(table.text("a").unwrap().value, "😀 \\ud83d \u{fffd}");
+}
