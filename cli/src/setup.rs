@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use miette::{IntoDiagnostic, Result, WrapErr};
+use promptls_lint::paths;
 use promptls_lint::wording::code;
-use promptls_lint::workspace::paths;
 use promptls_lint::{Host, Settings, Workspace, config, explain};
 
 use crate::args::{Context, Setup};
@@ -19,7 +19,7 @@ impl Setup {
             let host = if let [only] = self.hosts[..] { only } else { Host::Kiki };
             settings.homes.insert(0, (host, existing(&settings, home)?));
         }
-        settings.kiki_config = self.config.as_deref().map(|config| existing(&settings, config)).transpose()?;
+        settings.config_file = self.config.as_deref().map(|config| existing(&settings, config)).transpose()?;
         let start = start.map(|start| absolute(&settings, start));
         let has_config = |start: &PathBuf| config::nearest(&Workspace::new(settings.clone()), start).is_some();
         let start = start.filter(has_config).unwrap_or_else(|| settings.working_dir.clone());
@@ -31,7 +31,15 @@ impl Setup {
 impl Context {
     pub fn in_file(&self, agent_file: Option<PathBuf>) -> explain::Context {
         let (agent, model, executor) = (self.agent.clone(), self.model.clone(), self.executor.clone());
-        explain::Context { agent, agent_file, model, executor, position: self.delegation_position }
+        explain::Context {
+            agent,
+            agent_file,
+            model,
+            executor,
+            position: self.delegation_position,
+            caller: None,
+            persona: None,
+        }
     }
 }
 

@@ -7,8 +7,10 @@ use std::sync::Arc;
 
 use arcstr::ArcStr;
 
+pub use crate::files::ReadFault;
+use crate::lines::{Lines, Unit};
 use crate::memos::Memos;
-use crate::{FileId, Span};
+use crate::{FileId, Settings, Span};
 
 pub struct Document {
     pub id: FileId,
@@ -17,30 +19,60 @@ pub struct Document {
     pub text: ArcStr,
     /// Why `text` is not the file's text. Such a file is never written to.
     pub fault: Option<ReadFault>,
+    pub settings: Arc<Settings>,
     memos: Memos,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum ReadFault {
-    /// `text` has U+FFFD for the invalid bytes, the first of them at this offset.
-    NotUtf8(usize),
-    TooLarge(u64),
-    NotAFile,
-    Io(String),
-}
-
-/// The offset at which each line starts.
-struct LineStarts(Vec<u32>);
-
 impl Document {
+    /// Being replaced by [`Document::of`].
     pub fn new(id: FileId, path: Arc<Path>, text: ArcStr, fault: Option<ReadFault>) -> Document {
-        Document { id, path, text, fault, memos: Memos::default() }
+        Document::under(id, path, text, fault, Arc::default())
     }
 
-    /// The document's one value of type `T`, computed on first use. An edit makes a new document, so this is all
-    /// the incrementality there is: `compute` may read this text and the settings, and nothing else.
+    pub(crate) fn under(
+        id: FileId,
+        path: Arc<Path>,
+        text: ArcStr,
+        fault: Option<ReadFault>,
+        settings: Arc<Settings>,
+    ) -> Document {
+        Document { id, path, text, fault, settings, memos: Memos::default() }
+    }
+
+    /// A document that belongs to no workspace.
+    pub fn of(text: &str) -> Document {
+        Document::under(FileId::default(), Path::new("sample").into(), text.into(), None, Arc::default())
+    }
+
+    /// The same file with other text, as a trial that no workspace sees.
+    pub fn with_text(&self, text: &str) -> Document {
+        Document::under(self.id, self.path.clone(), text.into(), None, self.settings.clone())
+    }
+
+    /// What `compute` makes of this version of the file, worked out on first use.
+    ///
+    /// The compiler refuses a `compute` that captures anything, so the result cannot go stale.
+    pub fn cached<T, F>(&self, compute: F) -> &T
+    where
+        T: Send + Sync + 'static,
+        F: FnOnce(&Document) -> T + 'static,
+    {
+        self.memos.get_or_add(self, (), move |document, ()| compute(document))
+    }
+
+    /// As [`Document::cached`], once for each `key`.
+    pub fn cached_by<K, T, F>(&self, key: K, compute: F) -> &T
+    where
+        K: Clone + PartialEq + Send + Sync + 'static,
+        T: Send + Sync + 'static,
+        F: FnOnce(&Document, K) -> T + 'static,
+    {
+        self.memos.get_or_add(self, key, compute)
+    }
+
+    /// Being replaced by [`Document::cached`].
     pub fn memo<T: Any + Send + Sync>(&self, compute: impl FnOnce() -> T) -> &T {
-        self.memos.get_or_add(compute)
+        self.memos.by_type(compute)
     }
 
     pub fn span(&self, range: Range<usize>) -> Span {
@@ -68,26 +100,30 @@ impl Document {
         }
     }
 
-    /// Lines end at LF, CRLF or a lone CR, as in editors.
+    pub fn lines(&self) -> &Lines {
+        self.cached(|document| Lines::of(document.text.clone()))
+    }
+
+    /// Being replaced by [`Document::lines`].
     pub fn line_starts(&self) -> &[u32] {
-        let find = || {
-            let bytes = self.text.as_bytes();
-            let ends = memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|&at| !bytes[at..].starts_with(b"\r\n"));
-            LineStarts(std::iter::once(0).chain(ends.map(|at| at as u32 + 1)).collect())
-        };
-        &self.memo(find).0
+        let starts: &Vec<u32> = self.cached(|document| {
+            let lines = document.lines();
+            (0..lines.count()).map(|line| lines.range(line).start as u32).collect()
+        });
+        starts
     }
 
     /// The line that holds `offset`, from 0.
     pub fn line_index(&self, offset: usize) -> usize {
-        self.line_starts().partition_point(|&start| start as usize <= offset) - 1
+        self.lines().line_of(offset)
     }
 
     /// Line and column from 1. Columns count characters, and a byte order mark is not one.
     pub fn line_and_column(&self, offset: usize) -> (usize, usize) {
         let line = self.line_index(offset);
-        let start = (self.line_starts()[line] as usize).max(self.bom_len()).min(offset);
-        (line + 1, self.text[start..offset].chars().count() + 1)
+        let column = self.lines().column_of(offset, Unit::Characters);
+        let has_mark_before = line == 0 && offset > 0 && self.bom_len() > 0;
+        (line + 1, column + 1 - usize::from(has_mark_before))
     }
 }
 
@@ -102,11 +138,4 @@ pub fn line_around(text: &str, offset: usize) -> Range<usize> {
 /// The start of the line after the one that holds `offset`, or the end of `text`.
 pub fn next_line(text: &str, offset: usize) -> usize {
     memchr::memchr(b'\n', &text.as_bytes()[offset..]).map_or(text.len(), |at| offset + at + 1)
-}
-
-#[cfg(test)]
-impl Document {
-    pub(crate) fn of(text: &str) -> Document {
-        Document::new(FileId::default(), Path::new("sample").into(), text.into(), None)
-    }
 }

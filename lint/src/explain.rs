@@ -1,39 +1,8 @@
 //! Which value wins, and why: the answer that `explain` prints and hover shows.
 
-use std::path::PathBuf;
-
-use crate::{Position, Span};
-
-/// The binding to answer for. What is left out comes from the cursor, and then from the host's defaults.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Context {
-    pub agent: Option<String>,
-    /// The profile or spec to answer in. Absolute, and among the analysed paths.
-    pub agent_file: Option<PathBuf>,
-    pub model: Option<String>,
-    pub executor: Option<String>,
-    pub position: Option<Position>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Status {
-    #[default]
-    Effective,
-    Shadowed,
-    Inactive,
-    Unsupported,
-}
-
-impl Status {
-    pub const fn id(self) -> &'static str {
-        match self {
-            Status::Effective => "effective",
-            Status::Shadowed => "shadowed",
-            Status::Inactive => "inactive",
-            Status::Unsupported => "unsupported",
-        }
-    }
-}
+use crate::Span;
+use crate::agent::{Audience, Prompt};
+pub use crate::agent::{Context, Status};
 
 /// `name`, `value` and the values in `context` are raw text. In every other string, users' text is in code spans.
 #[derive(Clone, Debug, Default)]
@@ -48,14 +17,20 @@ pub struct Explanation {
     pub reason: Option<String>,
     /// The winning value as written, unless none is in effect or it is the host's own.
     pub value: Option<String>,
+    /// The value as it is sent, with variables filled and files read. None if it is not sent.
+    pub text: Option<Prompt>,
     /// The host's own text, where we have it.
     pub default: Option<String>,
     /// The name that took over from a deprecated one.
     pub replacement: Option<String>,
     /// From the lowest layer to the highest.
     pub chain: Vec<Link>,
-    /// When answering for all contexts: who gets this winner.
+    /// Values that are written for this name and are not in the chain.
+    pub passed_over: Vec<PassedOver>,
+    /// When answering for all contexts: who gets this winner, in words.
     pub audience: Option<String>,
+    /// The same, exactly.
+    pub audiences: Vec<Audience>,
     /// Further facts, a sentence each.
     pub notes: Vec<String>,
     /// Faults that would stop the host from getting this far, a sentence each.
@@ -80,6 +55,13 @@ pub struct Link {
     pub listed: Option<(usize, String)>,
 }
 
+#[derive(Clone, Debug)]
+pub struct PassedOver {
+    pub span: Span,
+    /// A sentence.
+    pub reason: String,
+}
+
 /// What `explain` asks.
 #[derive(Clone, Debug, Default)]
 pub struct Question {
@@ -95,9 +77,11 @@ pub struct Question {
 pub struct RenderOptions {
     pub context: Context,
     pub variables: Vec<(String, String)>,
-    /// A Recipe's slot. The default is `system`.
+    /// A slot of the agent or the Recipe. The default is the system prompt.
     pub slot: Option<String>,
     pub options: Vec<(String, bool)>,
+    /// Marks the date and the directory listing, so that two answers differ only by what their files say.
+    pub is_steady: bool,
 }
 
 impl RenderOptions {

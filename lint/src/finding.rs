@@ -1,26 +1,9 @@
-//! What a check reports.
+//! A fault in words, as the front ends show it, and the edits that mend it.
 
 use std::path::PathBuf;
 
-use crate::rules::Rule;
+use crate::rules::{Rule, Severity};
 use crate::{Host, Span};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Severity {
-    Hint,
-    Warning,
-    Error,
-}
-
-impl Severity {
-    pub const fn id(self) -> &'static str {
-        match self {
-            Severity::Hint => "hint",
-            Severity::Warning => "warning",
-            Severity::Error => "error",
-        }
-    }
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Finding {
@@ -32,6 +15,8 @@ pub struct Finding {
     /// Other places that explain the finding.
     pub labels: Vec<Label>,
     pub fix: Option<Fix>,
+    /// Other remedies, which only an editor offers.
+    pub alternatives: Vec<Fix>,
     pub tag: Option<Tag>,
     /// The hosts that find this fault. The analysis fills it in.
     pub hosts: Vec<Host>,
@@ -53,7 +38,7 @@ pub enum Tag {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fix {
     pub title: String,
-    /// There is one right answer. Otherwise the fix is a guess.
+    /// It changes no word that reaches the model, no comment and no meaning. Otherwise the fix is a guess.
     pub safe: bool,
     /// They do not overlap. New lines are written as `\n`; the analysis adapts them to the file.
     pub edits: Vec<Edit>,
@@ -70,7 +55,17 @@ pub struct Edit {
 impl Finding {
     pub fn new(rule: &'static Rule, span: Span, message: impl Into<String>) -> Finding {
         let (severity, message) = (rule.severity, message.into());
-        Finding { rule, severity, span, message, labels: Vec::new(), fix: None, tag: None, hosts: Vec::new() }
+        Finding {
+            rule,
+            severity,
+            span,
+            message,
+            labels: Vec::new(),
+            fix: None,
+            alternatives: Vec::new(),
+            tag: None,
+            hosts: Vec::new(),
+        }
     }
 
     /// Lowers an error to a warning if `condition` holds.

@@ -112,7 +112,7 @@ fn harmless<'a>(workspace: &Workspace, analysis: &Analysis, fixes: &[&'a Fix]) -
     let breaks_a_file = |fixes: &[&Fix]| {
         by_file(fixes).into_iter().any(|(file, edits)| {
             let old = workspace.document(file);
-            faults(&Document::new(file, old.path.clone(), apply(&old.text, &edits).into(), None)) > faults(&old)
+            faults(&old.with_text(&apply(&old.text, &edits))) > faults(&old)
         })
     };
     let (mut kept, mut pending) = (Vec::new(), vec![fixes]);

@@ -1,17 +1,23 @@
 //! The analysis: files in, findings and answers out. No terminal, no protocol, no process exit.
 
+pub mod agent;
 pub mod analysis;
 pub mod config;
 pub mod document;
 pub mod editor;
 pub mod explain;
+pub mod fault;
+pub mod files;
 pub mod finding;
 pub mod fix;
 pub mod hosts;
 pub mod limits;
+pub mod lines;
+pub mod locale;
 mod memos;
 pub mod mention;
 pub mod migrate;
+pub mod paths;
 pub mod rules;
 pub mod secrets;
 pub mod settings;
@@ -19,14 +25,16 @@ pub mod shape;
 pub mod span;
 pub mod suppression;
 pub mod syntax;
+pub mod targets;
 pub mod wording;
 pub mod workspace;
 
 pub use analysis::Analysis;
 pub use document::Document;
-pub use finding::{Edit, Finding, Fix, Label, Severity};
-pub use promptls_schemas::Host;
-pub use promptls_schemas::kiki::registry::Position;
+pub use fault::{Cause, Fault, Wording};
+pub use finding::{Edit, Finding, Fix, Label};
+pub use promptls_schemas::{Host, Position};
+pub use rules::Severity;
 pub use settings::Settings;
 pub use span::{FileId, Span};
 pub use workspace::Workspace;

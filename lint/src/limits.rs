@@ -18,3 +18,12 @@ pub const FINDINGS_PER_FILE: usize = 10_000;
 
 /// Where a check may stop: one more than is shown, so that the analysis can say that there are more.
 pub const FINDINGS_SOUGHT: usize = FINDINGS_PER_FILE + 1;
+
+/// The size of one prompt or value that is built from several files or by filling in variables.
+pub const PROMPT_BYTES: usize = 32 << 20;
+
+/// The pieces of one such prompt.
+pub const PROMPT_PIECES: usize = 500_000;
+
+/// Known names that an unknown one is compared with, where no index is at hand.
+pub const NAMES_COMPARED: usize = 1000;

@@ -1,39 +1,59 @@
-//! At most one value of each type, which any thread may add and all may borrow.
+//! Values that are worked out once from an owner that never changes.
 
-use std::any::{Any, TypeId};
-use std::sync::OnceLock;
+use std::any::Any;
+use std::fmt;
+use std::marker::PhantomData;
 
-type Value = dyn Any + Send + Sync;
+use elsa::sync::FrozenVec;
 
-/// The slots lie side by side, since a pass over a large home waits on every pointer that it follows.
+/// Any thread may add a value, and all may borrow it. A copy starts empty, since its owner may then be changed.
 #[derive(Default)]
-pub struct Memos {
-    slots: [OnceLock<Box<Value>>; 6],
-    more: OnceLock<Box<Memos>>,
+pub struct Memos(FrozenVec<Box<dyn Any + Send + Sync>>);
+
+/// Each closure has a type of its own, so `F` tells the memos of two callers apart.
+struct Memo<K, T, F> {
+    key: K,
+    value: T,
+    computed_by: PhantomData<fn() -> F>,
 }
 
 impl Memos {
-    /// `compute` may itself add values. If two threads compute at once, both get the first result.
-    pub fn get_or_add<T: Any + Send + Sync>(&self, compute: impl FnOnce() -> T) -> &T {
-        let value = self.get(TypeId::of::<T>()).unwrap_or_else(|| self.add(Box::new(compute())));
-        value.downcast_ref().expect("it was found by its type")
-    }
-
-    fn get(&self, wanted: TypeId) -> Option<&Value> {
-        let mut values = self.slots.iter().map_while(|slot| slot.get().map(|value| &**value));
-        values.find(|&value| value.type_id() == wanted).or_else(|| self.more.get()?.get(wanted))
-    }
-
-    fn add(&self, mut fresh: Box<Value>) -> &Value {
-        for slot in &self.slots {
-            let refused = slot.set(fresh).err();
-            let held = &**slot.wait();
-            match refused.filter(|refused| (**refused).type_id() != held.type_id()) {
-                Some(refused) => fresh = refused,
-                None => return held,
+    /// `compute` may itself add values. It can see only `owner` and `key`, which is why no value goes stale.
+    pub fn get_or_add<O, K, T, F>(&self, owner: &O, key: K, compute: F) -> &T
+    where
+        K: Clone + PartialEq + Send + Sync + 'static,
+        T: Send + Sync + 'static,
+        F: FnOnce(&O, K) -> T + 'static,
+    {
+        const { assert!(size_of::<F>() == 0, "a memo must not capture anything: pass it as the key") };
+        for memo in self.0.iter() {
+            if let Some(memo) = memo.downcast_ref::<Memo<K, T, F>>()
+                && memo.key == key
+            {
+                return &memo.value;
             }
         }
-        self.more.get_or_init(Box::default).add(fresh)
+        let memo: Memo<K, T, F> = Memo { key: key.clone(), value: compute(owner, key), computed_by: PhantomData };
+        let added = self.0.push_get(Box::new(memo));
+        &added.downcast_ref::<Memo<K, T, F>>().expect("it was added as this type").value
+    }
+
+    /// Being replaced by [`Memos::get_or_add`].
+    pub fn by_type<T: Any + Send + Sync>(&self, compute: impl FnOnce() -> T) -> &T {
+        let known = self.0.iter().find_map(|memo| memo.downcast_ref());
+        known.unwrap_or_else(|| self.0.push_get(Box::new(compute())).downcast_ref().unwrap())
+    }
+}
+
+impl Clone for Memos {
+    fn clone(&self) -> Memos {
+        Memos::default()
+    }
+}
+
+impl fmt::Debug for Memos {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{} memos", self.0.len())
     }
 }
 
@@ -41,26 +61,19 @@ impl Memos {
 mod tests {
     use super::*;
 
-    struct Nth<const N: usize>(usize);
-
     #[test]
-    fn each_type_keeps_its_first_value_however_many_there_are() {
+    fn a_value_is_kept_for_each_caller_and_key() {
         let memos = Memos::default();
-        macro_rules! each {
-            ($value:expr) => { each!($value; 0 1 2 3 4 5 6 7 8 9 10 11 12 13) };
-            ($value:expr; $($n:literal)*) => { [$(memos.get_or_add(|| Nth::<$n>($value($n))).0),*] };
-        }
-        let first = each!(|n| n);
-        assert_eq!(first, std::array::from_fn(|n| n));
-        assert_eq!(each!(|_| unreachable!("it is known")), first);
+        let sum = |owner: i32, key: i32| *memos.get_or_add(&owner, key, |owner, key| owner + key);
+        assert_eq!((sum(10, 1), sum(10, 2)), (11, 12));
+        assert_eq!(sum(500, 1), 11, "it was worked out again");
+        assert_eq!(*memos.get_or_add(&10, 1, |owner, key| owner - key), 9);
     }
 
     #[test]
-    fn a_value_added_while_another_is_computed_is_kept() {
+    fn a_value_may_be_added_while_another_is_computed() {
         let memos = Memos::default();
-        let outer = memos.get_or_add(|| Nth::<0>(memos.get_or_add(|| Nth::<1>(1)).0 + 1));
-        assert_eq!((outer.0, memos.get_or_add(|| Nth::<1>(9)).0), (2, 1));
-        let overtaken = memos.get_or_add(|| Nth::<2>(memos.get_or_add(|| Nth::<2>(3)).0 + 1));
-        assert_eq!(overtaken.0, 3);
+        let outer = memos.get_or_add(&memos, (), |memos, ()| memos.get_or_add(&(), (), |(), ()| 1) + 1);
+        assert_eq!(*outer, 2);
     }
 }

@@ -1,6 +1,21 @@
 //! The rules. Each is declared by its page in `lint/rules/`, from which the build script makes a constant.
 
-use crate::Severity;
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Severity {
+    Hint,
+    Warning,
+    Error,
+}
+
+impl Severity {
+    pub const fn id(self) -> &'static str {
+        match self {
+            Severity::Hint => "hint",
+            Severity::Warning => "warning",
+            Severity::Error => "error",
+        }
+    }
+}
 
 #[derive(Debug)]
 pub struct Rule {

@@ -1,11 +1,11 @@
 //! What the user and the environment tell the analysis. Fixed for the life of a workspace.
 
+use std::collections::BTreeMap;
 use std::env;
 use std::path::{Path, PathBuf};
 
-use crate::Host;
-use crate::hosts::kiki::registry::Registry;
-use crate::workspace::paths;
+use crate::memos::Memos;
+use crate::{Host, paths};
 
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
@@ -13,18 +13,22 @@ pub struct Settings {
     pub working_dir: PathBuf,
     /// `~`.
     pub user_home: Option<PathBuf>,
-    /// Hosts' homes that the user named. A host's first is the one that projects are joined to.
+    /// The variables that are set and not empty.
+    pub environment: BTreeMap<String, String>,
+    /// Hosts' homes that the user or `promptls.toml` named. A host's first is the one that projects are joined to.
     pub homes: Vec<(Host, PathBuf)>,
-    /// Read in place of the Kiki home's `config.toml`.
-    pub kiki_config: Option<PathBuf>,
+    /// Those of `homes` that only `promptls.toml` names. A stranger may have written that file.
+    pub configured_homes: Vec<PathBuf>,
+    /// Read in place of the `config.toml` in the default host's home.
+    pub config_file: Option<PathBuf>,
     /// The hosts in use. If empty, each host is in use where its folder exists.
     pub hosts: Vec<Host>,
-    /// `KIKI_EXPERIMENTAL_RECIPES`.
-    pub kiki_recipes: Option<bool>,
-    pub registry: Registry,
-    /// Where a synced registry is kept. It may not exist.
-    pub registry_file: Option<PathBuf>,
+    /// Where `registry sync` keeps what it read. It may not exist.
+    pub registry_folder: Option<PathBuf>,
+    /// The default host's registry, if `promptls.toml` names one.
+    pub named_registry: Option<PathBuf>,
     /// Names that the user's host knows and our tables do not.
+    pub extra_fields: Vec<String>,
     pub extra_tools: Vec<String>,
     pub extra_variables: Vec<String>,
     /// The hosts named by `--host`, which claim the files that are named beside it.
@@ -32,34 +36,61 @@ pub struct Settings {
     /// If there are any, only these rules are reported.
     pub selected_rules: Vec<&'static str>,
     pub ignored_rules: Vec<&'static str>,
-    /// The file that [`config::apply`](crate::config::apply) read.
+    /// The `promptls.toml` that these settings were completed from.
     pub promptls_toml: Option<PathBuf>,
-    /// What could not be loaded, in sentences for the summary.
-    pub notes: Vec<String>,
+    #[doc(hidden)]
+    pub memos: Memos,
 }
 
 impl Settings {
     /// The settings that the process's environment implies.
     pub fn from_environment(working_dir: PathBuf) -> Settings {
-        let absolute = |path: PathBuf| paths::join(&working_dir, path);
-        let variable = |name: &str| env::var_os(name).filter(|value| !value.is_empty());
-        let named_home = |host: Host| Some((host, absolute(variable(host.home_variable())?.into())));
-        let switch = variable("KIKI_EXPERIMENTAL_RECIPES").map(|value| value.to_string_lossy().trim().to_lowercase());
-        let user_home = env::home_dir().map(absolute);
-        let own_folder = variable("XDG_CONFIG_HOME").map(|folder| absolute(folder.into()));
-        let own_folder = own_folder.or_else(|| Some(user_home.as_ref()?.join(".config")));
-        Settings {
-            user_home,
-            registry_file: own_folder.map(|folder| folder.join("promptls").join("kiki-registry.json")),
-            homes: Host::ALL.into_iter().filter_map(named_home).collect(),
-            kiki_recipes: match switch.as_deref() {
-                Some("1" | "true" | "yes" | "on") => Some(true),
-                Some("0" | "false" | "no" | "off") => Some(false),
-                _ => None,
-            },
-            working_dir,
-            ..Settings::default()
+        let mut settings = Settings { working_dir, ..Settings::default() };
+        for (name, value) in env::vars_os() {
+            if !value.is_empty() {
+                settings.environment.insert(name.to_string_lossy().into(), value.to_string_lossy().into());
+            }
         }
+        settings.user_home = env::home_dir().map(|home| paths::join(&settings.working_dir, home));
+        for host in Host::ALL {
+            if let Some(home) = settings.path_variable(host.home_variable()) {
+                settings.homes.push((host, home));
+            }
+        }
+        let default_folder = settings.user_home.as_ref().map(|home| home.join(".config"));
+        let config_folder = settings.path_variable("XDG_CONFIG_HOME").or(default_folder);
+        settings.registry_folder = config_folder.map(|folder| folder.join("promptls"));
+        settings
+    }
+
+    pub fn variable(&self, name: &str) -> Option<&str> {
+        self.environment.get(name).map(String::as_str)
+    }
+
+    fn path_variable(&self, name: &str) -> Option<PathBuf> {
+        Some(paths::join(&self.working_dir, self.variable(name)?))
+    }
+
+    /// Where what `registry sync` read from `host` is kept. The file may not exist.
+    pub fn registry_file(&self, host: Host) -> Option<PathBuf> {
+        if host == Host::DEFAULT && self.named_registry.is_some() {
+            return self.named_registry.clone();
+        }
+        Some(self.registry_folder.as_ref()?.join(format!("{}-registry.json", host.id())))
+    }
+
+    /// A change to one of these calls for new settings.
+    pub fn registry_files(&self) -> Vec<PathBuf> {
+        Host::ALL.into_iter().filter_map(|host| self.registry_file(host)).collect()
+    }
+
+    /// What `compute` makes of these settings and their registries, worked out on first use.
+    pub fn cached<T, F>(&self, compute: F) -> &T
+    where
+        T: Send + Sync + 'static,
+        F: FnOnce(&Settings) -> T + 'static,
+    {
+        self.memos.get_or_add(self, (), move |settings, ()| compute(settings))
     }
 
     /// The home that `host` uses for this user. It may not exist.

@@ -48,6 +48,8 @@ impl Options {
         let text = |value: &Value| value.as_str().filter(|text| !text.is_empty()).map(str::to_owned);
         let of_context = |name: &str| text(&section["context"][name]);
         let context = Context {
+            caller: None,
+            persona: None,
             agent: of_context("agent"),
             agent_file: None,
             model: of_context("model"),

@@ -63,9 +63,7 @@ fn up_to(line: impl Iterator<Item = char>, position: Position) -> impl Iterator<
 
 #[cfg(test)]
 mod tests {
-    use std::path::Path;
 
-    use promptls_lint::FileId;
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
     use tower_lsp::lsp_types::Range;
@@ -73,7 +71,7 @@ mod tests {
     use super::*;
 
     fn document(text: &str) -> Document {
-        Document::new(FileId::default(), Path::new("sample").into(), text.into(), None)
+        Document::of(text)
     }
 
     fn text() -> impl Strategy<Value = String> {

@@ -39,7 +39,7 @@ impl Project {
         let as_it_is = |path: &PathBuf| (path.clone(), version(path));
         let mut sources: Vec<_> = origin.promptls_toml.iter().map(as_it_is).collect();
         config::apply(&mut settings, origin.promptls_toml.as_deref().and_then(Path::parent).unwrap_or(Path::new("/")));
-        sources.extend(settings.registry_file.iter().map(as_it_is));
+        sources.extend(settings.registry_files().iter().map(as_it_is));
         Project { origin, workspace: Workspace::new(settings), files: Vec::new(), analysis: OnceCell::new(), sources }
     }
 

@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
-use promptls_lint::workspace::paths;
+use promptls_lint::paths;
 use tower_lsp::lsp_types::Url;
 
 const ESCAPED: &AsciiSet =

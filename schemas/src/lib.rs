@@ -20,6 +20,9 @@ pub enum Host {
 impl Host {
     pub const ALL: [Host; 3] = [Host::Kiki, Host::KimiCli, Host::KimiCode];
 
+    /// The host that a home, a registry or a question is for when the user names none.
+    pub const DEFAULT: Host = Host::Kiki;
+
     /// The spelling in flags, settings and JSON.
     pub const fn id(self) -> &'static str {
         match self {
@@ -69,6 +72,31 @@ impl Host {
     }
 }
 
+/// Where an agent runs: as the session's own, delegated by an outside caller, or anywhere else.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Position {
+    #[default]
+    Main,
+    Sub,
+    Independent,
+}
+
+impl Position {
+    pub const ALL: [Position; 3] = [Position::Main, Position::Sub, Position::Independent];
+
+    pub const fn id(self) -> &'static str {
+        match self {
+            Position::Main => "main",
+            Position::Sub => "sub",
+            Position::Independent => "independent",
+        }
+    }
+
+    pub fn from_id(id: &str) -> Option<Position> {
+        Position::ALL.into_iter().find(|position| position.id() == id)
+    }
+}
+
 /// Folders that several hosts, and other tools, read.
 pub const SHARED_FOLDERS: &[&str] = &[".agents", ".claude", ".codex"];
 
@@ -88,10 +116,17 @@ pub struct FileKind {
     pub strict_utf8: bool,
 }
 
+impl PartialEq for FileKind {
+    fn eq(&self, other: &FileKind) -> bool {
+        self.id == other.id
+    }
+}
+
 /// How the structured part of a file is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Syntax {
     Toml,
+    Json,
     Yaml(YamlDialect),
     Frontmatter(YamlDialect),
     /// The whole file is the body.

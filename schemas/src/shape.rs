@@ -123,6 +123,8 @@ pub enum Meaning {
     Variable,
     Model,
     Agent,
+    Persona,
+    Provider,
     Skill,
     Tool,
     Path,

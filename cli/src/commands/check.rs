@@ -76,7 +76,7 @@ fn watch(arguments: &Check, paths: &[PathBuf]) -> Outcome {
             return Ok(verdict);
         }
         // What the workspace has read is what is watched.
-        workspace.settings.registry_file.iter().for_each(|file| drop(workspace.read_path(file)));
+        workspace.settings.registry_files().iter().for_each(|file| drop(workspace.read_path(file)));
         terminal::note("Watching for changes.");
         watcher.wait_for_change(&mut workspace);
         thread::sleep(SETTLING);

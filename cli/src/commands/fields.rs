@@ -97,8 +97,8 @@ fn json(field: &Field) -> Value {
 
 fn registry() -> Result<Registry> {
     let settings = Setup::default().settings(None)?;
-    settings.notes.iter().for_each(terminal::note);
-    Ok(settings.registry)
+    Registry::note(&settings).iter().for_each(terminal::note);
+    Ok(Registry::of(&settings).clone())
 }
 
 fn yes_or_no(yes: bool) -> &'static str {

@@ -17,6 +17,7 @@ pub fn run(arguments: &Render) -> Outcome {
         variables: arguments.variables.clone(),
         slot: arguments.slot.clone(),
         options: arguments.options.clone(),
+        is_steady: false,
     };
     let text = analysis.render(workspace, &file, &options).map_err(Failure::NoAnswer)?;
     match (arguments.output.format(), text) {

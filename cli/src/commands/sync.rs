@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use miette::{IntoDiagnostic, Result, WrapErr, ensure, miette};
+use promptls_lint::Host;
+use promptls_lint::hosts::kiki::registry::Registry;
 use promptls_lint::hosts::kiki::registry::file;
 use promptls_lint::wording::{code, count, listing};
 use promptls_lint::{Settings, Workspace};
@@ -22,8 +24,8 @@ pub fn run(arguments: &RegistrySync) -> Outcome {
     let read = kiki.version().and_then(|version| Ok((version, kiki.fields()?)));
     let (version, fields) = read.wrap_err("Cannot read the fields from Kiki, so the registry is unchanged")?;
 
-    let (known, total) = (settings.registry.fields(), fields.len());
-    let added = fields.iter().map(|field| field.id.clone()).filter(|id| settings.registry.get(id).is_none());
+    let (known, total) = (Registry::of(&settings).fields(), fields.len());
+    let added = fields.iter().map(|field| field.id.clone()).filter(|id| Registry::of(&settings).get(id).is_none());
     let removed = known.iter().map(|field| field.id.as_str()).filter(|id| fields.iter().all(|field| field.id != *id));
     let (added, removed): (Vec<_>, Vec<_>) = (added.collect(), removed.collect());
     let shown = code(settings.show(&path));
@@ -46,14 +48,14 @@ pub fn run(arguments: &RegistrySync) -> Outcome {
                 .try_for_each(|(label, ids)| writeln!(out, "{label}: {ids}."))
         })?;
     }
-    if settings.registry_file.as_ref() != Some(&path) {
+    if settings.registry_file(Host::Kiki).as_ref() != Some(&path) {
         terminal::note("To use it, name it as `registry` in `promptls.toml`.");
     }
     Ok(Verdict::Clean)
 }
 
 fn destination(settings: &Settings, out: Option<&Path>) -> Result<PathBuf> {
-    let path = out.map(|out| setup::absolute(settings, out)).or(settings.registry_file.clone());
+    let path = out.map(|out| setup::absolute(settings, out)).or(settings.registry_file(Host::Kiki));
     let path =
         path.ok_or_else(|| miette!("There is no home folder to keep the registry in. Name a file with `--out`."))?;
     // A slip in `--out` or in `promptls.toml` must not cost the user a file.

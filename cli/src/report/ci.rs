@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use promptls_lint::Severity;
-use promptls_lint::workspace::paths;
+use promptls_lint::paths;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 

@@ -12,7 +12,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
 
-use promptls_lint::workspace::paths;
+use promptls_lint::paths;
 use promptls_lint::{Analysis, Document, Edit, Finding, Fix, Settings, Span, Workspace, secrets};
 use serde::Serialize;
 

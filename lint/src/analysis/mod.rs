@@ -8,12 +8,13 @@ use std::path::{Path, PathBuf};
 use promptls_schemas::FileKind;
 use rustc_hash::FxHashMap;
 
+use crate::agent::Agent;
 use crate::config::Policy;
 use crate::explain::{Answer, Context, Explanation, Question, RenderOptions};
-use crate::hosts::{self, Model, Report};
+use crate::hosts::{self, HostModel, Report};
 use crate::mention::Mention;
+use crate::targets::Targets;
 use crate::wording::{code, count};
-use crate::workspace::targets::Targets;
 use crate::{FileId, Finding, Host, Severity, Workspace, config, limits, rules, secrets, suppression};
 
 /// Valid until the workspace changes.
@@ -26,7 +27,7 @@ pub struct Analysis {
     pub skipped: BTreeSet<String>,
     /// Every file that a host read, asked about or not.
     pub claims: Vec<(FileId, &'static FileKind)>,
-    models: Vec<(Host, Box<dyn Model>)>,
+    models: Vec<(Host, Box<dyn HostModel>)>,
     policy: Policy,
 }
 
@@ -35,9 +36,19 @@ impl Analysis {
     pub fn run(workspace: &Workspace, paths: &[PathBuf]) -> Analysis {
         let targets = Targets::collect(workspace, paths);
         let (mut all, mut models) = (Report::default(), Vec::new());
-        for &(host, read) in hosts::READERS {
-            let known = all.findings.len();
-            models.push((host, read(workspace, &targets, &mut all)));
+        for &(host, load) in hosts::LOADERS {
+            let (known, claimed) = (all.findings.len(), all.claims.len());
+            let model = load(workspace, &targets, &mut all);
+            let mut verdict = model.check(workspace, &targets);
+            let mut own: Vec<_> = all.claims[claimed..].to_vec();
+            own.sort_by_key(|(file, kind)| (*file, kind.id));
+            own.dedup_by_key(|(file, kind)| (*file, kind.id));
+            for (file, kind) in own {
+                verdict.extend(model.check_body(workspace, &workspace.document(file), kind));
+            }
+            all.findings.extend(verdict.faults.iter().map(|fault| fault.finding(workspace)));
+            all.skipped.extend(verdict.skipped);
+            models.push((host, model));
             all.findings[known..].iter_mut().for_each(|finding| finding.hosts = vec![host]);
         }
         let policy = Policy::new(workspace, &targets.configs);
@@ -60,7 +71,7 @@ impl Analysis {
         findings.retain_mut(|finding| policy.admit(workspace, finding));
 
         let mut skipped: BTreeSet<_> = all.skipped.into_iter().map(|(_, sentence)| sentence).collect();
-        skipped.extend(scope::skipped_folders(workspace, &targets).into_iter().chain(workspace.settings.notes.clone()));
+        skipped.extend(scope::skipped_folders(workspace, &targets).into_iter().chain(all.notes));
         if !excluded.is_empty() {
             skipped.insert(format!("`promptls.toml` excludes {}.", count(excluded.len(), "file")));
         }
@@ -98,7 +109,7 @@ impl Analysis {
         self.claims[first..].iter().take_while(move |(claimed, _)| *claimed == file).map(|(_, kind)| *kind)
     }
 
-    pub fn model(&self, host: Host) -> &dyn Model {
+    pub fn model(&self, host: Host) -> &dyn HostModel {
         &*self.models.iter().find(|(owner, _)| *owner == host).expect("every host has a reader").1
     }
 
@@ -112,7 +123,7 @@ impl Analysis {
         Ok(answers)
     }
 
-    /// [`Model::explain_mention`], without credentials.
+    /// [`HostModel::explain_mention`], without credentials.
     pub fn explain_mention(
         &self,
         workspace: &Workspace,
@@ -131,6 +142,19 @@ impl Analysis {
         let file = workspace.find(path).expect("a claimed file exists");
         let text = self.model(host).render(workspace, &file, options)?;
         Ok(text.map(|text| secrets::mask_rendered(workspace, &text, &self.claims)))
+    }
+
+    /// All that the agent gets which `options.context` selects, with credentials masked.
+    pub fn agent(&self, workspace: &Workspace, options: &RenderOptions) -> Answer<Agent> {
+        self.model(self.host_for(workspace, &options.context)?).resolve(workspace, options)
+    }
+
+    /// The host that answers for `context`.
+    pub fn host_for(&self, workspace: &Workspace, context: &Context) -> Answer<Host> {
+        match &context.agent_file {
+            Some(path) => self.host_of(workspace, path),
+            None => Ok(workspace.settings.hosts.iter().min().copied().unwrap_or(Host::DEFAULT)),
+        }
     }
 
     /// The host that reads `path`; of several, one that the user named.

@@ -8,9 +8,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::config::Policy;
 use crate::hosts::{self, Report};
+use crate::targets::Targets;
 use crate::wording::code;
 use crate::workspace::Place;
-use crate::workspace::targets::Targets;
 use crate::{FileId, Finding, Host, Workspace, rules};
 
 /// The targets' files, those that they refer to, and the settings that they are checked by.

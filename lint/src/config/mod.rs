@@ -14,11 +14,9 @@ pub(crate) use policy::Policy;
 use promptls_schemas::FileKind;
 pub use shape::KIND;
 
-use crate::hosts::kiki::registry::{Registry, file as registry_file};
 use crate::syntax::{self, Node, Table, Text};
 use crate::wording::code;
-use crate::workspace::paths;
-use crate::{Document, Finding, Host, Settings, Severity, Workspace, rules};
+use crate::{Document, Finding, Host, Settings, Severity, Workspace, paths, rules};
 
 pub const FILE_NAME: &str = "promptls.toml";
 
@@ -26,22 +24,9 @@ pub const FILE_NAME: &str = "promptls.toml";
 /// `settings` holds already wins. Mistakes in the file are passed over here; the analysis reports them.
 pub fn apply(settings: &mut Settings, start: &Path) {
     let disk = Workspace::new(settings.clone());
-    let document = nearest(&disk, start);
-    if let Some(document) = &document {
-        Config::of(document).apply(settings);
-    }
-    let config = document.as_deref().map(Config::of);
-    settings.promptls_toml = document.as_ref().map(|document| document.path.to_path_buf());
-    if let Some(file) = settings.registry_file.as_deref().and_then(|path| disk.read_path(path)) {
-        match registry_file::read(&file, settings) {
-            Ok(registry) => settings.registry = registry,
-            Err(_) if config.is_some_and(|config| config.root.text("registry").is_some()) => {}
-            Err(why) => settings.notes.push(format!("{why} The bundled registry was used.")),
-        }
-    }
-    let extra_fields = config.map(|config| config.extra("fields")).unwrap_or_default();
-    if !extra_fields.is_empty() {
-        settings.registry = Registry::with_unknown_fields(&settings.registry, extra_fields);
+    if let Some(document) = nearest(&disk, start) {
+        Config::of(&document).apply(settings);
+        settings.promptls_toml = Some(document.path.to_path_buf());
     }
 }
 
@@ -99,10 +84,12 @@ impl Config {
         }
         let homes = self.homes().filter_map(|(host, written)| Some((host, settings.expand(&self.folder, written)?)));
         let homes: Vec<_> = homes.collect();
+        settings.configured_homes.extend(homes.iter().map(|(_, home)| home.clone()));
         settings.homes.extend(homes);
         if let Some(written) = self.root.text("registry") {
-            settings.registry_file = settings.expand(&self.folder, written);
+            settings.named_registry = settings.expand(&self.folder, written);
         }
+        settings.extra_fields.extend(self.extra("fields"));
         settings.extra_tools.extend(self.extra("tools"));
         settings.extra_variables.extend(self.extra("variables"));
     }
@@ -134,7 +121,7 @@ impl Config {
                 let message = format!("{} does not exist, {outcome}.", code(written));
                 return Some(Finding::new(&rules::MISSING_FILE, written.span, message));
             };
-            let why = registry_file::fault(&workspace.read(&place), settings)?;
+            let why = crate::hosts::registry_fault(&workspace.read(&place), settings)?;
             Some(Finding::new(&rules::INVALID_VALUE, written.span, why))
         });
         self.findings.iter().cloned().chain(lost_homes).chain(bad_registry).collect()

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::cursor::{self, shapes_at};
 use crate::Document;
-use crate::hosts::Model;
+use crate::hosts::HostModel;
 use crate::mention::{Mention, Step};
 use crate::syntax;
 
@@ -19,7 +19,7 @@ type Mentions = Arc<[Mention]>;
 #[derive(Default)]
 struct ByKind(Mutex<Vec<(KindId, Mentions)>>);
 
-pub fn of(document: &Document, kind: &'static FileKind, model: &dyn Model) -> Mentions {
+pub fn of(document: &Document, kind: &'static FileKind, model: &dyn HostModel) -> Mentions {
     let mut known = document.memo(ByKind::default).0.lock();
     match known.iter().find(|(id, _)| *id == kind.id) {
         Some((_, mentions)) => mentions.clone(),
@@ -27,7 +27,7 @@ pub fn of(document: &Document, kind: &'static FileKind, model: &dyn Model) -> Me
     }
 }
 
-fn collect(document: &Document, kind: &FileKind, model: &dyn Model) -> Vec<Mention> {
+fn collect(document: &Document, kind: &FileKind, model: &dyn HostModel) -> Vec<Mention> {
     let mut mentions = model.mentions(document, kind);
     // A YAML alias repeats the mentions of its anchor, which are written once.
     let mut spans = FxHashSet::default();

@@ -1,4 +1,4 @@
-//! What editors ask about a file. The queries know no host: they go by shapes, mentions and [`Model`].
+//! What editors ask about a file. The queries know no host: they go by shapes, mentions and [`HostModel`].
 
 pub mod annotations;
 pub mod commands;
@@ -18,7 +18,7 @@ pub use markdown::LinkTo;
 use promptls_schemas::FileKind;
 
 use crate::explain::{Context, Explanation};
-use crate::hosts::{Model, Referent};
+use crate::hosts::{HostModel, Referent};
 use crate::mention::Mention;
 use crate::{Analysis, Document, Workspace, secrets};
 
@@ -35,7 +35,7 @@ pub struct View<'a> {
 /// One way in which a host reads a file.
 struct Reading<'a> {
     kind: &'static FileKind,
-    model: &'a dyn Model,
+    model: &'a dyn HostModel,
     mentions: Arc<[Mention]>,
 }
 
@@ -48,7 +48,7 @@ impl<'a> View<'a> {
         Some(View { workspace, analysis, context, path: place.path, document: workspace.document(file) })
     }
 
-    fn kinds(&self) -> impl Iterator<Item = (&'static FileKind, &'a dyn Model)> {
+    fn kinds(&self) -> impl Iterator<Item = (&'static FileKind, &'a dyn HostModel)> {
         self.analysis.kinds(self.document.id).map(|kind| (kind, self.analysis.model(kind.host)))
     }
 
@@ -62,7 +62,7 @@ impl<'a> View<'a> {
 
     /// What a mention names, with a value that is fit to be shown.
     fn referent(&self, reading: &Reading, mention: &Mention) -> Option<Referent> {
-        let mut referent = reading.model.resolve(self.workspace, mention)?;
+        let mut referent = reading.model.referent(self.workspace, mention)?;
         if let Some(value) = &mut referent.value {
             let source = referent.definition.map(|definition| self.workspace.document(definition.file));
             *value = secrets::mask_text(&secrets::mask_value(&mention.name, value), source.as_deref());

@@ -30,7 +30,7 @@ impl View<'_> {
     /// Where the name at `offset` is declared. For a layered value, that is the layer that wins.
     pub fn definition(&self, offset: usize) -> Option<Span> {
         self.ask_at(offset, |reading, mention| {
-            let declared = || reading.model.resolve(self.workspace, mention)?.definition;
+            let declared = || reading.model.referent(self.workspace, mention)?.definition;
             let winner = || self.layers(reading, mention).iter().rfind(|link| link.status == Status::Effective)?.span;
             match mention.meaning {
                 Meaning::FieldId | Meaning::Setting => winner().or_else(declared),
@@ -62,7 +62,7 @@ impl View<'_> {
         for Reading { model, mentions, .. } in self.readings() {
             let paths = mentions.iter().filter(|mention| matches!(mention.meaning, Meaning::Path | Meaning::Recipe));
             links.extend(paths.filter_map(|mention| {
-                let target = model.resolve(self.workspace, mention)?.definition?;
+                let target = model.referent(self.workspace, mention)?.definition?;
                 Some((mention.name.content_span(), target.file))
             }));
         }
@@ -73,7 +73,7 @@ impl View<'_> {
 
     /// The mentions, in all of the host's files, of what `mention` names.
     pub(super) fn occurrences(&self, reading: &Reading, mention: &Mention) -> Vec<Occurrence> {
-        let definition_of = |mention: &Mention| reading.model.resolve(self.workspace, mention)?.definition;
+        let definition_of = |mention: &Mention| reading.model.referent(self.workspace, mention)?.definition;
         let definition = definition_of(mention);
         let has_other_spellings = matches!(mention.meaning, Meaning::Path | Meaning::Recipe | Meaning::Model);
         let is_same = |other: &Mention| match mention.meaning {

@@ -47,7 +47,7 @@ impl View<'_> {
     /// Everywhere that the name is written, unless changing those places would leave something broken.
     fn spellings(&self, reading: &Reading, mention: &Mention) -> Answer<Vec<Occurrence>> {
         let (name, host) = (&*mention.name, reading.kind.host);
-        let definition = reading.model.resolve(self.workspace, mention).and_then(|referent| referent.definition);
+        let definition = reading.model.referent(self.workspace, mention).and_then(|referent| referent.definition);
         let definition = definition.ok_or_else(|| format!("{} is not defined in your files.", code(name)))?;
         let mut found = self.occurrences(reading, mention);
         // `provider/name` and a bare last segment are made from the name, and would dangle. An alias stands alone.

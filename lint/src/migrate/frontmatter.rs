@@ -8,9 +8,9 @@ use super::Conversion;
 use crate::Span;
 use crate::hosts::kimi_cli::graph::{Agent, ListedTool};
 use crate::hosts::kimi_cli::meant_tool;
+use crate::paths;
 use crate::syntax::{self, Entry, js_trim, yaml};
 use crate::wording::code;
-use crate::workspace::paths;
 
 #[derive(Clone, Copy)]
 pub enum Role<'a> {

@@ -20,7 +20,7 @@ pub(crate) use scrub::{mask_rendered, scrub_explanation, scrub_finding};
 
 use crate::Document;
 use crate::document::next_line;
-use crate::workspace::paths;
+use crate::paths;
 
 /// What stands for a credential where its length does not matter.
 const MASK: &str = "********";

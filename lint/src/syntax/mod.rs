@@ -45,22 +45,14 @@ pub struct SyntaxError {
 
 /// The document in `syntax`. Each version of a file is parsed once.
 pub fn parse(document: &Document, syntax: Syntax) -> &Parsed {
-    struct As<const SYNTAX: u8>(Parsed);
-    let parse = || match syntax {
+    document.cached_by(syntax, |document, syntax| match syntax {
         _ if !is_text(document) => Parsed::of(document, Node::Broken(document.span(0..0))),
         Syntax::Toml => toml::parse(document),
+        Syntax::Json => yaml::parse(document, 0..document.text.len(), YamlDialect::JsYaml),
         Syntax::Yaml(dialect) => yaml::parse(document, 0..document.text.len(), dialect),
         Syntax::Frontmatter(dialect) => frontmatter::parse(document, dialect),
         Syntax::Text => Parsed::prose(document),
-    };
-    match syntax {
-        Syntax::Toml => &document.memo(|| As::<0>(parse())).0,
-        Syntax::Yaml(YamlDialect::JsYaml) => &document.memo(|| As::<1>(parse())).0,
-        Syntax::Yaml(YamlDialect::PyYaml) => &document.memo(|| As::<2>(parse())).0,
-        Syntax::Frontmatter(YamlDialect::JsYaml) => &document.memo(|| As::<3>(parse())).0,
-        Syntax::Frontmatter(YamlDialect::PyYaml) => &document.memo(|| As::<4>(parse())).0,
-        Syntax::Text => &document.memo(|| As::<5>(parse())).0,
-    }
+    })
 }
 
 /// Whether there is text worth parsing. A few garbled characters leave some; UTF-16, with its NULs, does not.

@@ -279,6 +279,20 @@ impl Text {
         }
     }
 
+    /// With LF in place of each CRLF.
+    pub fn with_line_feeds(&self) -> Text {
+        if !self.contains("\r\n") {
+            return self.clone();
+        }
+        let value = self.replace("\r\n", "\n");
+        let Steps::Verbatim(start) = self.steps else { return Text::at(self.span, &value) };
+        let mut steps = vec![(0, start)];
+        for (removed, (at, _)) in self.match_indices("\r\n").enumerate() {
+            steps.push(((at + 1 - removed) as u32, start + at as u32 + 2));
+        }
+        Text { value: value.into(), steps: Steps::Decoded(Arc::new(steps)), ..self.clone() }
+    }
+
     /// The trimmed pieces between separators, without the empty ones.
     pub fn pieces(&self, separator: fn(char) -> bool) -> impl Iterator<Item = Text> {
         self.value.split(separator).map(js_trim).filter(|piece| !piece.is_empty()).map(|piece| self.part_at(piece))

@@ -8,8 +8,9 @@ use std::sync::Arc;
 use arcstr::ArcStr;
 use rustc_hash::FxHashSet;
 
-use super::{Documents, Kind, Listing, Place, Workspace, disk};
+use super::{Documents, Kind, Listing, Place, Workspace};
 use crate::Document;
+use crate::files::Found;
 
 /// Equal stamps mean that [`Workspace::folders_read`] has gained nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -29,7 +30,7 @@ impl Workspace {
                 self.buffers.insert(real, text);
                 is_new
             }
-            None => self.buffers.remove(&real).is_some() && disk::probe(&real).is_none(),
+            None => self.buffers.remove(&real).is_some() && self.probe(&real).is_none(),
         };
         if let (Some(failed), Some(place)) = (failed, self.find(path)) {
             was_read = failed.into_iter().any(|test| self.sniff(&place, test));
@@ -44,7 +45,7 @@ impl Workspace {
     /// Notes that `path` changed on disk.
     pub fn invalidate(&mut self, path: &Path) -> bool {
         let Some(real) = self.in_real_folder(path) else { return false };
-        let is_plain_file = disk::probe(&real).is_some_and(|found| found.kind == Kind::File && !found.is_link);
+        let is_plain_file = self.probe(&real).is_some_and(|found| found.kind == Kind::File && !found.is_link);
         if is_plain_file && let Some(document) = self.documents.get_mut().at(&real).cloned() {
             return self.is_stale(&document) && self.drop_document(&real);
         }
@@ -91,7 +92,7 @@ impl Workspace {
             places: self.places.read().clone().into(),
             listings: self.listings.read().clone().into(),
             documents: self.documents.read().clone().into(),
-            ..Workspace::new(self.settings.clone())
+            ..Workspace::over(self.files.clone(), self.settings.clone())
         }
     }
 
@@ -122,11 +123,11 @@ impl Workspace {
     }
 
     fn is_stale(&self, document: &Document) -> bool {
-        let differs = |found: disk::Found| {
-            let (text, fault) = disk::read(&document.path, found.kind);
+        let differs = |found: Found| {
+            let (text, fault) = self.read_text(&document.path, found.kind);
             text != document.text || fault != document.fault
         };
-        self.buffer(&document.path).is_none() && disk::probe(&document.path).is_none_or(differs)
+        self.buffer(&document.path).is_none() && self.probe(&document.path).is_none_or(differs)
     }
 
     /// The listings of the folders whose real path is `wanted`.

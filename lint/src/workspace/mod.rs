@@ -1,9 +1,6 @@
-//! The files as the analysis sees them: the disk, read once, under the text of open editors.
+//! The files as the analysis sees them: the disk or a stand-in for it, read once, under the text of open editors.
 
 mod changes;
-mod disk;
-pub mod paths;
-pub mod targets;
 
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
@@ -15,11 +12,13 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 pub use self::changes::Stamp;
-use crate::document::ReadFault;
-use crate::{Document, FileId, Settings, limits};
+pub use crate::files::Kind;
+use crate::files::{Disk, Files, Found, ReadFault};
+use crate::{Document, FileId, Settings, limits, paths};
 
 pub struct Workspace {
-    pub settings: Settings,
+    pub settings: Arc<Settings>,
+    files: Arc<dyn Files>,
     /// Unsaved text, by real path.
     buffers: FxHashMap<PathBuf, ArcStr>,
     // Keyed by `OsString`, which hashes far faster than `Path`.
@@ -53,14 +52,6 @@ pub struct Place {
     pub is_link: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    File,
-    Folder,
-    /// A pipe, socket or device.
-    Special,
-}
-
 /// A folder's entries in the order of their names, or why it cannot be read.
 pub type Listing = Result<Arc<[Place]>, std::io::ErrorKind>;
 
@@ -82,16 +73,30 @@ impl Place {
         self.path.parent().unwrap_or(&self.path)
     }
 
-    fn new(path: &Path, found: disk::Found) -> Place {
+    fn new(path: &Path, found: Found) -> Place {
         let path = if path.as_os_str() == found.real.as_os_str() { found.real.clone() } else { path.into() };
         Place { path, real: found.real, kind: found.kind, is_link: found.is_link }
     }
 }
 
 impl Workspace {
+    /// A workspace over the disk.
     pub fn new(settings: Settings) -> Workspace {
-        let (buffers, places, listings, documents, strangers) = Default::default();
-        Workspace { settings, buffers, places, listings, documents, strangers, layouts: 0, edits: 0 }
+        Workspace::over(Arc::new(Disk), Arc::new(settings))
+    }
+
+    pub fn over(files: Arc<dyn Files>, settings: Arc<Settings>) -> Workspace {
+        Workspace {
+            settings,
+            files,
+            buffers: FxHashMap::default(),
+            places: RwLock::default(),
+            listings: RwLock::default(),
+            documents: RwLock::default(),
+            strangers: Mutex::default(),
+            layouts: 0,
+            edits: 0,
+        }
     }
 
     /// What lies at an absolute path.
@@ -150,7 +155,7 @@ impl Workspace {
                 (ArcStr::new(), Some(ReadFault::TooLarge(text.len() as u64)))
             }
             Some(text) => (text.clone(), None),
-            None => disk::read(&place.real, place.kind),
+            None => self.read_text(&place.real, place.kind),
         };
         let mut documents = self.documents.write();
         let Documents { ids, current } = &mut *documents;
@@ -158,8 +163,23 @@ impl Workspace {
             current.push(None);
             FileId(current.len() as u32 - 1)
         });
-        let fresh = || Arc::new(Document::new(id, place.real.clone(), text, fault));
+        let fresh = || Arc::new(Document::under(id, place.real.clone(), text, fault, self.settings.clone()));
         current[id.0 as usize].get_or_insert_with(fresh).clone()
+    }
+
+    fn read_text(&self, real: &Path, kind: Kind) -> (ArcStr, Option<ReadFault>) {
+        // Opening a named pipe would block.
+        if kind != Kind::File {
+            return (ArcStr::new(), Some(ReadFault::NotAFile));
+        }
+        let bytes = match self.files.read(real) {
+            Ok(bytes) => bytes,
+            Err(fault) => return (ArcStr::new(), Some(fault)),
+        };
+        match str::from_utf8(&bytes) {
+            Ok(text) => (text.into(), None),
+            Err(error) => (String::from_utf8_lossy(&bytes).into(), Some(ReadFault::NotUtf8(error.valid_up_to()))),
+        }
     }
 
     /// The document that a span of the latest analysis lies in.
@@ -220,22 +240,28 @@ impl Workspace {
     }
 
     /// A file that exists only in an editor, or a folder above one.
-    fn unsaved(&self, real: &Path) -> Option<disk::Found> {
+    fn unsaved(&self, real: &Path) -> Option<Found> {
         let buffer = self.buffers.keys().find(|buffer| buffer.starts_with(real))?;
         let kind = if buffer == real { Kind::File } else { Kind::Folder };
-        Some(disk::Found { real: real.into(), kind, is_link: false })
+        Some(Found { real: real.into(), kind, is_link: false })
+    }
+
+    /// What lies at a path whose folder is resolved, whatever editors hold.
+    fn probe(&self, path: &Path) -> Option<Found> {
+        self.files.probe(path).filter(|found| found.kind != Kind::BrokenLink)
     }
 
     fn find_afresh(&self, path: &Path) -> Option<Place> {
         let in_real_folder = self.in_real_folder(path)?;
-        Some(Place::new(path, disk::probe(&in_real_folder).or_else(|| self.unsaved(&in_real_folder))?))
+        Some(Place::new(path, self.probe(&in_real_folder).or_else(|| self.unsaved(&in_real_folder))?))
     }
 
     fn list_afresh(&self, folder: &Place) -> Listing {
-        let mut entries = match disk::list(&folder.real) {
+        let mut entries = match self.files.list(&folder.real) {
             Err(error) if self.unsaved(&folder.real).is_none() => return Err(error.kind()),
             entries => entries.unwrap_or_default(),
         };
+        entries.retain(|(_, found)| found.kind != Kind::BrokenLink);
         let first_below = |buffer: &PathBuf| Some(buffer.strip_prefix(&folder.real).ok()?.iter().next()?.to_owned());
         for name in self.buffers.keys().filter_map(first_below) {
             if entries.iter().all(|(known, _)| *known != name) {

@@ -10,7 +10,7 @@ use std::path::PathBuf;
 
 use promptls_lint::Analysis;
 use promptls_lint::editor::View;
-use promptls_lint::workspace::targets::Site;
+use promptls_lint::targets::Site;
 use tower_lsp::jsonrpc::{Error, ErrorCode};
 use tower_lsp::lsp_types::{MarkupContent, MarkupKind, TextDocumentPositionParams, Url};
 

@@ -1,32 +1,9 @@
 //! The prompt fields that Kiki registers.
 
+use crate::Position;
+
 /// The Kiki release that this registry describes.
 pub const VERSION: &str = "0.3.4";
-
-/// Where an agent runs: as the session's own, delegated by an outside caller, or anywhere else.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Position {
-    #[default]
-    Main,
-    Sub,
-    Independent,
-}
-
-impl Position {
-    pub const ALL: [Position; 3] = [Position::Main, Position::Sub, Position::Independent];
-
-    pub const fn id(self) -> &'static str {
-        match self {
-            Position::Main => "main",
-            Position::Sub => "sub",
-            Position::Independent => "independent",
-        }
-    }
-
-    pub fn from_id(id: &str) -> Option<Position> {
-        Position::ALL.into_iter().find(|position| position.id() == id)
-    }
-}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Field {

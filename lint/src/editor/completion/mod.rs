@@ -13,7 +13,7 @@ use rustc_hash::FxHashSet;
 use super::View;
 use super::cursor::{Cursor, Role};
 use crate::Span;
-use crate::hosts::Model;
+use crate::hosts::HostModel;
 use crate::mention::{Mention, Step};
 use crate::syntax::{Style, Text};
 
@@ -66,7 +66,7 @@ struct Site<'a> {
     view: &'a View<'a>,
     text: &'a str,
     kind: &'static FileKind,
-    model: &'a dyn Model,
+    model: &'a dyn HostModel,
     cursor: Cursor,
     offset: usize,
 }

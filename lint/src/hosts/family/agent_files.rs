@@ -11,10 +11,10 @@ use super::layout::{Root, Scope};
 use crate::hosts::Report;
 use crate::syntax::frontmatter::{Fences, absence_note};
 use crate::syntax::{self, Table, Text};
+use crate::targets::Targets;
 use crate::wording::{code, full_width_note};
-use crate::workspace::targets::Targets;
-use crate::workspace::{Place, paths};
-use crate::{Document, Finding, Fix, Span, Workspace, rules, shape};
+use crate::workspace::Place;
+use crate::{Document, Finding, Fix, Span, Workspace, paths, rules, shape};
 
 /// How many folders below a root the hosts go.
 pub const DEPTH: usize = 8;

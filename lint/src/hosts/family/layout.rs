@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use crate::hosts::{Report, is_in_use};
 use crate::syntax::{Node, Table, Text};
+use crate::targets::{Site, Targets};
 use crate::wording::code;
 use crate::workspace::Place;
-use crate::workspace::targets::{Site, Targets};
 use crate::{FileId, Finding, Host, Workspace, rules};
 
 /// One home, and the projects that are judged with it.

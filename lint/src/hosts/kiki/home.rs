@@ -15,10 +15,11 @@ use crate::hosts::Report;
 use crate::hosts::family::agent_files::Name;
 use crate::hosts::family::layout::{Layout, touches};
 use crate::hosts::family::skills;
+use crate::hosts::kiki::registry::Registry;
+use crate::targets::Targets;
 use crate::wording::code;
-use crate::workspace::targets::Targets;
-use crate::workspace::{Place, paths};
-use crate::{FileId, Finding, Workspace, rules, shape, syntax};
+use crate::workspace::Place;
+use crate::{FileId, Finding, Workspace, paths, rules, shape, syntax};
 
 pub struct Home {
     pub layout: Layout,
@@ -147,7 +148,7 @@ fn read_unlisted(loader: &mut Loader, config: &Config, place: &Place) {
         return;
     }
     let settings = &loader.workspace.settings;
-    let file = OverrideFile::of(&document, &settings.registry);
+    let file = OverrideFile::of(&document, Registry::of(settings));
     loader.report.claim(document.id, &OVERRIDE_FILE, &file.findings);
     let is_in_home = loader.home.as_ref().is_some_and(|home| place.real.starts_with(&home.real));
     if is_in_home {

@@ -20,7 +20,7 @@ use crate::{FileId, Finding, Position, Span, Workspace, limits, rules};
 
 pub fn check(workspace: &Workspace, homes: &[Home], report: &mut Report) {
     let settings = &workspace.settings;
-    let surveys: Vec<Survey> = homes.iter().map(|home| Survey::of(home, &settings.registry)).collect();
+    let surveys: Vec<Survey> = homes.iter().map(|home| Survey::of(home, Registry::of(settings))).collect();
     for survey in &surveys {
         let mut found_in: FxHashMap<FileId, usize> = FxHashMap::default();
         for fate in survey.fates.values() {

@@ -9,11 +9,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::overrides::{Layer, OverrideFile};
 use super::recipe::Package;
 use crate::hosts::Report;
+use crate::hosts::kiki::registry::Registry;
 use crate::syntax::{Table, Text};
+use crate::targets::Targets;
 use crate::wording::{code, nearest, suggestion};
-use crate::workspace::targets::Targets;
-use crate::workspace::{Place, paths};
-use crate::{Document, FileId, Finding, Fix, Workspace, rules, shape};
+use crate::workspace::Place;
+use crate::{Document, FileId, Finding, Fix, Workspace, paths, rules, shape};
 
 pub const NO_HOME: &str = "There is no Kiki home here, so what only it can answer was not checked: models, variables, override files and other profiles.";
 
@@ -80,7 +81,7 @@ impl Loader<'_> {
         if self.is_too_large(written, &document, MOST_BYTES, OVERRIDE_FILE.refusal) {
             return None;
         }
-        let file = OverrideFile::of(&document, &self.workspace.settings.registry);
+        let file = OverrideFile::of(&document, Registry::of(&self.workspace.settings));
         if self.override_files.insert(document.id) {
             self.report.claim(document.id, &OVERRIDE_FILE, &file.findings);
         }

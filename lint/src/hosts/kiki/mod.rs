@@ -17,8 +17,8 @@ use rustc_hash::FxHashMap;
 use self::home::Home;
 pub use self::recipe::sections;
 use super::family::layout::Layout;
-use super::{Model, Report};
-use crate::workspace::targets::Targets;
+use super::{HostModel, Report};
+use crate::targets::Targets;
 use crate::{FileId, Host, Span, Workspace};
 
 struct Kiki {
@@ -28,7 +28,7 @@ struct Kiki {
     errors: FxHashMap<FileId, (Span, usize)>,
 }
 
-pub(super) fn read(workspace: &Workspace, targets: &Targets, report: &mut Report) -> Box<dyn Model> {
+pub(super) fn load(workspace: &Workspace, targets: &Targets, report: &mut Report) -> Box<dyn HostModel> {
     let first_finding = report.findings.len();
     let layouts = Layout::all(workspace, Host::Kiki, targets, recognise::homes(workspace, targets), report);
     let loose = recognise::loose_files(workspace, targets, &layouts);
@@ -43,5 +43,6 @@ pub(super) fn read(workspace: &Workspace, targets: &Targets, report: &mut Report
         let (first, count) = errors.entry(error.span.file).or_insert((error.span, 0));
         (*first, *count) = (error.span.min(*first), *count + 1);
     }
+    report.notes.extend(registry::Registry::note(&workspace.settings).map(str::to_owned));
     Box::new(Kiki { homes, errors })
 }

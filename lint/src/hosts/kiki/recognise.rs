@@ -8,11 +8,12 @@ use promptls_schemas::kiki::recipe::HEADER_KEYS;
 use super::config::space;
 use super::overrides::OverrideFile;
 use crate::hosts::family::layout::{FoundHome, Layout, nearby_configs};
+use crate::hosts::kiki::registry::Registry;
 use crate::syntax::{self, Node, Table};
+use crate::targets::Targets;
 use crate::wording::nearest;
-use crate::workspace::targets::Targets;
-use crate::workspace::{Place, parallel_map, paths};
-use crate::{Document, Host, Workspace};
+use crate::workspace::{Place, parallel_map};
+use crate::{Document, Host, Workspace, paths};
 
 /// A file that is Kiki's even if nothing refers to it.
 pub enum Loose {
@@ -105,7 +106,7 @@ fn by_content(workspace: &Workspace, file: &Place) -> Option<Loose> {
             && ["\"system.", "\"tool.", "\"delegation."].iter().any(|start| document.text.contains(start));
     (has_ids && (root.entry("schema_version").is_some() || root.damaged)).then(|| {
         // This is the parallel part of the run, so the file's own checks are made here.
-        OverrideFile::of(&document, &workspace.settings.registry);
+        OverrideFile::of(&document, Registry::of(&workspace.settings));
         Loose::Overrides(file.clone())
     })
 }

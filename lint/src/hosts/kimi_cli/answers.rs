@@ -14,14 +14,14 @@ use super::template::{self, RenderError, Template};
 use super::{KimiCli, config, explain, paths, session};
 use crate::explain::{Answer, Context, Explanation, Question, RenderOptions, marked_placeholder};
 use crate::finding::Tag;
-use crate::hosts::{Candidate, Choices, Model, Referent};
+use crate::hosts::{Candidate, Choices, HostModel, Referent};
 use crate::mention::{self, Mention};
 use crate::syntax::{Entry, Text};
 use crate::wording::code;
 use crate::workspace::Place;
 use crate::{Document, FileId, Finding, Severity, Workspace, rules};
 
-impl Model for KimiCli {
+impl HostModel for KimiCli {
     fn explain(&self, workspace: &Workspace, question: &Question) -> Answer<Vec<Explanation>> {
         let file = question.context.agent_file.as_ref().and_then(|path| workspace.read_path(path));
         let file = file.ok_or("Name the Kimi CLI spec to answer for with `--agent-file`.")?;
@@ -122,7 +122,7 @@ impl Model for KimiCli {
         }
     }
 
-    fn resolve(&self, workspace: &Workspace, mention: &Mention) -> Option<Referent> {
+    fn referent(&self, workspace: &Workspace, mention: &Mention) -> Option<Referent> {
         let (file, name) = (mention.name.span.file, &*mention.name);
         let referent = |definition, description: String| Some(Referent { definition, description, value: None });
         match mention.meaning {

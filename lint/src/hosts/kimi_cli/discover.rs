@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashSet;
 
 use super::{is_spec, limits};
-use crate::workspace::targets::{Site, Targets};
-use crate::workspace::{Place, parallel_map, paths};
-use crate::{Host, Workspace};
+use crate::targets::{Site, Targets};
+use crate::workspace::{Place, parallel_map};
+use crate::{Host, Workspace, paths};
 
 /// Folders that hold other people's files or a program's output.
 const NOT_SEARCHED: &[&str] = &[

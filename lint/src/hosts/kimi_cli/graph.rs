@@ -9,10 +9,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::spec::Spec;
 use super::{limits, paths};
+use crate::paths::{stem, written_name};
 use crate::syntax::{Entry, Node, Text};
 use crate::wording::nearest;
 use crate::workspace::Place;
-use crate::workspace::paths::{stem, written_name};
 use crate::{Document, FileId, Workspace};
 
 /// Each is compared with every spec that extends the parent, so their number is bounded.

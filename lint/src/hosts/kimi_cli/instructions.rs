@@ -7,9 +7,9 @@ use promptls_schemas::kimi_cli::{INSTRUCTIONS, INSTRUCTIONS_BYTES};
 
 use super::{discover, python};
 use crate::hosts::{Report, is_in_use};
-use crate::workspace::targets::{Site, Targets};
-use crate::workspace::{Place, paths};
-use crate::{Document, Finding, Host, Workspace, rules, shape};
+use crate::targets::{Site, Targets};
+use crate::workspace::Place;
+use crate::{Document, Finding, Host, Workspace, paths, rules, shape};
 
 /// The files that the host reads in one folder on the way from the project's root to the working directory.
 pub fn in_folder(workspace: &Workspace, folder: &Path) -> Vec<Place> {

@@ -29,9 +29,9 @@ pub use self::recognise::is_spec;
 use self::skills::Catalog;
 pub use self::skills::flow::check_flow;
 pub use self::template::check_template;
-use super::{Model, Report};
+use super::{HostModel, Report};
+use crate::targets::Targets;
 use crate::workspace::Place;
-use crate::workspace::targets::Targets;
 use crate::{Document, Workspace};
 
 #[derive(Default)]
@@ -44,7 +44,7 @@ pub(crate) struct KimiCli {
     namesakes: names::Namesakes,
 }
 
-pub(super) fn read(workspace: &Workspace, targets: &Targets, report: &mut Report) -> Box<dyn Model> {
+pub(super) fn load(workspace: &Workspace, targets: &Targets, report: &mut Report) -> Box<dyn HostModel> {
     let found = discover::files(workspace, targets);
     let mut host = match found.specs.is_empty() {
         true => KimiCli::default(),

@@ -6,8 +6,8 @@ use promptls_schemas::kimi_cli::SPEC;
 
 use crate::syntax::Text;
 use crate::wording::{code, nearest};
-use crate::workspace::{Place, paths};
-use crate::{Finding, Fix, Workspace, rules};
+use crate::workspace::Place;
+use crate::{Finding, Fix, Workspace, paths, rules};
 
 /// Unlike Node, Python leaves `..` for the system to follow, through links.
 fn join(folder: &Path, written: &str) -> PathBuf {

@@ -11,10 +11,10 @@ use crate::hosts::family::tools::{self, Purpose};
 use crate::hosts::{Report, kimi_cli};
 use crate::syntax::frontmatter::Fences;
 use crate::syntax::{self, Table, Text, placeholders};
+use crate::targets::Targets;
 use crate::wording::{code, nearest, placeholder, suggestion};
-use crate::workspace::targets::Targets;
-use crate::workspace::{Place, parallel_map, paths};
-use crate::{Document, FileId, Finding, Fix, Settings, Workspace, rules, shape};
+use crate::workspace::{Place, parallel_map};
+use crate::{Document, FileId, Finding, Fix, Settings, Workspace, paths, rules, shape};
 
 #[derive(Default)]
 pub struct Agents {

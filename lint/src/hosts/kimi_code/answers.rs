@@ -10,7 +10,7 @@ use super::{Home, KimiCode};
 use crate::explain::{Answer, Context, Explanation, Question, RenderOptions};
 use crate::hosts::family::layout::Scope;
 use crate::hosts::family::{agent_files, body, skills, tools};
-use crate::hosts::{Candidate, Choices, Model, Referent};
+use crate::hosts::{Candidate, Choices, HostModel, Referent};
 use crate::mention::Mention;
 use crate::wording::{code, nearest, suggestion};
 use crate::workspace::Place;
@@ -47,7 +47,7 @@ impl Home {
     }
 }
 
-impl Model for KimiCode {
+impl HostModel for KimiCode {
     fn explain(&self, workspace: &Workspace, question: &Question) -> Answer<Vec<Explanation>> {
         let file = question.context.agent_file.as_ref().and_then(|path| workspace.read_path(path));
         let (home, agent) = file.map_or((&self.0[0], None), |file| self.agent_in(file.id));
@@ -93,7 +93,7 @@ impl Model for KimiCode {
         }
     }
 
-    fn resolve(&self, workspace: &Workspace, mention: &Mention) -> Option<Referent> {
+    fn referent(&self, workspace: &Workspace, mention: &Mention) -> Option<Referent> {
         let (file, name) = (mention.name.span.file, mention.name.trim());
         let (home, agent) = self.agent_in(file);
         match mention.meaning {

@@ -9,11 +9,11 @@ use self::agents::Agents;
 use super::family::layout::{FoundHome, Layout, nearby_configs};
 use super::family::skills;
 use super::family::tools::{self, Purpose};
-use super::{Model, Report};
+use super::{HostModel, Report};
 use crate::syntax::{self, Node, Table};
-use crate::workspace::targets::Targets;
-use crate::workspace::{Place, paths};
-use crate::{Document, Finding, Host, Settings, Span, Workspace, rules, shape};
+use crate::targets::Targets;
+use crate::workspace::Place;
+use crate::{Document, Finding, Host, Settings, Span, Workspace, paths, rules, shape};
 
 /// Each home, the user's first.
 struct KimiCode(Vec<Home>);
@@ -24,7 +24,7 @@ struct Home {
     skills: skills::Catalog,
 }
 
-pub(super) fn read(workspace: &Workspace, targets: &Targets, report: &mut Report) -> Box<dyn Model> {
+pub(super) fn load(workspace: &Workspace, targets: &Targets, report: &mut Report) -> Box<dyn HostModel> {
     let is_ours = |config: &Place| paths::name(config.parent()) == Host::KimiCode.folder();
     let requested = targets.requested(Host::KimiCode).filter(|file| file.name() == "config.toml").cloned();
     let configs = nearby_configs(workspace, Host::KimiCode, targets).into_iter().filter(is_ours).chain(requested);

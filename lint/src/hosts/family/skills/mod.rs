@@ -15,10 +15,10 @@ use super::layout::{Root, Scope, Standing, touches};
 use crate::explain::{Explanation, Link, Status};
 use crate::hosts::{Candidate, Referent, Report};
 use crate::syntax::{self, Node};
+use crate::targets::Targets;
 use crate::wording::code;
-use crate::workspace::targets::Targets;
-use crate::workspace::{Place, parallel_map, paths};
-use crate::{Document, FileId, Finding, Host, Span, Workspace, rules};
+use crate::workspace::{Place, parallel_map};
+use crate::{Document, FileId, Finding, Host, Span, Workspace, paths, rules};
 
 /// The skills that load, in the order in which they claim names.
 #[derive(Default)]

@@ -6,6 +6,7 @@ use crate::hosts::kiki::binding::Binding;
 use crate::hosts::kiki::home::Home;
 use crate::hosts::kiki::overrides::Layer;
 use crate::hosts::kiki::profile::{Entry, Profile};
+use crate::hosts::kiki::registry::Registry;
 use crate::mention::Mention;
 use crate::wording::{code, nearest, suggestion};
 use crate::{FileId, Position, Span, Workspace};
@@ -40,7 +41,7 @@ fn with_settings<'a>(
     profile: &'a Profile,
     context: &'a Context,
 ) -> Binding<'a> {
-    let binding = Binding::new(home, &workspace.settings.registry, profile, context.position.unwrap_or_default());
+    let binding = Binding::new(home, Registry::of(&workspace.settings), profile, context.position.unwrap_or_default());
     let pinned = profile
         .frontmatter()
         .and_then(|keys| keys.text("model_alias"))

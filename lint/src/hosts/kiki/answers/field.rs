@@ -9,8 +9,7 @@ use crate::hosts::kiki::binding::{Binding, Obstacle, Source};
 use crate::hosts::kiki::home::Home;
 use crate::hosts::kiki::registry::FieldIndex;
 use crate::wording::{code, listing};
-use crate::workspace::paths;
-use crate::{FileId, Finding, Workspace, rules};
+use crate::{FileId, Finding, Workspace, paths, rules};
 
 pub fn explain(binding: Binding, index: FieldIndex) -> Explanation {
     let field = &binding.registry.fields()[index];

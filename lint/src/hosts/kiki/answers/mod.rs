@@ -16,7 +16,8 @@ use super::Kiki;
 use super::binding::Binding;
 use super::home::Home;
 use crate::explain::{Answer, Context, Explanation, Question, RenderOptions};
-use crate::hosts::{Candidate, Choices, Model, Referent};
+use crate::hosts::kiki::registry::Registry;
+use crate::hosts::{Candidate, Choices, HostModel, Referent};
 use crate::mention::Mention;
 use crate::wording::{code, count, nearest, suggestion};
 use crate::workspace::Place;
@@ -81,7 +82,7 @@ impl Kiki {
     }
 }
 
-impl Model for Kiki {
+impl HostModel for Kiki {
     fn explain(&self, workspace: &Workspace, question: &Question) -> Answer<Vec<Explanation>> {
         let binding = self.binding(workspace, &question.context)?;
         let fields = binding.registry.fields();
@@ -144,7 +145,7 @@ impl Model for Kiki {
         let name = match mention.meaning {
             Meaning::Agent => return names::explain_agent(workspace, home, name.trim(), Some(span.file)),
             Meaning::Skill => return home.skills.explain(workspace, Some(span.file), name.trim()),
-            Meaning::FieldId => workspace.settings.registry.get(name)?.id.to_string(),
+            Meaning::FieldId => Registry::of(&workspace.settings).get(name)?.id.to_string(),
             Meaning::Setting => setting::name_at(mention)?,
             _ => return None,
         };
@@ -162,7 +163,7 @@ impl Model for Kiki {
         Some(self.situate(workspace, binding, explanation))
     }
 
-    fn resolve(&self, workspace: &Workspace, mention: &Mention) -> Option<Referent> {
+    fn referent(&self, workspace: &Workspace, mention: &Mention) -> Option<Referent> {
         names::resolve(workspace, self.home_of(mention.name.span.file), mention)
     }
 

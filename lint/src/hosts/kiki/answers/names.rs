@@ -16,11 +16,11 @@ use crate::hosts::kiki::home::Home;
 use crate::hosts::kiki::profile::Profile;
 use crate::hosts::kiki::recipe::{Bound, Declaration};
 use crate::hosts::kiki::registry::Field;
+use crate::hosts::kiki::registry::Registry;
 use crate::hosts::{Candidate, Referent};
 use crate::mention::Mention;
 use crate::wording::{code, count};
-use crate::workspace::paths;
-use crate::{FileId, Workspace, syntax};
+use crate::{FileId, Workspace, paths, syntax};
 
 pub fn resolve(workspace: &Workspace, home: &Home, mention: &Mention) -> Option<Referent> {
     let (file, name) = (mention.name.span.file, mention.name.trim());
@@ -101,9 +101,7 @@ pub fn candidates(workspace: &Workspace, home: &Home, mention: &Mention) -> Vec<
         }
         _ if mention.declares => Vec::new(),
         Meaning::FieldId => {
-            let offered = workspace
-                .settings
-                .registry
+            let offered = Registry::of(&workspace.settings)
                 .fields()
                 .iter()
                 .filter(|field| field.replacement.is_none() && field.overridable);
@@ -270,7 +268,7 @@ fn variable(workspace: &Workspace, home: &Home, mention: &Mention) -> Option<Ref
 
 /// The field whose value holds `mention`.
 fn field_at<'a>(workspace: &'a Workspace, mention: &Mention) -> Option<&'a Field> {
-    workspace.settings.registry.get(mention.keys().next_back()?)
+    Registry::of(&workspace.settings).get(mention.keys().next_back()?)
 }
 
 fn is_skill(workspace: &Workspace, home: &Home, mention: &Mention) -> bool {

@@ -6,8 +6,7 @@ use crate::hosts::kiki::loader::Loader;
 use crate::hosts::kiki::overrides::check_branch;
 use crate::syntax::{Node, Table, Text};
 use crate::wording::code;
-use crate::workspace::paths;
-use crate::{Finding, Position, rules};
+use crate::{Finding, Position, paths, rules};
 
 const BRANCHES: [&str; 2] = ["main", "independent"];
 

@@ -3,6 +3,7 @@
 use promptls_schemas::Syntax;
 
 use crate::document::{line_around, next_line};
+use crate::hosts::kiki::registry::Registry;
 use crate::syntax::{self, Entry, Table};
 use crate::{Document, Finding, Fix, Workspace, rules};
 
@@ -29,7 +30,8 @@ fn move_to_fields(workspace: &Workspace, document: &Document) -> Option<Fix> {
         let start = line_around(text, entry.key.span.start()).start.max(document.bom_len());
         let is_own_line =
             ["", "prompt.", "tools.", "prompt.tools."].contains(&text[start..entry.key.span.start()].trim_start());
-        let value = entry.value.as_text().filter(|_| is_own_line && workspace.settings.registry.get(&id).is_some())?;
+        let value =
+            entry.value.as_text().filter(|_| is_own_line && Registry::of(&workspace.settings).get(&id).is_some())?;
         lines += &format!("\"{id}\"{}\n", &text[entry.key.span.end()..line_around(text, value.span.end()).end]);
         fix = fix.and(document.span(start..next_line(text, value.span.end())), "");
     }

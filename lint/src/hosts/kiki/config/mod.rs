@@ -21,6 +21,7 @@ use super::profile::Profiles;
 use crate::document::line_around;
 use crate::hosts::Report;
 use crate::hosts::family::layout::Layout;
+use crate::hosts::kiki::registry::Registry;
 use crate::syntax::{self, Entry, Node, Table, Text};
 use crate::wording::code;
 use crate::{Document, FileId, Finding, Span, rules, shape};
@@ -46,7 +47,7 @@ impl Config {
         let (workspace, settings) = (loader.workspace, &loader.workspace.settings);
         let space = space::Space::read(loader);
         let in_home = |name: &str| layout.home.as_ref().map(|home| home.join(name));
-        let path = settings.kiki_config.clone().filter(|_| layout.is_primary).or_else(|| in_home("config.toml"));
+        let path = settings.config_file.clone().filter(|_| layout.is_primary).or_else(|| in_home("config.toml"));
         let inherited = loader
             .base
             .as_ref()
@@ -76,14 +77,14 @@ impl Config {
         legacy::offer_fix(workspace, &mut loader.report.findings[first_finding..]);
 
         let switch = table.table("experimental").and_then(|experimental| experimental.bool("recipes"));
-        loader.recipes_off = match settings.kiki_recipes {
+        loader.recipes_off = match recipes_variable(settings) {
             Some(is_on) => (!is_on).then_some("`KIKI_EXPERIMENTAL_RECIPES`"),
             None => (switch == Some(false)).then_some("`recipes = false` in `[experimental]`"),
         };
         let prompt = table.table("prompt");
         let block = prompt.and_then(|prompt| prompt.table("overrides"));
         let global =
-            block.map(|block| Layer::read(block, &settings.registry, DROPS_PROMPT, &mut loader.report.findings));
+            block.map(|block| Layer::read(block, Registry::of(settings), DROPS_PROMPT, &mut loader.report.findings));
         let variables = prompt.and_then(|prompt| prompt.table("variables"));
         loader.variables = variables.cloned();
         let variables = variables.into_iter().flat_map(|variables| variables.entries.iter());
@@ -181,4 +182,13 @@ fn lost_words(document: &Document) -> Vec<String> {
     let words =
         lost.flat_map(|line| line.split(|part: char| !part.is_alphanumeric() && !"_-".contains(part)).take(100));
     words.map(str::to_owned).collect()
+}
+
+/// What the environment says of Recipes, if anything.
+fn recipes_variable(settings: &crate::Settings) -> Option<bool> {
+    match settings.variable("KIKI_EXPERIMENTAL_RECIPES")?.trim().to_lowercase().as_str() {
+        "1" | "true" | "yes" | "on" => Some(true),
+        "0" | "false" | "no" | "off" => Some(false),
+        _ => None,
+    }
 }

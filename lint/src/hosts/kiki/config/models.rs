@@ -11,6 +11,7 @@ use crate::hosts::Report;
 use crate::hosts::kiki::loader::{Loader, NO_HOME};
 use crate::hosts::kiki::overrides::Layer;
 use crate::hosts::kiki::recipe::Bound;
+use crate::hosts::kiki::registry::Registry;
 use crate::syntax::{Entry, Node, Table, Text};
 use crate::wording::{code, listing, nearest, suggestion};
 use crate::{Finding, Position, Span, limits, rules};
@@ -53,7 +54,7 @@ impl Models {
             }
             let block = table.get_in_either_case("prompt_overrides").and_then(Node::as_table);
             let layer = block.map(|block| {
-                Layer::read(block, &loader.workspace.settings.registry, DROPS_MODEL, &mut loader.report.findings)
+                Layer::read(block, Registry::of(&loader.workspace.settings), DROPS_MODEL, &mut loader.report.findings)
             });
             table.table("cognition").into_iter().for_each(|cognition| cognition::check(loader, cognition));
             let (layer, recipe) =

@@ -7,8 +7,7 @@ use promptls_schemas::kiki::SPACE;
 use crate::hosts::kiki::loader::Loader;
 use crate::syntax::{self, Text};
 use crate::wording::code;
-use crate::workspace::paths;
-use crate::{Finding, Workspace, rules, shape};
+use crate::{Finding, Workspace, paths, rules, shape};
 
 pub struct Space {
     pub inherits_config: bool,

@@ -10,8 +10,7 @@ use promptls_schemas::kiki::OVERRIDE_FILE;
 use super::registry::{FieldIndex, Registry};
 use crate::syntax::{self, Node, Table, Text};
 use crate::wording::code;
-use crate::workspace::paths;
-use crate::{Document, FileId, Finding, Fix, Position, Span, rules, shape};
+use crate::{Document, FileId, Finding, Fix, Position, Span, paths, rules, shape};
 
 /// One field's value, as written.
 #[derive(Clone, Debug)]

@@ -4,6 +4,7 @@ use promptls_schemas::kiki::registry::{FORBIDDEN_VARIABLES, RESERVED_VARIABLES};
 
 use super::{FAILS_BINDING, Value};
 use crate::hosts::kiki::config::Config;
+use crate::hosts::kiki::registry::Registry;
 use crate::syntax::placeholders::{self, Expression};
 use crate::syntax::{Style, Text};
 use crate::wording::{code, full_width_note, listing, nearest, placeholder, suggestion};
@@ -40,7 +41,7 @@ pub enum Checked {
 }
 
 pub fn check(value: &Value, settings: &Settings, custom: Custom, fate: Fate, findings: &mut Vec<Finding>) -> Checked {
-    let (field, text) = (&settings.registry.fields()[value.field], &value.text);
+    let (field, text) = (&Registry::of(settings).fields()[value.field], &value.text);
     let outcome = match (custom, fate) {
         (Custom::Hidden, _) => "Kiki refuses this Recipe",
         (_, Fate::Wins) => FAILS_BINDING,

@@ -12,10 +12,10 @@ use crate::hosts::Report;
 use crate::hosts::family::tools::{self, Purpose};
 use crate::hosts::kiki::config::Config;
 use crate::hosts::kiki::overrides::{Layer, check_branch, template};
+use crate::hosts::kiki::registry::Registry;
 use crate::syntax::{Node, Table, Text, placeholders};
 use crate::wording::code;
-use crate::workspace::paths;
-use crate::{Finding, Settings, Span, limits, rules};
+use crate::{Finding, Settings, Span, limits, paths, rules};
 
 pub struct Keys<'a> {
     pub kind: &'static FileKind,
@@ -151,7 +151,7 @@ impl<'a> Keys<'a> {
     pub fn overrides(&mut self, table: &Table) -> Option<Arc<Layer>> {
         Some(Layer::read(
             table.table("prompt_overrides")?,
-            &self.settings.registry,
+            Registry::of(self.settings),
             self.kind.refusal,
             &mut self.findings,
         ))

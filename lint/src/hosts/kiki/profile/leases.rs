@@ -10,8 +10,7 @@ use crate::hosts::kiki::config::Config;
 use crate::hosts::kiki::loader::{Boundary, Loader};
 use crate::syntax::Text;
 use crate::wording::code;
-use crate::workspace::paths;
-use crate::{Finding, rules};
+use crate::{Finding, paths, rules};
 
 pub const ONLY_BY_LEASE: &str = "Only a lease can start it.";
 const UNAVAILABLE: &str = "this subagent is unavailable";

@@ -12,8 +12,8 @@ use crate::hosts::kiki::config::Config;
 use crate::hosts::kiki::loader::{Loader, NO_HOME};
 use crate::syntax::{self, Table, Text};
 use crate::wording::{code, nearest, suggestion};
-use crate::workspace::{Place, paths};
-use crate::{Document, Finding, Settings, rules};
+use crate::workspace::Place;
+use crate::{Document, Finding, Settings, paths, rules};
 
 pub fn check(profiles: &Profiles, loader: &mut Loader, config: &Config, roots: &[Root]) {
     let workspace = loader.workspace;

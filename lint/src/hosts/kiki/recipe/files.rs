@@ -10,10 +10,11 @@ use super::declaration::{Content, Declaration, POSITION_BRANCHES, Patch, RecipeO
 use super::manifest;
 use crate::hosts::kiki::loader::{Boundary, Loader};
 use crate::hosts::kiki::overrides::{Branch, template};
+use crate::hosts::kiki::registry::Registry;
 use crate::syntax::{Entry, Node, Style, Table, Text};
 use crate::wording::{code, nearest};
-use crate::workspace::{Place, paths};
-use crate::{Document, FileId, Finding, rules};
+use crate::workspace::Place;
+use crate::{Document, FileId, Finding, paths, rules};
 
 pub fn read_declaration(loader: &mut Loader, manifest: &Document, table: &Table) -> Declaration {
     let Some(root) = manifest.path.parent().and_then(|root| loader.workspace.find(root)) else {
@@ -80,11 +81,7 @@ impl Reader<'_, '_> {
                 }
                 ("fields", Node::Table(fields)) => {
                     for Entry { key, value } in fields.entries.iter() {
-                        let field = self
-                            .loader
-                            .workspace
-                            .settings
-                            .registry
+                        let field = Registry::of(&self.loader.workspace.settings)
                             .index_of(key)
                             .filter(|_| value.as_text().is_some() || value.as_bool() == Some(false));
 

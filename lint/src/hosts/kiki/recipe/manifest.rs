@@ -5,6 +5,7 @@ use url::{Host, Url};
 
 use crate::hosts::kiki::overrides::fields;
 use crate::hosts::kiki::overrides::template::{self, Custom, Fate};
+use crate::hosts::kiki::registry::Registry;
 use crate::syntax::{self, Node, Table, Text, js_trim};
 use crate::wording::{code, nearest};
 use crate::{Document, Finding, Settings, Span, rules, shape};
@@ -28,7 +29,7 @@ pub fn check<'a>(document: &'a Document, settings: &Settings) -> &'a Checked {
             .flatten()
             .collect();
         for content in &contents {
-            for value in fields::read(content, &settings.registry, RECIPE.refusal, &mut findings) {
+            for value in fields::read(content, Registry::of(settings), RECIPE.refusal, &mut findings) {
                 template::check(&value, settings, Custom::Hidden, Fate::Wins, &mut findings);
             }
         }

@@ -19,6 +19,7 @@ use rustc_hash::FxHashMap;
 
 use super::loader::Loader;
 use super::overrides::Layer;
+use crate::hosts::kiki::registry::Registry;
 use crate::syntax::{self, Text};
 use crate::wording::code;
 use crate::workspace::Place;
@@ -83,7 +84,7 @@ impl Loader<'_> {
             ..own
         };
         let inherited = parent.as_ref().map(|parent| &parent.declaration);
-        self.report.findings.extend(own.idle_removals(inherited, &self.workspace.settings.registry));
+        self.report.findings.extend(own.idle_removals(inherited, Registry::of(&self.workspace.settings)));
         let declaration = match inherited {
             Some(inherited) => inherited.merged(own),
             None => own,

@@ -11,8 +11,8 @@ use super::{Choices, Package, evaluate, relocate};
 use crate::hosts::kiki::loader::Loader;
 use crate::syntax::{Entry, Node, Table, Text};
 use crate::wording::{Near, code, suggestion};
-use crate::workspace::{Place, paths};
-use crate::{Document, Finding, rules};
+use crate::workspace::Place;
+use crate::{Document, Finding, paths, rules};
 
 pub const FAILS: &str = "agents that use it fail to start";
 

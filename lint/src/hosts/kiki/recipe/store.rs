@@ -94,7 +94,7 @@ impl Loader<'_> {
         let Some(document) = self.stored(&format!("revisions/{digest}")).into_iter().next() else {
             return self.unusable(reference, "This Recipe's revision is not in the store", outcome, REINSTALL);
         };
-        let revision = document.memo(|| Revision::read(&document, &self.workspace.settings.registry));
+        let revision = document.memo(|| Revision::read(&document, Registry::of(&self.workspace.settings)));
         let Some(package) = revision.package.clone().filter(|_| revision.digest == digest) else {
             return self.unusable(reference, "This Recipe's revision in the store is corrupt", outcome, REINSTALL);
         };

@@ -13,8 +13,8 @@ pub use self::tools::meant_tool;
 use super::graph::Agent;
 use super::{KimiCli, discover};
 use crate::hosts::{Report, is_in_use};
+use crate::targets::Targets;
 use crate::wording::code;
-use crate::workspace::targets::Targets;
 use crate::{FileId, Finding, Host, Workspace, rules};
 
 struct Check<'a> {

@@ -10,8 +10,8 @@ use super::file::SkillFile;
 use crate::explain::marked_placeholder;
 use crate::hosts::kimi_cli::config;
 use crate::syntax::Node;
-use crate::workspace::{Place, parallel_map, paths};
-use crate::{Document, Host, Workspace};
+use crate::workspace::{Place, parallel_map};
+use crate::{Document, Host, Workspace, paths};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {

@@ -11,10 +11,10 @@ pub use self::catalog::{Catalog, Skill};
 use self::catalog::{Root, Scope};
 pub use self::file::SkillFile;
 use crate::hosts::{Report, is_in_use};
+use crate::targets::{Site, Targets};
 use crate::wording::code;
-use crate::workspace::targets::{Site, Targets};
-use crate::workspace::{Place, paths};
-use crate::{Finding, Host, Severity, Workspace, rules};
+use crate::workspace::Place;
+use crate::{Finding, Host, Severity, Workspace, paths, rules};
 
 /// Files that people keep beside skills, and do not mean as one.
 const NOT_MEANT: &[&str] = &["readme", "changelog", "license", "contributing", "agents", "claude", "index"];

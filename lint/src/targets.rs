@@ -7,9 +7,9 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use promptls_schemas::SHARED_FOLDERS;
 use rustc_hash::FxHashSet;
 
-use super::{Place, Workspace, parallel_map, paths};
 use crate::config::{self, Config};
-use crate::{Document, Host};
+use crate::workspace::{Place, parallel_map};
+use crate::{Document, Host, Workspace, paths};
 
 /// Other files are ours only by reference.
 const EXTENSIONS: &[&str] = &["md", "toml", "yaml", "yml"];

@@ -1,6 +1,5 @@
 //! The prompt fields that checks and answers go by: bundled, or read from the user's own Kiki.
 
-#[path = "registry_file.rs"]
 pub mod file;
 
 use std::sync::Arc;
@@ -9,7 +8,7 @@ use arcstr::ArcStr;
 use promptls_schemas::kiki::registry as bundled;
 use rustc_hash::FxHashMap;
 
-use crate::Position;
+use crate::{Host, Position, Settings, Workspace, say};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Field {
@@ -60,7 +59,45 @@ pub struct Registry {
     index: Arc<FxHashMap<ArcStr, FieldIndex>>,
 }
 
+/// The registry that some settings select.
+struct Selected {
+    registry: Registry,
+    /// Why the synced one could not be used.
+    note: Option<String>,
+}
+
+impl Selected {
+    fn of(settings: &Settings) -> &Selected {
+        settings.cached(|settings| {
+            let mut selected = Selected { registry: Registry::default(), note: None };
+            let disk = Workspace::new(settings.clone());
+            if let Some(document) = settings.registry_file(Host::Kiki).and_then(|path| disk.read_path(&path)) {
+                match file::read(&document, settings) {
+                    Ok(registry) => selected.registry = registry,
+                    // A registry that `promptls.toml` names draws a finding there.
+                    Err(_) if settings.named_registry.is_some() => {}
+                    Err(why) => selected.note = Some(say!("{why} The bundled registry was used.", why)),
+                }
+            }
+            if !settings.extra_fields.is_empty() {
+                selected.registry = selected.registry.with_unknown_fields(&settings.extra_fields);
+            }
+            selected
+        })
+    }
+}
+
 impl Registry {
+    /// The synced registry if there is one, else the bundled one, with the user's extra fields.
+    pub fn of(settings: &Settings) -> &Registry {
+        &Selected::of(settings).registry
+    }
+
+    /// Why the user's synced registry is not the one in use.
+    pub fn note(settings: &Settings) -> Option<&str> {
+        Selected::of(settings).note.as_deref()
+    }
+
     pub fn new(origin: String, mut fields: Vec<Field>) -> Registry {
         fields.sort_by(|left, right| left.id.cmp(&right.id));
         fields.dedup_by(|later, first| later.id == first.id);
@@ -69,7 +106,7 @@ impl Registry {
     }
 
     /// This registry, and the ids that it lacks.
-    pub fn with_unknown_fields(&self, ids: Vec<String>) -> Registry {
+    fn with_unknown_fields(&self, ids: &[String]) -> Registry {
         let added = ids.iter().map(|id| Field::unknown(id));
         Registry::new(self.origin.clone(), self.fields.iter().cloned().chain(added).collect())
     }

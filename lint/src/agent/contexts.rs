@@ -1,0 +1,67 @@
+//! The contexts in which a host can run an agent, and sets of them.
+
+use std::path::PathBuf;
+
+use crate::Position;
+
+/// The context to answer for. What is left out comes from the cursor, and then from the host's defaults.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Context {
+    pub agent: Option<String>,
+    /// The profile or spec to answer in. Absolute, and among the analysed paths.
+    pub agent_file: Option<PathBuf>,
+    pub model: Option<String>,
+    pub executor: Option<String>,
+    pub position: Option<Position>,
+    /// The agent that delegates to this one.
+    pub caller: Option<String>,
+    pub persona: Option<String>,
+}
+
+/// An exact product: each combination of its members is meant.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Audience {
+    pub agents: Vec<String>,
+    /// Empty where the model has no bearing on what the host sends.
+    pub models: Vec<String>,
+    /// Empty where the host has no positions.
+    pub positions: Vec<Position>,
+    /// Empty unless only these callers' leases bring it about.
+    pub callers: Vec<String>,
+}
+
+/// Every context of a host, described so that those which are alike can be resolved once.
+///
+/// A member is a choice on one axis. Fingerprints hash text and settings, never places, so that they can be compared
+/// between two revisions.
+#[derive(Clone, Debug, Default)]
+pub struct ContextSpace {
+    /// A fingerprint of all that reaches agents from outside every member.
+    pub shared: u64,
+    pub agents: Vec<AgentChoice>,
+    /// Empty where the model has no bearing on what the host sends.
+    pub models: Vec<Member>,
+    /// Empty where the host has no positions.
+    pub positions: Vec<Position>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Member {
+    pub name: String,
+    /// A fingerprint of all that it brings to a context.
+    pub content: u64,
+    /// A fingerprint of how it treats what others bring: the names that it overrides, its modes, the variables that
+    /// it uses. A change elsewhere has the same effect on all members of one shape.
+    pub shape: u64,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct AgentChoice {
+    pub member: Member,
+    /// What selects this agent.
+    pub context: Context,
+    /// The models that it has settings of its own for. Its `shape` does not speak for these.
+    pub particular_models: Vec<String>,
+    /// The agents that change what this one gets when they call it.
+    pub callers: Vec<String>,
+}
