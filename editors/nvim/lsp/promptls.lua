@@ -1,6 +1,9 @@
+local program = require('promptls.program')
+
 ---@type vim.lsp.Config
 return {
-  cmd = { 'promptls', 'server' },
+  cmd = program.start,
+  root_dir = program.root_dir,
   -- The server decides which of these files are ours, and is silent on the rest.
   filetypes = { 'toml', 'yaml', 'markdown', 'jinja', 'text' },
   root_markers = { 'promptls.toml', '.git' },

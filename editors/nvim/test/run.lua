@@ -9,6 +9,9 @@ local home = user .. '/.kiki'
 vim.fn.mkdir(user, 'p')
 assert(vim.system({ 'cp', '-R', plugin .. '/../../fixtures/kiki-home', home }):wait().code == 0)
 vim.env.HOME, vim.env.KIKI_HOME = user, nil
+-- Neovim keeps the list of trusted folders here.
+vim.env.XDG_STATE_HOME = user .. '/state'
+vim.fn.mkdir(vim.fn.stdpath('state'), 'p')
 -- Leave 'columns' alone: under -l, Neovim 0.12 then draws outside its screen buffer and may crash.
 vim.o.swapfile, vim.o.showmode = false, false
 
@@ -215,6 +218,77 @@ test('a command says why it has no answer', function()
   eventually(function()
     holds(notices[#notices], 'not read this file')
   end)
+end)
+
+--- Makes a project whose own promptls, at `place`, leaves a mark and runs the real one.
+local function project_with(name, place)
+  local root = user .. '/' .. name
+  local program, mark = root .. '/' .. place, root .. '/ran'
+  vim.fn.mkdir(root .. '/.git', 'p')
+  vim.fn.mkdir(vim.fs.dirname(program), 'p')
+  vim.fn.writefile({ '# Notes' }, root .. '/AGENTS.md')
+  local real = vim.fn.exepath('promptls')
+  vim.fn.writefile({ '#!/bin/sh', (": >'%s'"):format(mark), ('exec %q "$@"'):format(real) }, program)
+  vim.fn.setfperm(program, 'rwxr-xr-x')
+  return { root = root, program = program, mark = mark }
+end
+
+--- Gives `answer` whenever Neovim asks about trust during `body`, and returns how often it asked.
+local function answering(answer, body)
+  local confirm, asked = vim.fn.confirm, 0
+  vim.fn.confirm = function(_, choices)
+    asked = asked + 1
+    return vim.fn.index(vim.split(choices, '\n'), '&' .. answer) + 1
+  end
+  local passed, reason = pcall(body)
+  vim.fn.confirm = confirm
+  assert(passed, reason)
+  return asked
+end
+
+for name, place in pairs({ pip = '.venv/bin/promptls', npm = 'node_modules/.bin/promptls' }) do
+  for answer, runs in pairs({ allow = true, deny = false, ignore = false }) do
+    test(('%s %s after "%s"'):format(place, runs and 'runs' or 'does not run', answer), function()
+      local project = project_with(name .. '-' .. answer, place)
+      local asked = answering(answer, function()
+        edit(('../%s-%s/AGENTS.md'):format(name, answer), 'Notes')
+      end)
+      assert(asked == 1, asked)
+      assert((vim.uv.fs_stat(project.mark) ~= nil) == runs)
+    end)
+  end
+end
+
+test('on Windows the project has other places', function()
+  for name, place in pairs({ pip = '.venv/Scripts/promptls.exe', npm = 'node_modules/.bin/promptls.cmd' }) do
+    local project, has = project_with(name .. '-windows', place), vim.fn.has
+    local found
+    vim.fn.has = function(feature)
+      return feature == 'win32' and 1 or has(feature)
+    end
+    answering('allow', function()
+      found = require('promptls.program').find(project.root)
+    end)
+    vim.fn.has = has
+    assert(found == project.program, found)
+  end
+end)
+
+test('without a program, no server is started', function()
+  local path, started = vim.env.PATH, false
+  vim.env.PATH = user
+  vim.lsp.config.promptls.root_dir(0, function()
+    started = true
+  end)
+  local decided = false
+  vim.schedule(function()
+    decided = true
+  end)
+  eventually(function()
+    assert(decided)
+  end)
+  vim.env.PATH = path
+  assert(not started)
 end)
 
 test('Jinja templates get a filetype that the server attaches to', function()

@@ -17,7 +17,11 @@ rmSync("server", { recursive: true, force: true });
 mkdirSync("server");
 copyFileSync(server, path.join("server", process.platform === "win32" ? "promptls.exe" : "promptls"));
 copyFileSync("../../LICENSE", "LICENSE");
+// The server's version is the extension's, so a release states it once.
+const version = execFileSync(path.resolve(server), ["--version"], { encoding: "utf8" }).trim().split(" ")[1];
 await createVSIX({
+  version,
+  updatePackageJson: false,
   packagePath: values.out,
   target: `${process.platform}-${process.arch}`,
   dependencies: false,

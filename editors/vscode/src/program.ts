@@ -3,13 +3,15 @@ import * as path from "node:path";
 
 import * as vscode from "vscode";
 
+import { installedProgram, programName } from "./installed";
+
 export const PROGRAM_SETTING = "promptls.server.path";
 
-/** The server to run: the user's own, else the one inside the extension. */
+/** The server to run: the user's choice, else the project's own, else the one inside the extension. */
 export function serverProgram(extensionPath: string): string {
-  const bundled = path.join(extensionPath, "server", process.platform === "win32" ? "promptls.exe" : "promptls");
+  const bundled = path.join(extensionPath, "server", programName(process.platform));
   const chosen = vscode.workspace.getConfiguration().get<string | null>(PROGRAM_SETTING)?.trim();
-  if (!chosen) return bundled;
+  if (!chosen) return projectProgram() ?? bundled;
   if (/^~[/\\]/.test(chosen)) return path.join(homedir(), chosen.slice(2));
   if (path.isAbsolute(chosen)) return chosen;
 
@@ -18,4 +20,13 @@ export function serverProgram(extensionPath: string): string {
   if (!vscode.workspace.isTrusted) return bundled;
   const folder = vscode.workspace.workspaceFolders?.[0]?.uri.fsPath;
   return folder && path.basename(chosen) !== chosen ? path.resolve(folder, chosen) : chosen;
+}
+
+function projectProgram(): string | undefined {
+  if (!vscode.workspace.isTrusted) return undefined;
+  for (const folder of vscode.workspace.workspaceFolders ?? []) {
+    const program = installedProgram(folder.uri.fsPath, process.platform, process.arch);
+    if (program) return program;
+  }
+  return undefined;
 }

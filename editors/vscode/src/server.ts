@@ -92,6 +92,7 @@ export class Server implements vscode.Disposable {
     await this.stop();
     this.failure = undefined;
     const command = serverProgram(this.extensionPath);
+    this.log.info(`Starting ${command}`);
     const client = new QuietClient("promptls", "promptls", { command, args: ["server"] }, this.options());
     this.client = client;
     client.onDidChangeState(({ newState }) => {
@@ -101,7 +102,7 @@ export class Server implements vscode.Disposable {
       this.log.error(describe(error));
       this.fail(
         `The promptls server "${command}" did not start. ` +
-          `Set ${PROGRAM_SETTING} to a promptls program built for this machine, or clear it to use the extension's own.`,
+          `Install it again, or set ${PROGRAM_SETTING} to a promptls program built for this machine.`,
       );
     });
   }

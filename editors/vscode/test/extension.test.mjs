@@ -109,8 +109,11 @@ describe("editing the demo home", () => {
   });
 });
 
-/** Runs `body` on a new workbench whose workspace settings name `./server`: the real one, with its ids noted. */
-function withOwnServer(name, options, body) {
+/**
+ * Runs `body` on a new workbench whose workspace holds a server: the real one, with its ids noted.
+ * It lies at `installedAt`, or else at `./server`, which the workspace settings then name.
+ */
+function withOwnServer(name, { installedAt, ...options }, body) {
   test(name, async (context) => {
     const code = new Workbench();
     context.after(async () => {
@@ -119,8 +122,12 @@ function withOwnServer(name, options, body) {
     });
     const [real, noted] = [path.join(import.meta.dirname, "../server/promptls"), path.join(code.scratch, "ids")];
     write(noted, "");
-    write(path.join(code.home, "server"), `#!/bin/sh\necho $$ >>'${noted}'\nexec '${real}' "$@"\n`, { mode: 0o755 });
-    write(path.join(code.home, ".vscode/settings.json"), JSON.stringify({ "promptls.server.path": "./server" }));
+    write(path.join(code.home, installedAt ?? "server"), `#!/bin/sh\necho $$ >>'${noted}'\nexec '${real}' "$@"\n`, {
+      mode: 0o755,
+    });
+    if (!installedAt) {
+      write(path.join(code.home, ".vscode/settings.json"), JSON.stringify({ "promptls.server.path": "./server" }));
+    }
     await code.start(options);
     await code.status.getByText("default context").waitFor();
     await body(code, () => fs.readFileSync(noted, "utf8").split("\n").filter(Boolean).map(Number));
@@ -130,6 +137,19 @@ function withOwnServer(name, options, body) {
 withOwnServer(
   "an untrusted workspace cannot supply the server",
   { trusted: false, settings: { "promptls.server.path": "./server" } },
+  async (code, started) => {
+    await code.page.locator(".statusbar").getByText("Restricted Mode").waitFor();
+    assert.deepEqual(started(), []);
+  },
+);
+
+withOwnServer("a trusted workspace's installed server is run", { installedAt: ".venv/bin/promptls" }, (_, started) => {
+  assert.equal(started().length, 1);
+});
+
+withOwnServer(
+  "an untrusted workspace's installed server is not run",
+  { installedAt: ".venv/bin/promptls", trusted: false },
   async (code, started) => {
     await code.page.locator(".statusbar").getByText("Restricted Mode").waitFor();
     assert.deepEqual(started(), []);

@@ -2,30 +2,34 @@
 
 local Source = require('promptls.source')
 local context = require('promptls.context')
+local program = require('promptls.program')
 
 local M = {}
 
 local VERSION_TIMEOUT_MS = 5000
 
 local function check_program()
-  local command = vim.lsp.config.promptls.cmd
-  if type(command) ~= 'table' then
+  local config = assert(vim.lsp.config.promptls)
+  local command = config.cmd
+  if command == program.start then
+    command = { program.find(vim.fs.root(vim.fn.getcwd(), config.root_markers)) }
+  elseif type(command) ~= 'table' then
     vim.health.info('`cmd` is a function, so the program is not checked')
     return
   end
-  local program = vim.fn.exepath(command[1])
-  if program == '' then
+  local path = vim.fn.exepath(command[1])
+  if path == '' then
     vim.health.error(('`%s` is not an executable program'):format(command[1]), {
       'Run `cargo install --locked --path .` in a checkout of promptls,',
       "or name the program: vim.lsp.config('promptls', { cmd = { '/path/to/promptls', 'server' } })",
     })
     return
   end
-  local run = vim.system({ program, '--version' }, { text = true }):wait(VERSION_TIMEOUT_MS)
+  local run = vim.system({ path, '--version' }, { text = true }):wait(VERSION_TIMEOUT_MS)
   if run.code == 0 then
-    vim.health.ok(('%s (%s)'):format(vim.trim(run.stdout), program))
+    vim.health.ok(('%s (%s)'):format(vim.trim(run.stdout), path))
   else
-    vim.health.error(('`%s --version` failed: %s'):format(program, vim.trim(run.stderr or '')), 'Install it again.')
+    vim.health.error(('`%s --version` failed: %s'):format(path, vim.trim(run.stderr or '')), 'Install it again.')
   end
 end
 
