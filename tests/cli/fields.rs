@@ -1,12 +1,13 @@
 //! `list`, `show`, `validate` and `explain`, in the line formats of `kiki prompt-fields`.
 
-use crate::sandbox::{CONFIG, MISSPELT, Sandbox};
+use crate::support::Tree;
+use crate::{CONFIG, MISSPELT};
 
-fn home() -> Sandbox {
+fn home() -> Tree {
     let config = "[prompt.overrides]\nfiles = [\"prompts/a.toml\"]\n[models.fast]\nmodel = \"k2\"\n[models.slow]\nmodel = \"k3\"\n\
                   [models.fast.prompt_overrides.fields]\n\"system.language\" = \"用中文回答。\"\n";
     let overrides = "schema_version = 1\n[fields]\n\"system.language\" = \"Reply in German.\"\n";
-    Sandbox::with(&[(CONFIG, config), (".kiki/prompts/a.toml", overrides)])
+    Tree::new(&[(CONFIG, config), (".kiki/prompts/a.toml", overrides)])
 }
 
 #[test]
@@ -54,11 +55,11 @@ fn unknown_names_exit_with_1() {
 
 #[test]
 fn validate_prints_an_overview_or_every_error() {
-    let sandbox = home();
-    let report = sandbox.run("validate").exits(0).stdout;
+    let tree = home();
+    let report = tree.run("validate").exits(0).stdout;
     let labels: Vec<_> = report.lines().map(|line| line.split(':').next().unwrap()).collect();
     let valid = "OK prompt field configuration is valid.";
     assert_eq!(labels, [valid, "Config", "Fields", "Models", "Profiles", "SYSTEM.md", "External override files"]);
-    sandbox.write("other.toml", MISSPELT);
-    assert_eq!(sandbox.run("validate other.toml").exits(1).says("failed: other.toml:2:1: ").stdout, "");
+    tree.write("other.toml", MISSPELT);
+    assert_eq!(tree.run("validate other.toml").exits(1).says("failed: other.toml:2:1: ").stdout, "");
 }

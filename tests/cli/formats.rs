@@ -2,55 +2,53 @@
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{CONFIG, FORMATS, MISSPELT, Sandbox};
+use crate::support::{Run, Tree};
+use crate::{CONFIG, FORMATS, MISSPELT};
 
 /// A value that never wins, in a file with an awkward name, labelled with what beats it in another.
-fn with_a_label() -> Sandbox {
+fn with_a_label() -> Tree {
     let config = "[prompt.overrides]\nfiles = [\"提示 a,b.toml\"]\nfields.\"system.coding\" = \"x\"\n";
-    Sandbox::with(&[
-        (CONFIG, config),
-        (".kiki/提示 a,b.toml", "schema_version = 1\nfields.\"system.coding\" = \"y\"\n"),
-    ])
+    Tree::new(&[(CONFIG, config), (".kiki/提示 a,b.toml", "schema_version = 1\nfields.\"system.coding\" = \"y\"\n")])
 }
 
-fn print(sandbox: &Sandbox, format: &str) -> String {
-    sandbox.run(&format!("check --output-format {format}")).stdout
+fn print(tree: &Tree, format: &str) -> String {
+    tree.run(&format!("check --output-format {format}")).stdout
 }
 
 #[test]
 fn every_format_names_the_rule_and_is_stable() {
     let names: Vec<_> = (0..100).map(|number| format!("d{}/o{number}.toml", number % 40)).collect();
     let text = "schema_version = 1\nfields = { \"tool.a\" = \"x\", \"tool.b\" = \"x\" }\n";
-    let sandbox = Sandbox::with(&names.iter().map(|name| (name.as_str(), text)).collect::<Vec<_>>());
+    let tree = Tree::new(&names.iter().map(|name| (name.as_str(), text)).collect::<Vec<_>>());
     for format in FORMATS {
-        let first = print(&sandbox, format);
+        let first = print(&tree, format);
         assert!(first.matches("unknown-field").count() >= 200, "{format}");
-        assert!(first == print(&sandbox, format), "{format}");
+        assert!(first == print(&tree, format), "{format}");
     }
 }
 
 #[test]
 fn carets_and_columns_hold_after_chinese_text_and_masks() {
-    let sandbox = Sandbox::with(&[(CONFIG, "prompt.variables = { token = \"密钥\", a = \"中文\", b = 1 }\n")]);
+    let tree = Tree::new(&[(CONFIG, "prompt.variables = { token = \"密钥\", a = \"中文\", b = 1 }\n")]);
     let expected = "  ┌─ .kiki/config.toml:1:50\n  │\n\
                     1 │ prompt.variables = { token = \"******\", a = \"中文\", b = 1 }\n  \
                     │                                                        ^\n";
-    sandbox.run("check").prints(expected);
+    tree.run("check").prints(expected);
 }
 
 #[test]
 fn a_long_line_is_cut_around_each_finding() {
     let fields: Vec<_> = (0..1000).map(|number| format!("\"a.x{number:03}\" = \"中文\"")).collect();
     let text = format!("prompt.overrides.fields = {{ {} }}\n", fields.join(", "));
-    let sandbox = Sandbox::with(&[(CONFIG, &text)]);
-    assert!(print(&sandbox, "full").lines().all(|line| line.len() < 500));
+    let tree = Tree::new(&[(CONFIG, &text)]);
+    assert!(print(&tree, "full").lines().all(|line| line.len() < 500));
     let column = text[..text.find("\"a.x999").unwrap()].chars().count() + 1;
-    assert_eq!(sandbox.json("check")["diagnostics"][999]["start"], json!({ "line": 1, "column": column }));
+    assert_eq!(tree.json("check")["diagnostics"][999]["start"], json!({ "line": 1, "column": column }));
 }
 
 #[test]
 fn json_holds_the_fix_and_the_summary() {
-    let report = Sandbox::with(&[(CONFIG, MISSPELT)]).json("check");
+    let report = Tree::new(&[(CONFIG, MISSPELT)]).json("check");
     let edit = json!({
         "file": CONFIG, "start": { "line": 2, "column": 2 }, "end": { "line": 2, "column": 15 }, "text": "system.coding",
     });
@@ -74,14 +72,16 @@ fn sarif_holds_rule_pages_related_places_and_fixes() {
     assert_eq!(uri(&result["locations"]), ".kiki/%E6%8F%90%E7%A4%BA%20a%2Cb.toml");
     assert_eq!(uri(&result["relatedLocations"]), CONFIG);
 
-    let log: Value = serde_json::from_str(&print(&Sandbox::with(&[(CONFIG, MISSPELT)]), "sarif")).unwrap();
+    let log: Value = serde_json::from_str(&print(&Tree::new(&[(CONFIG, MISSPELT)]), "sarif")).unwrap();
     let replacement = &log["runs"][0]["results"][0]["fixes"][0]["artifactChanges"][0]["replacements"][0];
     assert_eq!(replacement["insertedContent"]["text"], "system.coding");
 }
 
 #[test]
 fn github_gets_one_line_a_finding_with_paths_from_the_checkout() {
-    let run = with_a_label().shell("cd .kiki && GITHUB_WORKSPACE=~ promptls check --output-format github");
+    let tree = with_a_label();
+    let mut command = tree.command("check --output-format github");
+    let run = Run::of(command.current_dir(tree.path(".kiki")).env("GITHUB_WORKSPACE", &tree.root), "");
     assert!(
         run.stdout.starts_with("::warning title=promptls (dead-override),file=.kiki/提示 a%2Cb.toml,line=2,"),
         "{run:?}"
@@ -93,7 +93,7 @@ fn github_gets_one_line_a_finding_with_paths_from_the_checkout() {
 fn gitlab_fingerprints_are_distinct_and_survive_a_move() {
     let text = "[prompt.overrides.fields]\n\"system.shared\" = \"\"\"${a}\n${a}\"\"\"\n\"a.a\" = \"x\"\n";
     let fingerprints = |text: &str| {
-        let issues: Vec<Value> = serde_json::from_str(&print(&Sandbox::with(&[(CONFIG, text)]), "gitlab")).unwrap();
+        let issues: Vec<Value> = serde_json::from_str(&print(&Tree::new(&[(CONFIG, text)]), "gitlab")).unwrap();
         issues.iter().map(|issue| issue["fingerprint"].to_string()).collect::<std::collections::BTreeSet<_>>()
     };
     assert_eq!(fingerprints(text).len(), 3);

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use promptls_lint::rules;
 
-use crate::sandbox::{Sandbox, files_under, repository};
+use crate::support::{Tree, files_under, repository};
 
 #[test]
 fn the_rule_reference_is_current() {
@@ -27,10 +27,10 @@ fn the_rule_reference_is_current() {
 
 #[test]
 fn the_schemas_are_current() {
-    let (sandbox, folder) = (Sandbox::with(&[]), repository().join("schemas/json"));
+    let (tree, folder) = (Tree::new(&[]), repository().join("schemas/json"));
     let schema =
-        |kind: &str| (folder.join(format!("{kind}.json")), sandbox.run(&format!("schema {kind}")).exits(0).stdout);
-    let wanted: BTreeMap<_, _> = sandbox.run("schema").exits(0).stdout.lines().map(schema).collect();
+        |kind: &str| (folder.join(format!("{kind}.json")), tree.run(&format!("schema {kind}")).exits(0).stdout);
+    let wanted: BTreeMap<_, _> = tree.run("schema").exits(0).stdout.lines().map(schema).collect();
     let stale = files_under(&folder).into_iter().filter(|path| !wanted.contains_key(path)).collect();
     compare(wanted, stale);
 }

@@ -1,6 +1,7 @@
 //! `registry sync`, against a stand-in that prints the formats of `kiki prompt-fields`.
 
-use crate::sandbox::{CONFIG, Run, Sandbox};
+use crate::CONFIG;
+use crate::support::{Run, Tree};
 
 const STORED: &str = ".config/promptls/kiki-registry.json";
 const STAND_IN: &str = r#"
@@ -18,41 +19,43 @@ esac
 "#;
 
 /// `first` runs before the stand-in answers.
-fn sync(sandbox: &Sandbox, first: &str, flags: &str) -> Run {
-    sandbox.write("kiki.sh", format!("#!/bin/sh\n{first}\n{STAND_IN}"));
-    sandbox
-        .shell(&format!("mkdir -p bin && install kiki.sh bin/kiki && PATH=~/bin:$PATH promptls registry sync {flags}"))
+fn sync(tree: &Tree, first: &str, flags: &str) -> Run {
+    tree.write("kiki.sh", format!("#!/bin/sh\n{first}\n{STAND_IN}"));
+    tree.shell(&format!("mkdir -p bin && install kiki.sh bin/kiki && PATH=~/bin:$PATH promptls registry sync {flags}"))
 }
 
 #[test]
+#[cfg_attr(not(unix), ignore = "needs a Unix shell")]
 fn later_runs_use_what_kiki_printed() {
     let config = "[prompt.overrides.fields]\n\"system.memory\" = \"${memory}\"\n\"system.coding\" = \"x\"\n";
-    let sandbox = Sandbox::with(&[(CONFIG, config)]);
-    sandbox.run("check").prints("`system.memory`").prints("the bundled registry");
-    sync(&sandbox, "", "").exits(0).prints("Wrote 2 fields of Kiki 0.4.0").prints("New: `system.memory`.");
-    assert_eq!(sandbox.findings(""), [".kiki/config.toml:3 error unknown-field"]);
-    sandbox.run("check").prints("kiki-registry.json` (Kiki 0.4.0)");
-    assert_eq!(sandbox.json("show system.memory")["default"], "# 记忆\nID: not a label\n${memory}");
-    assert_eq!(sandbox.json("show tool.cron-list.description")["replacement"], "tool.cron.description");
+    let tree = Tree::new(&[(CONFIG, config)]);
+    tree.run("check").prints("`system.memory`").prints("the bundled registry");
+    sync(&tree, "", "").exits(0).prints("Wrote 2 fields of Kiki 0.4.0").prints("New: `system.memory`.");
+    assert_eq!(tree.reported(""), [".kiki/config.toml:3 error unknown-field"]);
+    tree.run("check").prints("kiki-registry.json` (Kiki 0.4.0)");
+    assert_eq!(tree.json("show system.memory")["default"], "# 记忆\nID: not a label\n${memory}");
+    assert_eq!(tree.json("show tool.cron-list.description")["replacement"], "tool.cron.description");
 }
 
 #[test]
+#[cfg_attr(not(unix), ignore = "needs a Unix shell")]
 fn a_team_keeps_the_registry_where_its_settings_say() {
-    let sandbox = Sandbox::with(&[("promptls.toml", "registry = \"ci/fields.json\"\n"), ("package.json", "{}")]);
-    sync(&sandbox, "", "").exits(0).prints("`ci/fields.json`");
-    sandbox.run("list").prints("\n2 prompt fields.");
-    sync(&sandbox, "", "--out package.json").exits(2).says("is not a registry");
-    assert_eq!(sandbox.read("package.json"), "{}");
+    let tree = Tree::new(&[("promptls.toml", "registry = \"ci/fields.json\"\n"), ("package.json", "{}")]);
+    sync(&tree, "", "").exits(0).prints("`ci/fields.json`");
+    tree.run("list").prints("\n2 prompt fields.");
+    sync(&tree, "", "--out package.json").exits(2).says("is not a registry");
+    assert_eq!(tree.read("package.json"), "{}");
 
-    sandbox.write("ci/fields.json", "{ \"version\": 2 }");
-    sandbox.run("check").exits(1).prints("its format is version 2");
+    tree.write("ci/fields.json", "{ \"version\": 2 }");
+    tree.run("check").exits(1).prints("its format is version 2");
 }
 
 #[test]
+#[cfg_attr(not(unix), ignore = "needs a Unix shell")]
 fn a_missing_slow_or_garbled_kiki_leaves_the_old_file_whole() {
-    let sandbox = Sandbox::with(&[]);
-    sync(&sandbox, "", "").exits(0);
-    let old = sandbox.read(STORED);
+    let tree = Tree::new(&[]);
+    sync(&tree, "", "").exits(0);
+    let old = tree.read(STORED);
     let cut_short =
         r#"[ "$2" = list ] && printf 'ID\tOWNER\tCONSUMERS\tOVERRIDE\na.b\to\ta\tyes\n\n2 prompt fields.\n' && exit"#;
     for (first, flags, cause) in [
@@ -64,14 +67,15 @@ fn a_missing_slow_or_garbled_kiki_leaves_the_old_file_whole() {
         ("[ \"$2\" = show ] && echo broken >&2 && exit 3", "", "`broken`"),
         ("exec yes", "", "more than 4 MiB"),
     ] {
-        sync(&sandbox, first, flags).exits(2).says(cause);
-        assert_eq!(sandbox.read(STORED), old);
+        sync(&tree, first, flags).exits(2).says(cause);
+        assert_eq!(tree.read(STORED), old);
     }
 }
 
 #[test]
+#[cfg_attr(not(unix), ignore = "needs a Unix shell")]
 fn a_garbled_registry_is_named_and_passed_over() {
-    let sandbox = Sandbox::with(&[(STORED, "{"), (CONFIG, "prompt.overrides.fields.\"system.coding\" = \"x\"\n")]);
-    sandbox.run("check").exits(0).says("The bundled registry was used.");
-    sync(&sandbox, "", "").exits(0);
+    let tree = Tree::new(&[(STORED, "{"), (CONFIG, "prompt.overrides.fields.\"system.coding\" = \"x\"\n")]);
+    tree.run("check").exits(0).says("The bundled registry was used.");
+    sync(&tree, "", "").exits(0);
 }

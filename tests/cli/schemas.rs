@@ -1,37 +1,32 @@
 //! The exported schemas agree with the checks that they are made from.
 
 use std::collections::HashMap;
-use std::fs;
 use std::path::Path;
 
 use promptls_lint::syntax::{self, Node};
-use promptls_lint::{Analysis, Settings, Workspace, shape};
+use promptls_lint::{Analysis, shape};
 use promptls_schemas::export::json_schema;
 use serde_json::{Value, json};
 
-use crate::sandbox::{Sandbox, files_under, repository};
+use crate::support::case::{self, Case};
+use crate::support::{Tree, repository, workspace};
 
 #[test]
 fn the_schemas_accept_every_valid_fixture() {
     let mut judge = Judge::default();
     judge.judge(&repository().join("fixtures"));
     assert!(judge.accepted > 10);
-    let suites = files_under(&repository().join("tests/conformance"));
-    for suite in suites.iter().filter(|path| path.extension().is_some_and(|extension| extension == "json")) {
-        for case in serde_json::from_slice::<Vec<Value>>(&fs::read(suite).unwrap()).unwrap() {
-            let files =
-                case["files"].as_object().unwrap().iter().map(|(path, text)| (path.as_str(), text.as_str().unwrap()));
-            judge.judge(&Sandbox::with(&files.collect::<Vec<_>>()).root);
-        }
+    for path in case::paths() {
+        judge.judge(&Case::read(&path).tree().root);
     }
-    judge.judge(&Sandbox::with(&[("promptls.toml", include_str!("frozen/promptls-1.toml"))]).root);
-    println!("{} files accepted", judge.accepted);
+    judge.judge(&Tree::new(&[("promptls.toml", include_str!("frozen/promptls-1.toml"))]).root);
+    assert!(judge.accepted > 100, "only {} files were validated", judge.accepted);
 }
 
 #[test]
 fn the_schemas_refuse_what_the_host_refuses() {
     let is_valid =
-        |kind: &str, file: Value| jsonschema::is_valid(&Sandbox::with(&[]).json(&format!("schema {kind}")), &file);
+        |kind: &str, file: Value| jsonschema::is_valid(&Tree::new(&[]).json(&format!("schema {kind}")), &file);
     assert!(is_valid("kiki-overrides", json!({ "schema_version": 1, "fields": { "system.coding": "x" } })));
     assert!(!is_valid("kiki-overrides", json!({ "schema_version": 2, "fields": {} })));
     assert!(!is_valid("kiki-overrides", json!({ "schema_version": 1 })));
@@ -48,8 +43,7 @@ struct Judge {
 impl Judge {
     /// Validates each file under `home` in which promptls finds no error, and no fault of shape.
     fn judge(&mut self, home: &Path) {
-        let workspace =
-            Workspace::new(Settings { working_dir: home.into(), user_home: Some(home.into()), ..Settings::default() });
+        let workspace = workspace(home, home);
         let analysis = Analysis::run(&workspace, &[home.into()]);
         let has_error = |file| analysis.findings.iter().any(|finding| finding.span.file == file && finding.is_error());
         for &(file, kind) in analysis.checked.iter().filter(|(file, _)| !has_error(*file)) {

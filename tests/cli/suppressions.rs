@@ -1,11 +1,12 @@
 //! Comments that silence findings.
 
-use crate::sandbox::{CONFIG, Sandbox};
+use crate::CONFIG;
+use crate::support::Tree;
 
 const PROFILE: &str = ".kiki/agents/reviewer.md";
 
 fn in_fields(lines: &str) -> Vec<String> {
-    let findings = |text: &str| Sandbox::with(&[(CONFIG, text)]).findings("");
+    let findings = |text: &str| Tree::new(&[(CONFIG, text)]).reported("");
     let text = format!("[prompt.overrides.fields]\n{lines}\n");
     assert_eq!(findings(&format!("\u{feff}{}", text.replace('\n', "\r\n"))), findings(&text));
     findings(&text).iter().map(|found| found.replace(".kiki/config.toml:", "")).collect()
@@ -48,14 +49,13 @@ fn unused_and_misspelt_suppressions_are_warnings() {
 
 #[test]
 fn a_rule_that_is_off_leaves_its_suppressions_in_use() {
-    let sandbox =
-        Sandbox::with(&[(CONFIG, "[prompt.overrides.fields]\n\"a.a\" = \"x\" # promptls: ignore[unknown-field]\n")]);
-    assert_eq!(sandbox.findings("--ignore unknown-field"), [""; 0]);
+    let tree = Tree::new(&[(CONFIG, "[prompt.overrides.fields]\n\"a.a\" = \"x\" # promptls: ignore[unknown-field]\n")]);
+    assert_eq!(tree.reported("--ignore unknown-field"), [""; 0]);
 }
 
 #[test]
 fn markdown_takes_suppressions_in_its_frontmatter_only() {
-    let check = |text: &str| Sandbox::with(&[(CONFIG, ""), (PROFILE, text)]).findings("");
+    let check = |text: &str| Tree::new(&[(CONFIG, ""), (PROFILE, text)]).reported("");
     assert_eq!(
         check("---\ndescription: Reviews\ncolour: red # promptls: ignore[unknown-key]\n---\nReview.\n"),
         [""; 0]
@@ -72,6 +72,6 @@ fn markdown_takes_suppressions_in_its_frontmatter_only() {
 fn specs_and_templates_take_suppressions() {
     let spec = "agent:\n  extend: default\n  name: a\n  name: b  # promptls: ignore[duplicate-key]\n  system_prompt_path: ./system.md\n";
     let template = "{# promptls: ignore[unknown-variable] #}\n${ONE}\n${TWO} {#- promptls: ignore[unknown-variable] #}\n${THREE}\n";
-    let sandbox = Sandbox::with(&[("agent.yaml", spec), ("system.md", template)]);
-    assert_eq!(sandbox.findings(""), ["system.md:4 error unknown-variable"]);
+    let tree = Tree::new(&[("agent.yaml", spec), ("system.md", template)]);
+    assert_eq!(tree.reported(""), ["system.md:4 error unknown-variable"]);
 }

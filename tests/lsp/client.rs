@@ -2,12 +2,14 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::path::Path;
-use std::process::{Child, ChildStdin, Command, Stdio};
+use std::process::{Child, ChildStdin, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
 use serde_json::{Value, json};
+
+use crate::support::promptls;
 
 /// Long enough that only a hang reaches it.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -19,13 +21,6 @@ pub struct Client {
     pub calls: Vec<Value>,
     inbox: Receiver<Value>,
     last_id: u64,
-}
-
-/// The binary, for a user whose home directory and working directory are `home`.
-pub fn promptls(home: &Path) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_promptls"));
-    command.current_dir(home).env_clear().env("HOME", home).env("USERPROFILE", home);
-    command
 }
 
 impl Client {

@@ -72,7 +72,7 @@ fn findings_follow_the_disk_without_the_clients_help() {
     editor.save(OVERRIDES, "fields = { \"system.codign\" = \"x\" }\nschema_version = 1\n");
     editor.wait_until(|editor| editor.faults(OVERRIDES) == ["unknown-field \"system.codign\""]);
 
-    let (folder, moved) = (editor.home.join(".kiki/prompt"), editor.home.join(".kiki/moved"));
+    let (folder, moved) = (editor.tree.path(".kiki/prompt"), editor.tree.path(".kiki/moved"));
     fs::rename(&folder, &moved).unwrap();
     editor.wait_until(|editor| editor.faults(CONFIG) == ["missing-file \"prompt/base.toml\""]);
     assert_eq!(editor.faults(OVERRIDES), NONE);
@@ -233,12 +233,12 @@ fn promptls_toml_applies_to_the_files_below_it_as_it_changes() {
     editor.wait_until(|editor| editor.faults(one) == ["unknown-model fast"]);
 }
 
-#[cfg(unix)]
 #[test]
+#[cfg_attr(not(unix), ignore = "needs symbolic links")]
 fn a_file_opened_through_a_link_keeps_its_uri() {
     let mut editor =
         Editor::new(&[("dotfiles/kiki/config.toml", "[prompt.overrides.fields]\n'system.codign' = 'x'\n")]);
-    std::os::unix::fs::symlink("dotfiles/kiki", editor.home.join(".kiki")).unwrap();
+    editor.tree.symlink(".kiki", "dotfiles/kiki");
     editor.open(CONFIG);
     let published = publications(&mut editor);
     assert_eq!(published.iter().map(|params| editor.name(&params["uri"])).collect::<Vec<_>>(), [CONFIG]);

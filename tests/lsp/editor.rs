@@ -3,23 +3,22 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::{Value, json};
-use tempfile::TempDir;
 use url::Url;
 
 use crate::client::Client;
+use crate::support::Tree;
 
 pub struct Editor {
     pub client: Client,
-    pub home: PathBuf,
+    pub tree: Tree,
     pub buffers: BTreeMap<String, String>,
     /// A file and an offset in it.
     pub cursor: (String, usize),
     published: BTreeMap<String, Vec<Value>>,
     version: i32,
-    _folder: TempDir,
 }
 
 impl Editor {
@@ -30,22 +29,22 @@ impl Editor {
 
     /// `adjust` gets the parameters of `initialize`, and the home directory.
     pub fn with(files: &[(&str, &str)], adjust: impl FnOnce(&mut Value, &Path)) -> Editor {
-        let folder = tempfile::tempdir().unwrap();
-        let home = dunce::canonicalize(folder.path()).unwrap().join("李 (a)");
-        fs::create_dir(&home).unwrap();
-        files.iter().for_each(|(name, text)| write(&home.join(name), &text.replace('█', "")));
+        let tree = Tree::nested("李 (a)", "", &[]);
+        for (name, text) in files {
+            tree.write(name, text.replace('█', ""));
+        }
         let edits = json!({"documentChanges": true, "resourceOperations": ["create"]});
         let capabilities = json!({
             "workspace": {"workspaceEdit": edits},
             "textDocument": {"completion": {"completionItem": {"snippetSupport": true, "labelDetailsSupport": true}}},
         });
         let mut params = json!({"capabilities": capabilities});
-        adjust(&mut params, &home);
-        let mut client = Client::start(&home);
+        adjust(&mut params, &tree.home);
+        let mut client = Client::start(&tree.home);
         client.request("initialize", params);
         client.notify("initialized", json!({}));
         let (buffers, cursor, published) = Default::default();
-        let mut editor = Editor { client, home, buffers, cursor, published, version: 0, _folder: folder };
+        let mut editor = Editor { client, tree, buffers, cursor, published, version: 0 };
         for (name, text) in files.iter().filter(|(_, text)| text.contains('█')) {
             editor.open(name);
             editor.cursor = (name.to_string(), text.find('█').unwrap());
@@ -54,22 +53,22 @@ impl Editor {
     }
 
     pub fn uri(&self, name: &str) -> String {
-        Url::from_file_path(self.home.join(name)).unwrap().into()
+        Url::from_file_path(self.tree.path(name)).unwrap().into()
     }
 
     pub fn name(&self, uri: &Value) -> String {
         let path = Url::parse(uri.as_str().unwrap()).unwrap().to_file_path().unwrap();
-        path.strip_prefix(&self.home).unwrap().to_string_lossy().replace('\\', "/")
+        path.strip_prefix(&self.tree.home).unwrap().to_string_lossy().replace('\\', "/")
     }
 
     /// As an editor shows it, which is without a byte order mark.
     pub fn text(&self, name: &str) -> String {
-        let on_disk = || fs::read_to_string(self.home.join(name)).unwrap_or_default().replace('\u{feff}', "");
+        let on_disk = || fs::read_to_string(self.tree.path(name)).unwrap_or_default().replace('\u{feff}', "");
         self.buffers.get(name).cloned().unwrap_or_else(on_disk)
     }
 
     pub fn save(&self, name: &str, text: &str) {
-        write(&self.home.join(name), text);
+        self.tree.write(name, text);
     }
 
     pub fn open(&mut self, name: &str) {
@@ -182,11 +181,6 @@ impl Editor {
             }
         }
     }
-}
-
-pub fn write(path: &Path, text: &str) {
-    fs::create_dir_all(path.parent().unwrap()).unwrap();
-    fs::write(path, text).unwrap();
 }
 
 pub fn list(value: &Value) -> Vec<Value> {

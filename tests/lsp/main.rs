@@ -13,3 +13,5 @@ mod random;
 mod rename;
 mod robustness;
 mod samples;
+#[path = "../support/mod.rs"]
+mod support;

@@ -1,4 +1,4 @@
-//! Seeded series of edits and requests, after which the server must agree with a fresh `check` of the same text.
+//! Random series of edits and requests, after which the server must agree with a fresh `check` of the same text.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -6,12 +6,12 @@ use std::fs;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::strategy::ValueTree;
-use proptest::test_runner::{RngSeed, TestRunner};
+use proptest::test_runner::TestRunner;
 use serde_json::{Value, json};
 
-use crate::client::promptls;
-use crate::editor::{self, Editor, list, string};
+use crate::editor::{Editor, list, string};
 use crate::samples::FILES;
+use crate::support::{Tree, promptls, random_cases, write};
 
 #[rustfmt::skip]
 const PIECES: &[&str] = &[
@@ -55,12 +55,13 @@ fn step() -> impl Strategy<Value = (Index, Act)> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 24, max_shrink_iters: 0, ..Default::default() })]
+    #![proptest_config(ProptestConfig { max_shrink_iters: 0, ..random_cases(24) })]
 
     #[test]
     fn diagnostics_equal_a_fresh_check(steps in prop::collection::vec(step(), 1..120), crlf: bool) {
-        let texts: Vec<String> = FILES.iter().map(|(_, text)| text.replace('\n', if crlf { "\r\n" } else { "\n" })).collect();
-        let files: Vec<(&str, &str)> = FILES.iter().zip(&texts).map(|((name, _), text)| (*name, text.as_str())).collect();
+        let line_end = if crlf { "\r\n" } else { "\n" };
+        let texts: Vec<String> = FILES.iter().map(|(_, text)| text.replace('\n', line_end)).collect();
+        let files: Vec<_> = FILES.iter().zip(&texts).map(|((name, _), text)| (*name, text.as_str())).collect();
         let mut editor = Editor::new(&files);
         for steps in steps.chunks(30) {
             steps.iter().for_each(|step| perform(&mut editor, step));
@@ -84,9 +85,8 @@ fn every_request_is_answered_at_every_place() {
     }
 }
 
-#[cfg(target_os = "linux")]
 #[test]
-#[ignore = "takes minutes: cargo test --test lsp -- --ignored --nocapture"]
+#[ignore = "takes minutes, and needs Linux: cargo test --test lsp -- --ignored --nocapture"]
 fn memory_levels_off_over_a_long_session() {
     let (mut editor, mut runner) = (Editor::new(FILES), TestRunner::deterministic());
     let mut resident_after = |rounds: usize| {
@@ -129,7 +129,7 @@ fn perform(editor: &mut Editor, (file, act): &(Index, Act)) {
         Act::Delete => {
             editor.close(name);
             editor.client.catch_up();
-            drop(fs::remove_file(editor.home.join(name)));
+            drop(fs::remove_file(editor.tree.path(name)));
         }
     }
 }
@@ -158,7 +158,7 @@ fn published(editor: &mut Editor) -> BTreeSet<String> {
     for (name, diagnostics) in editor.diagnostics().clone() {
         for each in diagnostics.iter().filter(|each| each["severity"] != 4) {
             let severity = if each["severity"] == 1 { "error" } else { "warning" };
-            let message = string(&each["message"]).replace(editor.home.to_str().unwrap(), "~");
+            let message = string(&each["message"]).replace(editor.tree.home.to_str().unwrap(), "~");
             found.insert(json!([name, each["range"], severity, each["code"], message]).to_string());
         }
     }
@@ -170,12 +170,12 @@ fn checked(editor: &Editor) -> BTreeSet<String> {
     if editor.buffers.is_empty() {
         return BTreeSet::new();
     }
-    let folder = tempfile::tempdir().unwrap();
-    let copy = dunce::canonicalize(folder.path()).unwrap().join(editor.home.file_name().unwrap());
+    let tree = Tree::new(&[]);
+    let copy = tree.path(editor.tree.home.file_name().unwrap());
     for (name, _) in FILES {
         fs::create_dir_all(copy.join(name).parent().unwrap()).unwrap();
-        if editor.buffers.contains_key(*name) || editor.home.join(name).exists() {
-            editor::write(&copy.join(name), &editor.text(name));
+        if editor.buffers.contains_key(*name) || editor.tree.path(name).exists() {
+            write(&copy.join(name), editor.text(name));
         }
     }
     let output =

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use crate::client::Client;
 use crate::editor::{Editor, assert_holds};
 use crate::samples::*;
+use crate::support::Tree;
 
 fn assert_still_answers(editor: &mut Editor) {
     assert_holds(&editor.hover(), &["Reply in French."]);
@@ -78,7 +79,7 @@ fn stray_positions_files_and_schemes_are_harmless() {
 fn an_open_file_outlives_its_folder() {
     let mut editor = at(CONFIG, "system.lang█uage");
     editor.diagnostics();
-    fs::remove_dir_all(editor.home.join(".kiki")).unwrap();
+    fs::remove_dir_all(editor.tree.path(".kiki")).unwrap();
     editor.wait_until(|editor| editor.faults(CONFIG) == ["missing-file \"prompt/base.toml\""]);
     assert_still_answers(&mut editor);
 }
@@ -103,8 +104,8 @@ fn it_exits_when_told_to_or_when_the_client_goes() {
 
 #[test]
 fn it_offers_no_formatting_and_no_pulled_diagnostics() {
-    let folder = tempfile::tempdir().unwrap();
-    let mut client = Client::start(folder.path());
+    let tree = Tree::new(&[]);
+    let mut client = Client::start(&tree.home);
     assert_eq!(client.try_request("workspace/symbol", json!({"query": ""})).unwrap_err()["code"], -32002);
     let offered = client.request("initialize", json!({"capabilities": {"textDocument": {"diagnostic": {}}}}));
     assert_eq!(offered["capabilities"]["textDocumentSync"]["change"], 2);
@@ -112,11 +113,9 @@ fn it_offers_no_formatting_and_no_pulled_diagnostics() {
 }
 
 /// Every folder that the server reads it also watches, and Linux lists the watches.
-#[cfg(target_os = "linux")]
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Linux's list of watches")]
 fn it_does_not_crawl_the_home_directory() {
-    use std::os::unix::fs::MetadataExt;
-
     let files = [FILES, &[("Documents/a/config.toml", "[prompt.overrides]"), ("notes.md", "█")]].concat();
     let mut editor = Editor::with(&files, |params, home| {
         params["rootUri"] = json!(url::Url::from_file_path(home).unwrap().as_str())
@@ -129,7 +128,10 @@ fn it_does_not_crawl_the_home_directory() {
 
     let descriptors = fs::read_dir(format!("/proc/{}/fdinfo", editor.client.process.id())).unwrap();
     let watches: String = descriptors.filter_map(|entry| fs::read_to_string(entry.unwrap().path()).ok()).collect();
-    let is_watched =
-        |name: &str| watches.contains(&format!(" ino:{:x} ", editor.home.join(name).metadata().unwrap().ino()));
+    let is_watched = |name: &str| {
+        let listing = editor.tree.shell(&format!("ls -di {name}")).exits(0).stdout;
+        let inode: u64 = listing.split_whitespace().next().unwrap().parse().unwrap();
+        watches.contains(&format!(" ino:{inode:x} "))
+    };
     assert!(is_watched(".kiki/prompt") && !is_watched("Documents/a") && !is_watched("Documents"));
 }

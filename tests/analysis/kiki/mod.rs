@@ -1,0 +1,5 @@
+//! The Kiki host, beyond its conformance suites.
+
+mod answers;
+mod dead_overrides;
+mod findings;

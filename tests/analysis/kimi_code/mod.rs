@@ -1,0 +1,3 @@
+//! The Kimi Code host, beyond its conformance suite.
+
+mod answers;

@@ -1,0 +1,16 @@
+//! Tests of the analysis through its public interface.
+
+mod any_input;
+mod family;
+mod kiki;
+mod kimi_cli;
+mod kimi_code;
+#[path = "../support/mod.rs"]
+mod support;
+
+const NONE: [&str; 0] = [];
+
+/// An agent or skill file with a description.
+fn agent(keys: &str, body: &str) -> String {
+    format!("---\ndescription: d\n{keys}\n---\n{body}\n")
+}

@@ -1,0 +1,187 @@
+//! Runs the examples on each rule's page.
+//!
+//! Under `## Fails` and `## Passes`, each code block is a file: its info string is a language and a path from `~`.
+//! A block with no path is an illustration.
+
+#[path = "support/mod.rs"]
+mod support;
+
+use std::path::PathBuf;
+
+use libtest_mimic::{Arguments, Failed, Trial};
+use promptls_lint::rules::{self, Rule};
+use promptls_lint::{Analysis, Finding, Severity, Workspace, fix, suppression};
+use support::Tree;
+
+/// The rules whose failing example has no fix. Every other example must have one.
+const WITHOUT_FIX: &[&str] = &[
+    "conflicting-keys",
+    "dead-override",
+    "duplicate-key",
+    "empty-body",
+    "empty-field",
+    "erased-text",
+    "incomplete-model",
+    "ineffective-setting",
+    "inheritance-cycle",
+    "invalid-flow",
+    "invalid-suppression",
+    "limit-exceeded",
+    "lost-instructions",
+    "malformed-variable",
+    "missing-key",
+    "name-clash",
+    "never-loaded",
+    "not-utf8",
+    "removed-field",
+    "repeated-section",
+    "reserved-variable",
+    "shadowed-value",
+    "truncated-description",
+    "unintended-skill",
+    "unknown-filter",
+    "unreadable-file",
+    "unused-argument",
+];
+
+/// The rules whose failing example no comment can silence. Every other example must take one.
+const WITHOUT_COMMENT: &[&str] = &[
+    "invalid-frontmatter",
+    "invalid-suppression",
+    "not-utf8",
+    "repeated-section",
+    "unintended-skill",
+    "unreadable-file",
+    "unused-suppression",
+];
+
+fn main() -> std::process::ExitCode {
+    let trials = rules::ALL.iter().flat_map(|&rule| {
+        [
+            Trial::test(format!("{}::fails", rule.name), || fails(rule)),
+            Trial::test(format!("{}::passes", rule.name), || passes(rule)),
+            Trial::test(format!("{}::is_fixed_as_listed", rule.name), || is_fixed_as_listed(rule)),
+            Trial::test(format!("{}::can_be_suppressed", rule.name), || can_be_suppressed(rule)),
+        ]
+    });
+    libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code()
+}
+
+fn fails(rule: &Rule) -> Result<(), Failed> {
+    let findings = check(rule, "Fails")?;
+    match !findings.is_empty() && findings.iter().all(|finding| finding.rule == rule) {
+        true => Ok(()),
+        false => Err(format!("expected this rule alone, found {findings:#?}").into()),
+    }
+}
+
+fn passes(rule: &Rule) -> Result<(), Failed> {
+    match check(rule, "Passes")?.as_slice() {
+        [] => Ok(()),
+        findings => Err(format!("expected nothing, found {findings:#?}").into()),
+    }
+}
+
+/// With LF and with CRLF, the fixes remove their findings, add no error and leave nothing to fix.
+fn is_fixed_as_listed(rule: &Rule) -> Result<(), Failed> {
+    for line_end in ["\n", "\r\n"] {
+        let mut files = example(rule, "Fails")?;
+        for (_, bytes) in &mut files {
+            *bytes = bytes.split(|&byte| byte == b'\n').collect::<Vec<_>>().join(line_end.as_bytes());
+        }
+        let tree = home_with(&files);
+        let (mut workspace, paths) = (tree.workspace(), [tree.root.clone()]);
+        let before = Analysis::run(&workspace, &paths).findings;
+        let unfixable = before.iter().filter(|finding| finding.fix.is_none()).count();
+        let has_fix = unfixable < before.len();
+        if has_fix == WITHOUT_FIX.contains(&rule.name) {
+            let found = if has_fix { "a fix" } else { "no fix" };
+            return Err(format!("the example has {found}, but `WITHOUT_FIX` says otherwise").into());
+        }
+        let settled = fix::settle(&mut workspace, &paths, |_, _| true);
+        let after = settled.analysis.findings;
+        let left = after.iter().filter(|finding| finding.rule == rule).count();
+        let is_wrong = |finding: &Finding| finding.fix.is_some() || finding.is_error() && finding.rule != rule;
+        if left > unfixable || after.iter().any(is_wrong) {
+            return Err(format!("the fixes of {before:#?} leave {after:#?}").into());
+        }
+        for change in
+            settled.changes.iter().filter(|change| change.old.as_ref().is_some_and(|old| old.text.contains('\n')))
+        {
+            assert_eq!(change.new.text.matches(line_end).count(), change.new.text.matches('\n').count());
+        }
+    }
+    Ok(())
+}
+
+/// The comment that an editor offers silences the finding and causes no other. Where none fits, `promptls.toml` does.
+fn can_be_suppressed(rule: &Rule) -> Result<(), Failed> {
+    let tree = home_with(&example(rule, "Fails")?);
+    let (mut workspace, paths) = (tree.workspace(), [tree.root.clone()]);
+    let analysis = analyse(rule, &workspace, &paths);
+    let first = analysis.findings.first().ok_or("the example has no finding")?;
+    let document = workspace.document(first.span.file);
+    match (suppression::fix(&workspace, &analysis, first), WITHOUT_COMMENT.contains(&rule.name)) {
+        (Some(fix), false) => {
+            workspace.set_buffer(&document.path, Some(fix::apply(&document.text, &[&fix.edits[0]]).into()))
+        }
+        (None, true) => {
+            workspace.set_buffer(&tree.path("promptls.toml"), Some(format!("rules.{} = 'off'", rule.name).into()))
+        }
+        (Some(_), true) => return Err("a comment is offered, but the rule is in `WITHOUT_COMMENT`".into()),
+        (None, false) => return Err("no comment is offered, and the rule is not in `WITHOUT_COMMENT`".into()),
+    };
+    let after = analyse(rule, &workspace, &paths).findings;
+    match after.len() < analysis.findings.len() && after.iter().all(|finding| finding.rule == rule) {
+        true => Ok(()),
+        false => Err(format!("the suppression leaves {after:#?}").into()),
+    }
+}
+
+/// The files under a heading. `Passes` starts from those of `Fails`, so that it need show only what changes.
+fn example(rule: &Rule, heading: &str) -> Result<Vec<(String, Vec<u8>)>, Failed> {
+    let mut files = if heading == "Passes" { example(rule, "Fails")? } else { Vec::new() };
+    let (_, section) = rule.page.split_once(&format!("\n## {heading}\n")).ok_or(format!("no `## {heading}`"))?;
+    let mut lines = section.lines();
+    while let Some(line) = lines.next().filter(|line| !line.starts_with("## ")) {
+        let fence = &line[..line.len() - line.trim_start_matches('`').len()];
+        if fence.len() < 3 {
+            continue;
+        }
+        let text: String = lines.by_ref().take_while(|line| *line != fence).flat_map(|line| [line, "\n"]).collect();
+        match line.split(' ').collect::<Vec<_>>()[1..] {
+            [] => {}
+            [path] => files.push((path.to_owned(), text.into_bytes())),
+            [path, "latin-1"] => files.push((path.to_owned(), text.chars().map(|letter| letter as u8).collect())),
+            [path, "with-bom"] => files.push((path.to_owned(), format!("\u{feff}{text}").into_bytes())),
+            [path, "removed"] => files.retain(|(known, _)| known != path),
+            _ => return Err(format!("unknown info string: {line}").into()),
+        }
+    }
+    Ok(files)
+}
+
+fn check(rule: &Rule, heading: &str) -> Result<Vec<Finding>, Failed> {
+    let tree = home_with(&example(rule, heading)?);
+    let (workspace, paths) = (tree.workspace(), [tree.root.clone()]);
+    let analysis = analyse(rule, &workspace, &paths);
+    assert!(!analysis.checked.is_empty(), "no host reads the example");
+    Ok(analysis.findings)
+}
+
+/// With the hints that an editor would add, if a hint is what the example is about.
+fn analyse(rule: &Rule, workspace: &Workspace, paths: &[PathBuf]) -> Analysis {
+    let mut analysis = Analysis::run(workspace, paths);
+    if rule.severity == Severity::Hint {
+        analysis.add_shadowed(workspace, &Default::default());
+    }
+    analysis
+}
+
+fn home_with(files: &[(String, Vec<u8>)]) -> Tree {
+    let tree = Tree::new(&[]);
+    for (path, bytes) in files {
+        tree.write(path, bytes);
+    }
+    tree
+}
