@@ -8,42 +8,56 @@ inputs:
   args:
     description: More arguments for `promptls check`, separated by spaces
     default: ""
+  since:
+    description: A git revision. Only the findings that it does not have are reported
+    default: ""
+  summary:
+    description: If `true`, a pull request's job summary shows what changes for each agent
+    default: "false"
 
 runs:
   using: composite
   steps:
-    - name: Identify the source
-      id: source
+    - name: Download the release
+      id: download
       shell: bash
-      run: |
-        cd "$GITHUB_ACTION_PATH"
-        digest=$(find Cargo.* cli lint lsp schemas -type f | LC_ALL=C sort | git hash-object --stdin-paths | git hash-object --stdin)
-        echo "digest=$digest" >> "$GITHUB_OUTPUT"
-    - name: Restore the binary
+      env:
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+        ACTION_REF: ${{ github.action_ref }}
+      run: bash "$GITHUB_ACTION_PATH/packaging/action/download.sh"
+    - name: Restore an earlier build
       id: cache
-      uses: actions/cache/restore@v4
+      if: steps.download.outputs.source-digest
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ runner.temp }}/promptls
-        key: promptls-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.digest }}
-    - name: Build the binary
-      if: steps.cache.outputs.cache-hit != 'true'
+        key: promptls-${{ runner.os }}-${{ runner.arch }}-${{ steps.download.outputs.source-digest }}
+    - name: Build
+      id: build
+      if: steps.download.outputs.source-digest && steps.cache.outputs.cache-hit != 'true'
       shell: bash
       run: |
         cd "$GITHUB_ACTION_PATH"
-        cargo install --locked --path . --root "$RUNNER_TEMP/promptls"
+        cargo install --locked --force --path . --root "$RUNNER_TEMP/promptls"
     # Before the check, since a job that fails saves no cache at its end.
-    - name: Save the binary
-      if: steps.cache.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
+    - name: Save the build
+      if: steps.build.outcome == 'success'
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ runner.temp }}/promptls
         key: ${{ steps.cache.outputs.cache-primary-key }}
     - name: Check
+      id: check
       shell: bash
       env:
         INPUT_PATH: ${{ inputs.path }}
         INPUT_ARGS: ${{ inputs.args }}
-      run: |
-        set -f
-        # shellcheck disable=SC2086
-        "$RUNNER_TEMP/promptls/bin/promptls" check --output-format github $INPUT_ARGS -- "$INPUT_PATH"
+        INPUT_SINCE: ${{ inputs.since }}
+      run: bash "$GITHUB_ACTION_PATH/packaging/action/check.sh"
+    - name: Summarise the changes
+      if: ${{ !cancelled() && steps.check.outcome != 'skipped' && inputs.summary == 'true' && github.event.pull_request }}
+      shell: bash
+      env:
+        INPUT_PATH: ${{ inputs.path }}
+        BASE_COMMIT: ${{ github.event.pull_request.base.sha }}
+      run: bash "$GITHUB_ACTION_PATH/packaging/action/summary.sh"

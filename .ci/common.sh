@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Sourced by every step: moves to the checkout's root, and installs tools into a folder that later runs reuse.
-set -euo pipefail
+set -Eeuo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 cache=${PROMPTLS_CI_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/promptls-ci}
@@ -8,6 +8,7 @@ mkdir -p "$cache"
 cache=$(realpath "$cache")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
+trap 'echo "$0: failed: $BASH_COMMAND" >&2' ERR
 
 fail() {
     echo "$0: $*" >&2
@@ -64,4 +65,8 @@ debug_build() {
     need cargo python3
     cargo build --locked --bin promptls --message-format=json-render-diagnostics |
         python3 -c 'import json, sys; print(*filter(None, (json.loads(line).get("executable") for line in sys.stdin)))'
+}
+
+workflow_linters() {
+    conda_packages tools/linters actionlint=1.7.12 shellcheck=0.11.0
 }
