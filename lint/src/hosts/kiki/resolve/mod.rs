@@ -1,0 +1,1 @@
+//! The resolver: all that one agent gets in one context, and why.
