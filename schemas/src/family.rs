@@ -15,6 +15,13 @@ pub struct Variables {
     pub always_empty: &'static [&'static str],
 }
 
+/// Each host has one table.
+impl PartialEq for Variables {
+    fn eq(&self, other: &Variables) -> bool {
+        self.host == other.host
+    }
+}
+
 impl Variables {
     pub fn all(&self) -> impl Iterator<Item = Described> + Clone + use<> {
         self.groups.iter().copied().flatten().copied()
@@ -116,6 +123,45 @@ pub const TOOL_LIST: Shape = Shape::CommaList(&Text::NON_BLANK.meaning(Meaning::
 pub const FOLDERS: Shape = Shape::list(&Text::ANY.meaning(Meaning::Path).shape());
 
 /// How a host reads skills.
+pub struct SkillFormat {
+    /// `<folder>/SKILL.md`.
+    pub in_folder: &'static FileKind,
+    /// `<root>/<name>.md`.
+    pub flat: &'static FileKind,
+    pub variables: &'static [Described],
+    /// How much of a description the model sees.
+    pub listed_characters: Option<usize>,
+    /// Whether anything can invoke a skill of type `reference`, as far as is known.
+    pub invokes_references: bool,
+    /// Whether a flat skill may be a link in a project's or an extra root.
+    pub follows_flat_links: bool,
+    /// Other tools' keys that promise behaviour and have none here, each with a sentence that says so.
+    pub unkept_promises: &'static [Described],
+}
+
+impl SkillFormat {
+    /// For a host with none of the limits.
+    pub const fn new(in_folder: &'static FileKind, flat: &'static FileKind, variables: &'static [Described]) -> Self {
+        SkillFormat {
+            in_folder,
+            flat,
+            variables,
+            listed_characters: None,
+            invokes_references: true,
+            follows_flat_links: true,
+            unkept_promises: &[],
+        }
+    }
+}
+
+/// Each host has one table.
+impl PartialEq for SkillFormat {
+    fn eq(&self, other: &SkillFormat) -> bool {
+        self.in_folder == other.in_folder
+    }
+}
+
+/// Being replaced by [`SkillFormat`].
 pub struct Skills {
     /// `<folder>/SKILL.md`.
     pub in_folder: &'static FileKind,

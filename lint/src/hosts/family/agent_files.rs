@@ -1,20 +1,20 @@
-//! Finding agent files, and the checks on their frontmatter and name that both hosts make.
+//! Finding agent files.
 
+use std::path::Path;
 use std::sync::Arc;
 
-use arcstr::Substr;
-use promptls_schemas::FileKind;
-use promptls_schemas::shape::Pattern;
 use rustc_hash::FxHashSet;
 
-use super::layout::{Root, Scope};
-use crate::hosts::Report;
-use crate::syntax::frontmatter::{Fences, absence_note};
-use crate::syntax::{self, Table, Text};
+pub use super::frontmatter::is_absent as lacks_frontmatter;
+use super::layout::Root;
+pub use super::names::Name;
+pub use super::old::agent_files::{check_with_frontmatter, empty_body, name_clash, readme_warning, report_strays};
+use super::scope::Scope;
+use crate::syntax::Table;
 use crate::targets::Targets;
-use crate::wording::{code, full_width_note};
+use crate::wording::code;
 use crate::workspace::Place;
-use crate::{Document, Finding, Fix, Span, Workspace, paths, rules, shape};
+use crate::{Workspace, say};
 
 /// How many folders below a root the hosts go.
 pub const DEPTH: usize = 8;
@@ -30,7 +30,7 @@ struct Scan<'a> {
     workspace: &'a Workspace,
     skips: &'a dyn Fn(&Place) -> bool,
     /// Links can lead to a folder many times over, and a second visit would only repeat its names.
-    entered: FxHashSet<Arc<std::path::Path>>,
+    entered: FxHashSet<Arc<Path>>,
     found: Vec<Place>,
 }
 
@@ -40,8 +40,9 @@ impl Scan<'_> {
             return;
         }
         for entry in self.workspace.entries(folder).iter() {
+            // The name is empty if it is not Unicode, and then the host cannot open the entry.
             let name = entry.name();
-            if is_hidden(name) || (self.skips)(entry) {
+            if name.is_empty() || is_hidden(name) || (self.skips)(entry) {
                 continue;
             }
             if entry.is_folder() {
@@ -63,147 +64,26 @@ pub fn targets_under<'a>(
     roots: &'a [Root],
     wanted: impl Fn(&Place) -> bool + 'a,
 ) -> impl Iterator<Item = (&'a Place, &'a Root, usize)> {
-    targets.files.iter().filter(move |file| !roots.is_empty() && wanted(file)).filter_map(|file| {
-        roots.iter().filter(|root| root.standing.is_judged).find_map(|root| {
-            let below = file.path.strip_prefix(&root.folder.path).ok()?;
-            let is_visible = below.iter().all(|name| !is_hidden(&name.to_string_lossy()));
-            is_visible.then(|| (file, root, below.iter().count() - 1))
-        })
-    })
-}
-
-/// Reports files with frontmatter that the scan passes over for their extension or their depth.
-pub fn report_strays(
-    workspace: &Workspace,
-    targets: &Targets,
-    roots: &[Root],
-    kind: &'static FileKind,
-    report: &mut Report,
-) {
-    let is_unread = |file: &Place| {
-        let path = file.path.as_os_str().as_encoded_bytes();
-        let may_be_deep = || path.iter().filter(|&&byte| std::path::is_separator(byte as char)).count() > DEPTH + 1;
-        if path.ends_with(b".md") { may_be_deep() } else { paths::has_extension(file.name(), "md") }
-    };
-    for (file, _, depth) in targets_under(targets, roots, is_unread) {
-        let fault = match file.name().ends_with(".md") {
-            false => "only files that end in lower-case `.md`. Rename this one",
-            true if depth > DEPTH => "agents at most 8 folders below a root. Move this one up",
-            true => continue,
-        };
-        let document = workspace.read(file);
-        if syntax::parse(&document, kind.syntax).fences != Fences::Absent {
-            let finding = Finding::new(
-                &rules::NEVER_LOADED,
-                document.first_line(),
-                format!("{} reads {fault}.", kind.host.title()),
-            );
-            report.claim(document.id, kind, &[finding]);
-        }
-    }
-}
-
-/// [`shape::check_file`] for a file that must have frontmatter: its lack is one fault, not one per key.
-pub fn check_with_frontmatter(document: &Document, kind: &FileKind) -> Vec<Finding> {
-    if !lacks_frontmatter(document, kind) {
-        return shape::check_file(document, kind);
-    }
-    let advice = match absence_note(document) {
-        "" => " Start it with a `---` line, its keys, and another `---` line.",
-        cause => cause,
-    };
-    let message = format!("This file has no frontmatter, so {}.{advice}", kind.refusal);
-    let blank_start = document.text.len() - document.text.trim_start_matches(['\u{feff}', '\r', '\n', ' ']).len();
-    let blank = document.span(document.bom_len()..blank_start);
-    let fix = (!blank.is_empty() && document.text[blank_start..].starts_with("---"))
-        .then(|| Fix::safe("Remove the blank lines", blank, ""));
-    let span = if fix.is_some() { blank } else { document.first_line() };
-    vec![Finding::new(&rules::INVALID_FRONTMATTER, span, message).fix(fix)]
-}
-
-pub fn lacks_frontmatter(document: &Document, kind: &FileKind) -> bool {
-    syntax::is_text(document) && syntax::parse(document, kind.syntax).fences == Fences::Absent
-}
-
-/// The one finding for a README that the host tries to load as an agent.
-pub fn readme_warning(file: &Place, document: &Document, kind: &FileKind) -> Option<Finding> {
-    let is_readme = file.name().get(..6).is_some_and(|start| start.eq_ignore_ascii_case("readme"));
-    (is_readme && syntax::parse(document, kind.syntax).table().get("description").is_none()).then(|| {
-        let message = format!("{} tries every `.md` file here as an agent, and logs that it skips this one. Move it out of the folder, or rename it `README.txt`.", kind.host.title());
-        Finding::new(&rules::INVALID_FRONTMATTER, document.first_line(), message).warning_if(true)
-    })
-}
-
-/// The finding for a body that has no text.
-pub fn empty_body(document: &Document, kind: &FileKind) -> Option<Finding> {
-    let parsed = syntax::parse(document, kind.syntax);
-    let Fences::Closed { close, .. } = parsed.fences else { return None };
-    let message = || format!("There is no prompt below the frontmatter, so {}. Write one.", kind.refusal);
-    parsed.body.is_empty().then(|| Finding::new(&rules::EMPTY_BODY, close, message()))
-}
-
-/// An agent's name, and where a finding about it goes.
-#[derive(Clone, Debug)]
-pub struct Name {
-    pub text: Substr,
-    pub span: Span,
-    written: Option<Text>,
-}
-
-impl Name {
-    /// The `name` key, or else the file's name less its extension.
-    pub fn of(file: &Place, document: &Document, frontmatter: &Table) -> Name {
-        match frontmatter.text("name").map(Text::trimmed).filter(|name| !name.is_empty()) {
-            Some(name) => Name { text: name.value.clone(), span: name.span, written: Some(name) },
-            None => Name::implied(paths::stem(file.name()), document.first_line()),
-        }
-    }
-
-    pub fn implied(name: &str, span: Span) -> Name {
-        Name { text: name.into(), span, written: None }
-    }
-
-    pub fn check(&self, document: &Document, kind: &FileKind, pattern: &Pattern) -> Option<Finding> {
-        if (pattern.test)(&self.text) {
-            return None;
-        }
-        let parsed = syntax::parse(document, kind.syntax);
-        let (name, expected, refusal) = (code(&self.text), pattern.expected, kind.refusal);
-        let message = match (&self.written, parsed.table()) {
-            (Some(_), _) => format!("The name {name} must be {expected}, so {refusal}."),
-            // The `name` key may be there, of the wrong type or lost to a syntax error.
-            (None, table) if table.damaged || table.get("name").is_some_and(|name| name.as_text().is_none()) => {
+    let judged: rustc_hash::FxHashMap<&Path, &Root> =
+        roots.iter().rev().filter(|root| root.standing.is_judged).map(|root| (&*root.folder.path, root)).collect();
+    let files = if judged.is_empty() { &[] } else { targets.files.as_slice() };
+    files.iter().filter(move |file| wanted(file)).filter_map(move |file| {
+        for (depth, below) in file.path.ancestors().enumerate() {
+            if is_hidden(crate::paths::name(below)) {
                 return None;
             }
-            (None, _) if parsed.fences == Fences::Absent => return None,
-            (None, _) => format!(
-                "The file's name gives the agent the name {name}, which must be {expected}, so {refusal}. Rename the file, or add a `name` key."
-            ),
-        };
-        let lower = self.text.to_lowercase();
-        let words: Vec<&str> =
-            lower.split(|part: char| !part.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
-        let valid = Some(words.join("-")).filter(|valid| !valid.is_empty() && lower.is_ascii());
-        let advice =
-            valid.as_ref().map_or_else(|| full_width_note(&self.text), |valid| format!(" {} would do.", code(valid)));
-        let fix = self.written.as_ref().zip(valid).map(|(written, valid)| written.replace_with(&valid));
-        Some(Finding::new(&rules::INVALID_VALUE, self.span, message + &advice).fix(fix))
-    }
-}
-
-/// The finding for a file that loses its name to an earlier one in its scope. A link to that file loses nothing.
-pub fn name_clash(workspace: &Workspace, kind: &FileKind, name: &str, loser: Span, winner: Span) -> Option<Finding> {
-    let first = workspace.document(winner.file);
-    (loser.file != winner.file).then(|| {
-        let (name, path, host) = (code(name), code(workspace.settings.show(&first.path)), kind.host.title());
-        let message = format!("The name {name} is taken by {path}, which {host} reads first, so this file is never used. Rename or remove one.");
-        Finding::new(&rules::NAME_CLASH, loser, message).label(winner, "this one wins")
+            if let Some(root) = judged.get(below.parent()?) {
+                return Some((file, *root, depth));
+            }
+        }
+        None
     })
 }
 
 /// An agent, for hover and completion.
 pub fn describe(scope: Scope, frontmatter: &Table) -> String {
-    let description =
-        frontmatter.text("description").map(|text| format!(": {}", code(text.trim()))).unwrap_or_default();
-    format!("An agent in the {} scope{description}", scope.id())
+    match frontmatter.text("description") {
+        Some(text) => say!("An agent in the {scope}: {text}", scope = scope.title(), text = code(text.trim())),
+        None => say!("An agent in the {scope}", scope = scope.title()),
+    }
 }

@@ -1,13 +1,20 @@
 //! Where a host looks: its homes, the projects joined to them, and the roots of agents and skills in each.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use crate::hosts::{Report, is_in_use};
-use crate::syntax::{Node, Table, Text};
+use rustc_hash::FxHashSet;
+
+pub use super::extra_folders::depends_on_project;
+pub use super::scope::{Scope, Standing};
+use crate::hosts::is_in_use;
+use crate::syntax::Text;
 use crate::targets::{Site, Targets};
-use crate::wording::code;
 use crate::workspace::Place;
-use crate::{FileId, Finding, Host, Workspace, rules};
+use crate::{FileId, Host, Workspace};
+
+/// The folder beside a host's own that other tools read too.
+pub const SHARED_FOLDER: &str = ".agents";
 
 /// One home, and the projects that are judged with it.
 #[derive(Clone, Debug)]
@@ -19,60 +26,19 @@ pub struct Layout {
     pub is_primary: bool,
     /// The home's own agents and skills are judged with it, rather than as a project's.
     pub owns_files: bool,
+    /// The home that the host reads instead, if this one is really a project's folder.
+    pub passed_over_for: Option<PathBuf>,
     /// The folder that plays `~`, whose `.agents` is in the user's scope.
     pub user_site: Option<Site>,
     pub projects: Vec<Site>,
 }
 
-/// From the highest to the lowest, for agents. Skills swap `Extra` and `User`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Scope {
-    Explicit,
-    Project,
-    Extra,
-    User,
-    Inherited,
-    BuiltIn,
-}
-
-impl Scope {
-    pub const fn id(self) -> &'static str {
-        match self {
-            Scope::Explicit => "explicit",
-            Scope::Project => "project",
-            Scope::Extra => "extra",
-            Scope::User => "user",
-            Scope::Inherited => "inherited",
-            Scope::BuiltIn => "built-in",
-        }
-    }
-}
-
-/// Where a file stands among those that could have its name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Standing {
-    pub scope: Scope,
-    /// The only project that sees it, as an index into [`Layout::projects`].
-    pub project: Option<usize>,
-    /// Whether to report on it. A shared folder takes part in resolution even where the host is not in use.
-    pub is_judged: bool,
-}
-
-impl Standing {
-    pub const fn everywhere(scope: Scope) -> Standing {
-        Standing { scope, project: None, is_judged: true }
-    }
-
-    pub fn is_seen_from(self, project: Option<usize>) -> bool {
-        self.project.is_none() || self.project == project
-    }
-}
-
+/// A folder of agents or of skills.
 #[derive(Clone, Debug)]
 pub struct Root {
     pub folder: Place,
     pub standing: Standing,
-    /// The config file that lists it.
+    /// The config file or manifest that lists it.
     pub named_by: Option<FileId>,
 }
 
@@ -84,218 +50,186 @@ pub struct FoundHome {
 }
 
 impl Layout {
-    /// The user's home first, then each other one.
-    pub fn all(
-        workspace: &Workspace,
-        host: Host,
-        targets: &Targets,
-        mut found: Vec<FoundHome>,
-        report: &mut Report,
-    ) -> Vec<Layout> {
-        let settings = &workspace.settings;
+    /// The user's home first, with every project; then each other home.
+    pub fn discover(workspace: &Workspace, host: Host, targets: &Targets, found: Vec<FoundHome>) -> Vec<Layout> {
+        let mut primary = Layout::primary(workspace, host);
         let real = |folder: &Path| workspace.find_folder(folder).map(|place| place.real);
-        let home = settings.home(host).filter(|home| real(home).is_some());
-        let user_site =
-            settings.user_home.clone().map(|folder| Site { project: folder.clone(), folder, is_user_home: true });
-        let mut layouts =
-            vec![Layout { host, home, is_primary: true, owns_files: true, user_site, projects: Vec::new() }];
 
-        let moved_from =
-            targets.sites.iter().filter(|site| site.is_user_home).map(|site| site.folder.join(host.folder()));
-        let certain = settings.named_homes(host).map(Path::to_owned).chain(moved_from);
-        found.splice(0..0, certain.map(|folder| FoundHome { folder, is_self_contained: true }));
-        for FoundHome { folder, is_self_contained } in found {
-            if real(&folder).is_none_or(|real| layouts.iter().any(|layout| layout.is_at(workspace, &real))) {
+        // A named home is certain. So is `~/.kiki` among the targets, even if a variable has moved the home.
+        let mut certain: Vec<PathBuf> = workspace.settings.named_homes(host).map(Path::to_owned).collect();
+        for site in targets.sites.iter().filter(|site| site.is_user_home) {
+            certain.push(site.folder.join(host.folder()));
+        }
+        let certain = certain.into_iter().map(|folder| FoundHome { folder, is_self_contained: true });
+
+        let mut seen: FxHashSet<Arc<Path>> = primary.home.as_deref().and_then(real).into_iter().collect();
+        let mut owners = seen.clone();
+        let mut others = Vec::new();
+        for home in certain.chain(found) {
+            let Some(real) = real(&home.folder) else { continue };
+            if !seen.insert(real.clone()) {
                 continue;
             }
-            let site =
-                targets.sites.iter().find(|site| site.folder.join(host.folder()) == folder && !site.is_user_home);
-            let is_named = settings.named_homes(host).any(|named| named == folder);
-            let is_passed_over =
-                layouts[0].home.is_some() && !is_named && site.is_some_and(|site| site.folder == site.project);
-            if is_passed_over {
-                layouts[0].report_project_config(workspace, &folder, report);
+            let other = primary.beside(workspace, targets, home);
+            if other.owns_files {
+                owners.insert(real);
             }
-            let owns_files = is_self_contained || !is_passed_over;
-            let user_site = site.filter(|_| owns_files).cloned();
-            layouts.push(Layout {
-                host,
-                home: Some(folder),
-                is_primary: false,
-                owns_files,
-                user_site,
-                projects: Vec::new(),
-            });
+            others.push(other);
         }
 
-        let is_a_home = |site: &Site| {
-            let is_owner =
-                |folder: &Path| layouts.iter().any(|layout| layout.owns_files && layout.is_at(workspace, folder));
-            site.is_user_home || real(&site.folder.join(host.folder())).is_some_and(|folder| is_owner(&folder))
-        };
-        layouts[0].projects = targets.sites.iter().filter(|site| !is_a_home(site)).cloned().collect();
-        layouts
+        for site in targets.sites.iter().filter(|site| !site.is_user_home) {
+            let holds_a_home = real(&site.folder.join(host.folder())).is_some_and(|folder| owners.contains(&folder));
+            if !holds_a_home {
+                primary.projects.push(site.clone());
+            }
+        }
+        others.insert(0, primary);
+        others
     }
 
-    fn is_at(&self, workspace: &Workspace, real: &Path) -> bool {
-        self.home.as_ref().and_then(|home| workspace.find(home)).is_some_and(|home| *home.real == *real)
+    fn primary(workspace: &Workspace, host: Host) -> Layout {
+        let settings = &workspace.settings;
+        let as_site = |folder: PathBuf| Site { project: folder.clone(), folder, is_user_home: true };
+        Layout {
+            host,
+            home: settings.home(host).filter(|home| workspace.find_folder(home).is_some()),
+            is_primary: true,
+            owns_files: true,
+            passed_over_for: None,
+            user_site: settings.user_home.clone().map(as_site),
+            projects: Vec::new(),
+        }
     }
 
-    fn report_project_config(&self, workspace: &Workspace, folder: &Path, report: &mut Report) {
-        let (Some(config), Some(home)) = (workspace.read_path(&folder.join("config.toml")), &self.home) else { return };
-        let (host, home) = (self.host.title(), code(workspace.settings.show(home)));
-        let message = format!(
-            "{host} has no project-level config.toml: it reads only the one in {home}. Move these settings there, or point `{}` at this folder.",
-            self.host.home_variable()
-        );
-        report.push(Finding::new(&rules::NEVER_LOADED, config.first_line(), message));
+    /// The layout of another home than this, the primary one.
+    fn beside(&self, workspace: &Workspace, targets: &Targets, home: FoundHome) -> Layout {
+        let holds_it = |site: &&Site| !site.is_user_home && home.folder == site.folder.join(self.host.folder());
+        let site = targets.sites.iter().find(holds_it);
+        let is_named = workspace.settings.named_homes(self.host).any(|named| named == home.folder);
+        let is_project_folder = !is_named && site.is_some_and(|site| site.folder == site.project);
+        let passed_over_for = if is_project_folder { self.home.clone() } else { None };
+        let owns_files = home.is_self_contained || passed_over_for.is_none();
+        Layout {
+            host: self.host,
+            home: Some(home.folder),
+            is_primary: false,
+            owns_files,
+            passed_over_for,
+            user_site: if owns_files { site.cloned() } else { None },
+            projects: Vec::new(),
+        }
     }
 
     /// The existing roots called `name`, in the order in which a scope's files claim names.
     pub fn roots(&self, workspace: &Workspace, name: &str, extra: &[Text]) -> Vec<Root> {
-        let mut roots: Vec<Root> = Vec::new();
-        let mut add = |folder: Option<PathBuf>, standing: Standing, named_by| {
-            let Some(folder) = folder.and_then(|folder| workspace.find_folder(&folder)) else { return };
-            let mut visible = roots.iter_mut().rev().filter(|root| root.standing.is_seen_from(standing.project));
-            match visible.find(|root| root.folder.real == folder.real) {
-                Some(same) => same.standing.is_judged |= standing.is_judged,
-                None => roots.push(Root { folder, standing, named_by }),
-            }
-        };
-        let in_shared = |site: &Site| Some(site.folder.join(".agents").join(name));
-        let shared =
-            |site: &Site, standing: Standing| Standing { is_judged: is_in_use(workspace, self.host, site), ..standing };
-        let (anywhere, relative): (Vec<&Text>, _) = extra.iter().partition(|written| !depends_on_project(written));
+        let mut roots = Roots { workspace, found: Vec::new() };
+        let (relative, anywhere): (Vec<&Text>, _) = extra.iter().partition(|written| depends_on_project(written));
 
         if self.owns_files {
             let user = Standing::everywhere(Scope::User);
-            add(self.home.as_ref().map(|home| home.join(name)), user, None);
-            self.user_site.iter().for_each(|site| add(in_shared(site), shared(site, user), None));
+            if let Some(home) = &self.home {
+                roots.add(&home.join(name), user, None);
+            }
+            if let Some(site) = &self.user_site {
+                roots.add_shared(self.host, site, name, user);
+            }
         }
         for written in anywhere {
-            add(
-                workspace.settings.expand(Path::new(""), written),
-                Standing::everywhere(Scope::Extra),
-                Some(written.span.file),
-            );
+            roots.add_extra(Path::new(""), written, Standing::everywhere(Scope::Extra));
         }
         for (index, site) in self.projects.iter().enumerate() {
             let project = Standing { scope: Scope::Project, project: Some(index), is_judged: true };
-            add(Some(site.folder.join(self.host.folder()).join(name)), project, None);
-            add(in_shared(site), shared(site, project), None);
+            roots.add(&site.folder.join(self.host.folder()).join(name), project, None);
+            roots.add_shared(self.host, site, name, project);
             for written in &relative {
-                add(
-                    workspace.settings.expand(&site.project, written),
-                    Standing { scope: Scope::Extra, ..project },
-                    Some(written.span.file),
-                );
+                roots.add_extra(&site.project, written, Standing { scope: Scope::Extra, ..project });
             }
         }
-        roots
+        roots.found
     }
 
-    /// The folders that `key` of the configuration lists. Reports those that are missing for every project.
-    pub fn extra_folders(&self, workspace: &Workspace, config: &Table, key: &str, report: &mut Report) -> Vec<Text> {
-        let listed = config.get_in_either_case(key).and_then(Node::as_list).unwrap_or_default();
-        let folders: Vec<Text> =
-            listed.iter().filter_map(Node::as_text).filter(|written| !written.is_empty()).cloned().collect();
-        // Another machine's home may name folders that only that machine has.
-        for written in folders.iter().filter(|written| self.is_primary && !depends_on_project(written)) {
-            if workspace
-                .settings
-                .expand(Path::new(""), written)
-                .is_some_and(|path| workspace.find_folder(&path).is_none())
-            {
-                let message = format!(
-                    "There is no folder {}, and {} passes over it in silence. Create it, or correct the path.",
-                    code(written),
-                    self.host.title()
-                );
-                report.push(Finding::new(&rules::MISSING_FILE, written.span, message).warning_if(true));
-            }
+    /// The home, if its files are judged here, and the host's folder in each project. They may not exist.
+    pub fn own_folders(&self) -> Vec<PathBuf> {
+        let mut folders = Vec::new();
+        if self.owns_files {
+            folders.extend(self.home.clone());
         }
+        folders.extend(self.projects.iter().map(|site| site.folder.join(self.host.folder())));
         folders
-    }
-
-    /// Reports the files in projects that lie where the host does not look. Returns the SYSTEM.md files among them.
-    pub fn report_misplaced(&self, workspace: &Workspace, targets: &Targets, report: &mut Report) -> Vec<Place> {
-        let host = self.host.title();
-        let mut system_files = Vec::new();
-        for site in &self.projects {
-            let folder = site.folder.join(self.host.folder());
-            if workspace.find_folder(&folder).is_none() {
-                continue;
-            }
-            if let Some(file) = workspace.find(&folder.join("SYSTEM.md")).filter(Place::is_file) {
-                let message = format!(
-                    "{host} reads SYSTEM.md only from its home, never from a project. Move it there, or write an agent named `agent` in this project."
-                );
-                report.push(Finding::new(&rules::NEVER_LOADED, workspace.read(&file).first_line(), message));
-                system_files.push(file);
-            }
-            let roots = [folder.join("agents"), folder.join("skills")];
-            let is_inside =
-                |file: &&Place| file.name().ends_with(".md") && roots.iter().any(|root| file.path.starts_with(root));
-            // A folder that is checked by name is taken for a project of its own, such as a sample or a starter kit.
-            let is_nested =
-                site.folder != site.project && targets.given.iter().all(|given| *given.path != *site.folder);
-            if let Some(first) = is_nested.then(|| targets.files.iter().find(is_inside)).flatten() {
-                let folder = code(workspace.settings.show(&folder));
-                let message = format!(
-                    "{host} looks for `{}` only at the root of the repository, so it reads nothing in {folder}. Move it there, unless it is a template.",
-                    self.host.folder()
-                );
-                report.push(Finding::new(&rules::NEVER_LOADED, workspace.read(first).first_line(), message));
-            }
-        }
-        system_files
     }
 
     /// The project to answer in when no file says which.
     pub fn working_project(&self, workspace: &Workspace) -> Option<usize> {
+        if self.projects.is_empty() {
+            return None;
+        }
         let holds_working_dir = |site: &Site| workspace.settings.working_dir.starts_with(&site.folder);
-        self.projects.iter().rposition(holds_working_dir).or((!self.projects.is_empty()).then_some(0))
+        Some(self.projects.iter().rposition(holds_working_dir).unwrap_or(0))
     }
 }
 
-fn depends_on_project(written: &str) -> bool {
-    written != "~" && !written.starts_with("~/") && !written.starts_with("~\\") && !Path::new(written).is_absolute()
+struct Roots<'a> {
+    workspace: &'a Workspace,
+    found: Vec<Root>,
+}
+
+impl Roots<'_> {
+    fn add(&mut self, folder: &Path, standing: Standing, named_by: Option<FileId>) {
+        let Some(folder) = self.workspace.find_folder(folder) else { return };
+        let is_same =
+            |root: &&mut Root| root.standing.is_seen_from(standing.project) && root.folder.real == folder.real;
+        match self.found.iter_mut().rfind(is_same) {
+            Some(same) => same.standing.is_judged |= standing.is_judged,
+            None => self.found.push(Root { folder, standing, named_by }),
+        }
+    }
+
+    fn add_shared(&mut self, host: Host, site: &Site, name: &str, standing: Standing) {
+        let standing = Standing { is_judged: is_in_use(self.workspace, host, site), ..standing };
+        self.add(&site.folder.join(SHARED_FOLDER).join(name), standing, None);
+    }
+
+    fn add_extra(&mut self, base: &Path, written: &Text, standing: Standing) {
+        if let Some(folder) = self.workspace.settings.expand(base, written) {
+            self.add(&folder, standing, Some(written.span.file));
+        }
+    }
+}
+
+impl Root {
+    /// Whether other tools read it too.
+    pub fn is_shared(&self) -> bool {
+        self.folder.parent().ends_with(SHARED_FOLDER)
+    }
 }
 
 /// The `config.toml` files among the targets, in the folders above them, and in their sites.
 pub fn nearby_configs(workspace: &Workspace, host: Host, targets: &Targets) -> Vec<Place> {
+    const NAME: &str = "config.toml";
     let mut folders: Vec<&Path> = targets.given.iter().flat_map(|place| place.path.ancestors().skip(1)).collect();
-    folders.extend(targets.given.is_empty().then_some(workspace.settings.working_dir.as_path()));
+    if targets.given.is_empty() {
+        folders.push(&workspace.settings.working_dir);
+    }
     folders.sort_unstable();
     folders.dedup();
-    let in_sites = targets.sites.iter().map(|site| site.folder.join(host.folder()).join("config.toml"));
-    let probed = folders
-        .into_iter()
-        .map(|folder| folder.join("config.toml"))
-        .chain(in_sites)
-        .filter_map(|path| workspace.find(&path));
-    targets
-        .files
-        .iter()
-        .filter(|file| {
-            file.path.as_os_str().as_encoded_bytes().ends_with(b"config.toml") && file.name() == "config.toml"
-        })
-        .cloned()
-        .chain(probed)
-        .collect()
+    let above = folders.into_iter().map(|folder| folder.join(NAME));
+    let in_sites = targets.sites.iter().map(|site| site.folder.join(host.folder()).join(NAME));
+    let probed = above.chain(in_sites).filter_map(|path| workspace.find(&path));
+    targets.files.iter().filter(|file| is_named(file, NAME)).cloned().chain(probed).collect()
+}
+
+/// Whether `file` is called `name`. This is asked of every target, so it splits the path only if its end fits.
+pub fn is_named(file: &Place, name: &str) -> bool {
+    file.path.as_os_str().as_encoded_bytes().ends_with(name.as_bytes()) && file.name() == name
 }
 
 /// Whether any of these real paths is a target, holds one or lies in one. What is not need not be read.
 pub fn touches<'a>(targets: &Targets, reals: impl IntoIterator<Item = &'a Path>) -> bool {
-    let linked = targets.files.iter().filter(|file| !std::sync::Arc::ptr_eq(&file.path, &file.real));
-    let anchors: Vec<&[u8]> =
-        targets.given.iter().chain(linked).map(|place| place.real.as_os_str().as_encoded_bytes()).collect();
-    let is_within = |inner: &[u8], outer: &[u8]| {
-        let is_separator = |byte: &u8| std::path::is_separator(*byte as char);
-        inner
-            .strip_prefix(outer)
-            .is_some_and(|rest| rest.first().is_none_or(is_separator) || outer.last().is_some_and(is_separator))
-    };
-    let is_related = |real: &[u8]| anchors.iter().any(|anchor| is_within(anchor, real) || is_within(real, anchor));
-    anchors.is_empty() || reals.into_iter().any(|real| is_related(real.as_os_str().as_encoded_bytes()))
+    if targets.given.is_empty() {
+        return true;
+    }
+    let linked = targets.files.iter().filter(|file| !Arc::ptr_eq(&file.path, &file.real));
+    let anchors: FxHashSet<&Path> = targets.given.iter().chain(linked).map(|place| &*place.real).collect();
+    let above_anchors: FxHashSet<&Path> = anchors.iter().flat_map(|anchor| anchor.ancestors()).collect();
+    reals.into_iter().any(|real| above_anchors.contains(real) || real.ancestors().any(|above| anchors.contains(above)))
 }

@@ -1,76 +1,247 @@
-//! Entries of `tools` lists. The hosts load a file whatever these say, so a dead entry is a warning.
+//! Entries of `tools` lists, and those among them that match no tool.
 
 use promptls_schemas::family::{DELEGATION_TOOLS, FOREIGN_TOOLS, Tools};
 
+pub use super::old::tools::check;
+use crate::fault::{Cause, Wording};
 use crate::hosts::{Candidate, Referent};
+use crate::locale::{paragraph, translate};
 use crate::syntax::Text;
-use crate::wording::{Near, code, full_width_note, nearest, suggestion};
-use crate::{Finding, Settings, limits, rules};
+use crate::wording::{Near, code, full_width_note, nearest};
+use crate::{Fault, Host, Settings, Severity, Span, Workspace, limits, rules, say};
 
-#[derive(Clone, Copy, PartialEq)]
+const MCP: &str = "mcp__";
+
+/// The hosts cut the name of an MCP tool to this length.
+const LONGEST_MCP_NAME: usize = 64;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Purpose {
     Allow,
+    /// A global list of the only tools, in which `*` is not special.
+    AllowByName,
     Deny,
 }
 
-pub fn check(entries: &[Text], purpose: Purpose, tools: &Tools, settings: &Settings, findings: &mut Vec<Finding>) {
-    let names = || tools.all().map(|(name, _)| name).chain(settings.extra_tools.iter().map(String::as_str));
-    let is_known = |name: &str| names().any(|known| known == name) || tools.legacy.contains(&name);
-    let has_glob = |name: &str| name.contains(['*', '?', '[', ']', '{', '}']);
-    let means_all = purpose == Purpose::Allow && (entries.len() == 1 || tools.star_beside_others);
+/// An entry that matches no tool.
+#[derive(Clone, Debug)]
+pub struct DeadEntry {
+    pub entry: Text,
+    host: Host,
+    purpose: Purpose,
+    why: Why,
+    /// The list has no other entry.
+    is_whole_list: bool,
+}
 
-    for entry in entries.iter().filter(|entry| !entry.is_empty() && !is_known(entry)).take(limits::FINDINGS_SOUGHT) {
-        let mut near = None;
-        let advice = match (&**entry, entry.strip_prefix("mcp__")) {
-            ("*", _) if means_all => continue,
-            (_, Some(rest)) if !has_glob(rest) && rest.contains("__") && rest.contains(['.', '/']) => {
-                " In an MCP tool's name, `_` stands for every character but letters, digits and `-`.".to_owned()
-            }
-            (_, Some(rest)) if has_glob(rest) || rest.contains("__") => continue,
-            _ if tools.open_prefixes.iter().any(|prefix| entry.starts_with(prefix))
-                && (!has_glob(entry) || entry.value == "browser__*") =>
-            {
-                continue;
-            }
-            ("*", _) if purpose == Purpose::Allow => " `*` works only as the sole entry.".to_owned(),
-            ("*", _) => " To allow no tool, write `tools: []`.".to_owned(),
-            (_, Some(_)) => format!(" For all of that server's tools, write {}.", code(format!("{}__*", &**entry))),
-            _ if entry.contains('(') => {
-                " An entry cannot limit a tool's arguments; write the tool's name alone.".to_owned()
-            }
-            _ if has_glob(entry) => " Patterns work only after `mcp__`; list each tool.".to_owned(),
-            _ if entry.contains([' ', ',']) => {
-                " Give each tool its own list item, or write one string with commas.".to_owned()
-            }
-            _ => {
-                near = counterpart(entry, tools, names());
-                suggestion(near, "") + &full_width_note(entry)
-            }
+#[derive(Clone, Debug)]
+enum Why {
+    Star,
+    Pattern,
+    Arguments,
+    SeveralNames,
+    McpServerAlone,
+    McpCharacters,
+    McpTooLong,
+    Unknown { meant: Option<Meant> },
+}
+
+#[derive(Clone, Debug)]
+struct Meant {
+    name: String,
+    is_certain: bool,
+    is_listed: bool,
+}
+
+/// A warning for each dead entry.
+pub fn warnings(entries: &[Text], purpose: Purpose, tools: &Tools, settings: &Settings) -> Vec<Fault> {
+    dead_entries(entries, purpose, tools, settings).into_iter().map(DeadEntry::warning).collect()
+}
+
+pub fn dead_entries(entries: &[Text], purpose: Purpose, tools: &Tools, settings: &Settings) -> Vec<DeadEntry> {
+    let list = List { entries, purpose, tools, settings };
+    let mut dead = Vec::new();
+    for entry in entries {
+        if dead.len() == limits::FINDINGS_SOUGHT {
+            break;
+        }
+        if let Some(why) = list.why_dead(entry) {
+            dead.push(DeadEntry {
+                entry: entry.clone(),
+                host: tools.host,
+                purpose,
+                why,
+                is_whole_list: entries.len() == 1,
+            });
+        }
+    }
+    dead
+}
+
+struct List<'a> {
+    entries: &'a [Text],
+    purpose: Purpose,
+    tools: &'a Tools,
+    settings: &'a Settings,
+}
+
+impl List<'_> {
+    fn names(&self) -> impl Iterator<Item = &str> {
+        self.tools.all().map(|(name, _)| name).chain(self.settings.extra_tools.iter().map(String::as_str))
+    }
+
+    fn why_dead(&self, entry: &str) -> Option<Why> {
+        if entry.is_empty() || self.names().any(|known| known == entry) || self.tools.legacy.contains(&entry) {
+            return None;
+        }
+        if entry == "*" {
+            let may_mean_all = self.entries.len() == 1 || self.tools.star_beside_others;
+            return if self.purpose == Purpose::Allow && may_mean_all { None } else { Some(Why::Star) };
+        }
+        if let Some(rest) = entry.strip_prefix(MCP) {
+            return why_dead_mcp(rest);
+        }
+        let is_open = self.tools.open_prefixes.iter().any(|prefix| entry.starts_with(prefix));
+        if is_open && (!has_glob(entry) || entry == "browser__*") {
+            return None;
+        }
+        Some(if entry.contains('(') {
+            Why::Arguments
+        } else if has_glob(entry) {
+            Why::Pattern
+        } else if entry.contains([' ', ',']) {
+            Why::SeveralNames
+        } else {
+            Why::Unknown { meant: self.meant_by(entry) }
+        })
+    }
+
+    /// The host's tool for a slip or for another program's name, which may come as a Kimi CLI `module:Class`.
+    fn meant_by(&self, entry: &str) -> Option<Meant> {
+        let name = entry.rsplit(':').next().unwrap_or(entry);
+        let counterpart = if DELEGATION_TOOLS.contains(&name) {
+            Some(self.tools.delegation)
+        } else if let Some((_, ours)) = FOREIGN_TOOLS.iter().find(|(theirs, _)| *theirs == name) {
+            Some(*ours)
+        } else {
+            self.names().find(|known| *known == name)
         };
-        let outcome = if purpose == Purpose::Allow { "it grants nothing" } else { "it denies nothing" };
-        let message = format!("{} matches no tool of {}, so {outcome}.{advice}", code(entry), tools.host.title());
-        let is_listed = |near: &Near| entries.iter().take(256).any(|other| other.value == near.name);
-        let fix = entry.correct(near.filter(|near| !is_listed(near)));
-        findings.push(Finding::new(&rules::UNKNOWN_TOOL, entry.span, message).warning_if(true).fix(fix));
+        let near = match counterpart {
+            Some(name) => Near { name, certain: false },
+            None => nearest(name, self.names())?,
+        };
+        let is_listed = self.entries.iter().take(limits::NAMES_COMPARED).any(|other| other.value == near.name);
+        Some(Meant { name: near.name.to_owned(), is_certain: near.certain, is_listed })
     }
 }
 
-/// The host's tool for a slip or for another program's name, which may come as a Kimi CLI `module:Class`.
-fn counterpart<'a>(entry: &str, tools: &Tools, names: impl Iterator<Item = &'a str> + Clone) -> Option<Near<'a>> {
-    let name = entry.rsplit(':').next().unwrap_or(entry);
-    let renamed = FOREIGN_TOOLS.iter().find(|(theirs, _)| *theirs == name).map(|(_, ours)| *ours);
-    let same = renamed
-        .or(DELEGATION_TOOLS.contains(&name).then_some(tools.delegation))
-        .or_else(|| names.clone().find(|known| *known == name));
-    same.map(|name| Near { name, certain: false }).or_else(|| nearest(name, names))
+/// `rest` follows the prefix.
+fn why_dead_mcp(rest: &str) -> Option<Why> {
+    // Inside brackets or braces, a character may be the pattern's own.
+    let literal = rest.split(['[', '{', '(']).next().unwrap_or_default();
+    if !has_glob(rest) && !rest.contains("__") {
+        Some(Why::McpServerAlone)
+    } else if literal.contains(is_replaced_in_mcp_names) {
+        Some(Why::McpCharacters)
+    } else if !has_glob(rest) && MCP.len() + rest.len() > LONGEST_MCP_NAME {
+        Some(Why::McpTooLong)
+    } else {
+        None
+    }
+}
+
+fn is_replaced_in_mcp_names(character: char) -> bool {
+    !character.is_ascii_alphanumeric() && !"_-*?!@+|\\".contains(character)
+}
+
+fn has_glob(name: &str) -> bool {
+    name.contains(['*', '?', '[', ']', '{', '}'])
+}
+
+impl DeadEntry {
+    /// Whether its form alone shows that it is dead, whatever tools plugins add.
+    pub fn is_malformed(&self) -> bool {
+        match self.why {
+            Why::Star | Why::Pattern | Why::McpServerAlone => true,
+            Why::Arguments => has_glob(&self.entry),
+            _ => false,
+        }
+    }
+
+    pub fn warning(self) -> Fault {
+        Fault::new(&rules::UNKNOWN_TOOL, self.entry.span, self).with_severity(Severity::Warning)
+    }
+
+    /// Adds what to write instead, with its fix, to a sentence that says what the host does.
+    pub fn advise(&self, wording: Wording) -> Wording {
+        let entry = &self.entry;
+        match &self.why {
+            Why::Star => wording.and(match self.purpose {
+                Purpose::Allow => say!("`*` works only as the sole entry."),
+                Purpose::AllowByName => say!("`*` is not a pattern here. To allow every tool, leave the list empty."),
+                Purpose::Deny => say!("To allow no tool, write `tools: []`."),
+            }),
+            Why::Pattern => wording.and(say!("Patterns work only after `mcp__`; list each tool.")),
+            Why::Arguments => {
+                let name = entry.split('(').next().unwrap_or_default().trim();
+                let wording =
+                    wording.and(say!("An entry cannot limit a tool's arguments; write the tool's name alone."));
+                let is_whole = entry.ends_with(')') && !name.is_empty();
+                wording.fix(is_whole.then(|| entry.replace_with(name)))
+            }
+            Why::SeveralNames => {
+                wording.and(say!("Give each tool its own list item, or write one string with commas."))
+            }
+            Why::McpServerAlone => {
+                let pattern = format!("{}__*", sanitised(entry));
+                let advice = say!("For all of that server's tools, write {pattern}.", pattern = code(&pattern));
+                wording.and(advice).fix(entry.replace_with(&pattern))
+            }
+            Why::McpCharacters => wording
+                .and(say!("In an MCP tool's name, `_` stands for every character but letters, digits and `-`."))
+                .fix(entry.replace_with(&sanitised(entry))),
+            Why::McpTooLong => {
+                let pattern = format!("{}*", &entry[..entry.floor_char_boundary(LONGEST_MCP_NAME - 12)]);
+                let advice =
+                    say!("An MCP tool's name is cut to 64 characters; write {pattern}.", pattern = code(&pattern));
+                wording.and(advice).fix(entry.replace_with(&pattern))
+            }
+            Why::Unknown { meant: None } => wording.and(full_width_note(entry).trim_start().to_owned()),
+            Why::Unknown { meant: Some(meant) } => {
+                let fix = entry.replace_with(&meant.name).safe_if(meant.is_certain);
+                wording
+                    .and(say!("Did you mean {name}?", name = code(&meant.name)))
+                    .and(full_width_note(entry).trim_start().to_owned())
+                    .fix((!meant.is_listed).then_some(fix))
+            }
+        }
+    }
+}
+
+fn sanitised(entry: &str) -> String {
+    entry.split(is_replaced_in_mcp_names).filter(|part| !part.is_empty()).collect::<Vec<_>>().join("_")
+}
+
+impl Cause for DeadEntry {
+    fn word(&self, _: Span, _: &Workspace) -> Wording {
+        let (entry, host) = (code(&self.entry), self.host.title());
+        self.advise(Wording::new(match self.purpose {
+            Purpose::AllowByName if self.is_whole_list => {
+                say!("{entry} matches no tool of {host}, so this list takes every tool from every agent.", entry, host)
+            }
+            Purpose::Deny => say!("{entry} matches no tool of {host}, so it denies nothing.", entry, host),
+            _ => say!("{entry} matches no tool of {host}, so it grants nothing.", entry, host),
+        }))
+    }
 }
 
 pub fn describe(tools: &Tools, name: &str) -> Option<Referent> {
     let (_, description) = tools.all().find(|(known, _)| *known == name)?;
-    Some(Referent { description: format!("A tool of {}. {description}", tools.host.title()), ..Referent::default() })
+    let origin = say!("A tool of {host}.", host = tools.host.title());
+    Some(Referent { description: paragraph([&origin, translate(description)]), ..Referent::default() })
 }
 
 pub fn candidates(tools: &Tools, settings: &Settings) -> Vec<Candidate> {
-    let extra = settings.extra_tools.iter().map(|name| Candidate::new(name, "Listed in promptls.toml."));
-    tools.all().map(|(name, description)| Candidate::new(name, description)).chain(extra).collect()
+    let extra = settings.extra_tools.iter().map(|name| Candidate::new(name, say!("Listed in promptls.toml.")));
+    tools.all().map(|(name, description)| Candidate::new(name, translate(description))).chain(extra).collect()
 }

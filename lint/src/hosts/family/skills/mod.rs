@@ -1,309 +1,151 @@
-//! Finding skills, and which of them keeps each name.
+//! Skills: which files the hosts read as one, and which of them keeps each name.
 
-mod file;
+mod answers;
+mod body;
+mod erased_text;
+mod keys;
+mod links;
+mod rivals;
+mod scan;
+mod skill;
+mod strays;
 
-use std::path::Path;
-use std::sync::Arc;
+use std::sync::OnceLock;
 
-pub use file::check_file;
 use promptls_schemas::FileKind;
-use promptls_schemas::family::Skills;
-use rustc_hash::{FxHashMap, FxHashSet};
+use promptls_schemas::family::SkillFormat;
+use rustc_hash::FxHashSet;
 
-use super::agent_files::{DEPTH, Name, is_hidden, name_clash, targets_under};
-use super::layout::{Root, Scope, Standing, touches};
-use crate::explain::{Explanation, Link, Status};
-use crate::hosts::{Candidate, Referent, Report};
-use crate::syntax::{self, Node};
+pub use self::answers::{describe_skill_variable, skill_variable_candidates};
+pub use self::skill::{Outcome, Skill};
+use super::layout::{Root, touches};
+pub use super::old::skills::{Catalog, check_file, describe_variable, explain_rivals, variable_candidates};
+use super::roster::Roster;
+use super::unread::Unread;
+use crate::hosts::Inventory;
 use crate::targets::Targets;
-use crate::wording::code;
-use crate::workspace::{Place, parallel_map};
-use crate::{Document, FileId, Finding, Host, Span, Workspace, paths, rules};
+use crate::workspace::parallel_map;
+use crate::{Document, Fault, FileId, Workspace};
 
-/// The skills that load, in the order in which they claim names.
-#[derive(Default)]
-pub struct Catalog(Vec<Skill>);
-
-struct Skill {
-    name: Name,
-    standing: Standing,
+/// The skills under some roots. They are read only once a check or a question needs them.
+pub struct SkillCatalog {
+    format: &'static SkillFormat,
+    roots: Vec<Root>,
+    skills: OnceLock<Roster<Skill>>,
+    /// Whether the targets touch its files, so that it claims and checks them.
+    is_checked: bool,
+    strays: Vec<Unread>,
+    stray_files: FxHashSet<FileId>,
 }
 
-/// A file that the host reads as a skill.
-struct Found {
-    file: Place,
-    document: Arc<Document>,
-    kind: &'static FileKind,
-    /// `parent.` for a sub-skill.
-    prefix: String,
-}
+impl SkillCatalog {
+    /// A catalog that only answers questions.
+    pub fn unchecked(roots: Vec<Root>, format: &'static SkillFormat) -> SkillCatalog {
+        let skills = OnceLock::new();
+        SkillCatalog { format, roots, skills, is_checked: false, strays: Vec::new(), stray_files: FxHashSet::default() }
+    }
 
-impl Catalog {
-    pub fn read(
+    pub fn load(
         workspace: &Workspace,
         targets: &Targets,
-        roots: &[Root],
-        skills: &'static Skills,
-        report: &mut Report,
-    ) -> Catalog {
-        // A skill may be linked into a root from anywhere, and be opened where it really lies.
-        let listings: Vec<_> = roots.iter().map(|root| workspace.entries(&root.folder)).collect();
-        let linked = listings.iter().flat_map(|entries| entries.iter()).filter(|entry| entry.is_link);
-        let configs: Vec<_> = roots.iter().filter_map(|root| Some(workspace.document(root.named_by?))).collect();
-        let reals = roots.iter().map(|root| &root.folder).chain(linked).map(|place| &*place.real);
-        if !touches(targets, reals.chain(configs.iter().map(|config| &*config.path))) {
-            return Catalog::default();
+        roots: Vec<Root>,
+        format: &'static SkillFormat,
+        inventory: &mut Inventory,
+    ) -> SkillCatalog {
+        let mut catalog = SkillCatalog::unchecked(roots, format);
+        catalog.is_checked = catalog.concerns(workspace, targets);
+        if !catalog.is_checked {
+            return catalog;
         }
-        let (mut catalog, mut loaded) = (Catalog::default(), FxHashSet::default());
-        let mut holders = FxHashMap::default();
-        for root in roots {
-            let mut found = in_folder(workspace, &root.folder, skills, "", &[]);
-            let bundles = found.partition_point(|found| found.file.parent().parent() == Some(&root.folder.path));
-            found.splice(bundles..bundles, flat_files(workspace, root, skills));
-            let first_finding = report.findings.len();
-            for Found { file, document, kind, prefix } in found {
-                let findings = check_file(&document, kind, skills);
-                let mut name = Name::of(&file, &document, &syntax::parse(&document, kind.syntax).table());
-                if !prefix.is_empty() && !name.text.starts_with(&prefix) {
-                    name = Name::implied(&format!("{prefix}{}", name.text), name.span);
-                }
-                let loads = !findings.iter().any(Finding::is_error);
-                let key = (name.text.to_lowercase(), root.standing.scope, root.standing.project);
-                let holder =
-                    loads.then(|| *holders.entry(key).or_insert(name.span)).filter(|holder| *holder != name.span);
-                loaded.insert(document.id);
-                if root.standing.is_judged {
-                    // What else is odd about a file that is never used does not matter.
-                    let clash = holder.and_then(|holder| skill_clash(workspace, kind, &name, holder));
-                    report.claim(document.id, kind, if holder.is_some() { clash.as_slice() } else { findings });
-                    report.references.extend(root.named_by.map(|config| (config, document.id)));
-                    report.findings.extend(unmeant_skill(&file, &document, kind));
-                }
-                catalog.0.extend(loads.then_some(Skill { name, standing: root.standing }));
+        for skill in catalog.judged(workspace) {
+            inventory.add(skill.file(), skill.kind);
+            if let Some(config) = catalog.roots[skill.root].named_by {
+                inventory.refer(config, skill.file());
             }
-            report.fold_repeats(first_finding, &rules::IGNORED_KEY);
-            report.fold_repeats(first_finding, &rules::NAME_CLASH);
         }
-        report_strays(workspace, targets, roots, skills, &loaded, report);
+        catalog.strays = strays::find(workspace, targets, &catalog.roots, format, catalog.skills(workspace));
+        for stray in &catalog.strays {
+            stray.claim(inventory);
+            catalog.stray_files.insert(stray.file);
+        }
         catalog
     }
 
-    /// Which file has the name of the skill in `file`, or else the name `name`.
-    pub fn explain(&self, workspace: &Workspace, file: Option<FileId>, name: &str) -> Option<Explanation> {
-        let own = self.0.iter().find(|skill| Some(skill.name.span.file) == file);
-        let name = own.map_or(name, |own| &own.name.text);
-        let is_seen = |skill: &&Skill| {
-            own.is_none_or(|own| own.standing.project.is_none() || skill.standing.is_seen_from(own.standing.project))
-        };
-        let mut rivals: Vec<&Skill> = self
-            .0
-            .iter()
-            .filter(|skill| skill.name.text.to_lowercase() == name.to_lowercase())
-            .filter(is_seen)
-            .collect();
-        rivals.sort_by_key(|skill| (skill.standing.scope == Scope::Extra, skill.standing.scope));
-        let rivals: Vec<_> = rivals.iter().map(|skill| (skill.standing.scope, Some(skill.name.span), None)).collect();
-        (!rivals.is_empty()).then(|| explain_rivals(workspace, name, "names a skill", rivals))
-    }
-
-    pub fn resolve(&self, workspace: &Workspace, file: FileId, name: &str) -> Option<Referent> {
-        let span = self.explain(workspace, Some(file), name)?.chain.last()?.span?;
-        let description =
-            format!("The skill in {}.", code(workspace.settings.show(&workspace.document(span.file).path)));
-        Some(Referent { definition: Some(span), description, value: None })
-    }
-
-    pub fn candidates(&self) -> Vec<Candidate> {
-        self.0
-            .iter()
-            .map(|skill| {
-                Candidate::new(skill.name.text.as_str(), format!("A skill in the {} scope.", skill.standing.scope.id()))
-            })
-            .collect()
-    }
-}
-
-/// Which file keeps a name. `rivals` run from the highest, each with why the host passes it over, if it does.
-pub fn explain_rivals(
-    workspace: &Workspace,
-    name: &str,
-    summary: &str,
-    rivals: Vec<(Scope, Option<Span>, Option<&str>)>,
-) -> Explanation {
-    let winner = rivals.iter().position(|(.., passed_over)| passed_over.is_none());
-    let value = winner
-        .and_then(|winner| rivals[winner].1)
-        .map(|span| workspace.settings.show(&workspace.document(span.file).path));
-    let chain = rivals.into_iter().enumerate().rev().map(|(index, (scope, span, passed_over))| Link {
-        surface: scope.id(),
-        label: if scope == Scope::BuiltIn { scope.id().to_owned() } else { format!("{} scope", scope.id()) },
-        status: match passed_over {
-            Some(_) => Status::Inactive,
-            None if Some(index) == winner => Status::Effective,
-            None => Status::Shadowed,
-        },
-        reason: passed_over.map(str::to_owned),
-        span,
-        ..Link::default()
-    });
-    let status = if winner.is_some() { Status::Effective } else { Status::Inactive };
-    Explanation {
-        name: name.to_owned(),
-        summary: summary.to_owned(),
-        status,
-        value,
-        chain: chain.collect(),
-        ..Explanation::default()
-    }
-}
-
-/// The `SKILL.md` files in the children of `folder`, then those further down. `above` are the real folders passed.
-fn in_folder(
-    workspace: &Workspace,
-    folder: &Place,
-    skills: &'static Skills,
-    prefix: &str,
-    above: &[&Path],
-) -> Vec<Found> {
-    const LINKED_LEVELS: usize = 2;
-    let above = [above, &[&folder.real]].concat();
-    let entries = workspace.entries(folder);
-    // Links to links can multiply the work without bound, and real layouts link a skill or a group of them.
-    let is_new = |child: &Place| !above.contains(&&*child.real) && (!child.is_link || above.len() <= LINKED_LEVELS + 1);
-    let children: Vec<&Place> = entries.iter().filter(|entry| entry.is_folder() && is_new(entry)).collect();
-    let visit = |child: &&Place| {
-        let file = workspace.entries(child).iter().find(|file| !file.is_folder() && file.name() == "SKILL.md").cloned();
-        let own = file.map(|file| Found {
-            document: workspace.read(&file),
-            file,
-            kind: skills.in_folder,
-            prefix: prefix.to_owned(),
-        });
-        let inner_prefix = match &own {
-            Some(own) => own.sub_skill_prefix(skills),
-            None => Some(prefix.to_owned()),
-        };
-        let inner_prefix = inner_prefix.filter(|_| above.len() <= DEPTH && !is_hidden(child.name()));
-        (own, inner_prefix.map(|prefix| in_folder(workspace, child, skills, &prefix, &above)).unwrap_or_default())
-    };
-    let (own, deeper): (Vec<_>, Vec<_>) = parallel_map(&children, visit).into_iter().unzip();
-    own.into_iter().flatten().chain(deeper.into_iter().flatten()).collect()
-}
-
-impl Found {
-    /// `parent.`, if the skill opts in to having children. It also checks the file, while a thread is at hand.
-    fn sub_skill_prefix(&self, skills: &Skills) -> Option<String> {
-        check_file(&self.document, self.kind, skills);
-        let table = syntax::parse(&self.document, self.kind.syntax).root.as_table()?;
-        let holders = [Some(table), table.table("metadata")];
-        let opts_in = holders.into_iter().flatten().any(|holder| {
-            ["has-sub-skill", "hasSubSkill"].iter().any(|key| holder.get(key).and_then(Node::as_bool) == Some(true))
-        });
-        opts_in.then(|| format!("{}{}.", self.prefix, table.text("name").map_or("", |name| name.trim())))
-    }
-}
-
-fn flat_files(workspace: &Workspace, root: &Root, skills: &'static Skills) -> Vec<Found> {
-    let entries = workspace.entries(&root.folder);
-    let loads = |file: &&Place| {
-        !file.is_folder() && file.name().ends_with(".md") && why_not_flat(workspace, file, root, skills).is_none()
-    };
-    let found = |file: &Place| Found {
-        file: file.clone(),
-        document: workspace.read(file),
-        kind: skills.flat,
-        prefix: String::new(),
-    };
-    entries.iter().filter(loads).map(found).collect()
-}
-
-/// Why a `.md` file directly in a root is not a skill.
-fn why_not_flat(workspace: &Workspace, file: &Place, root: &Root, skills: &Skills) -> Option<&'static str> {
-    if file.name() == "SKILL.md" {
-        Some("ignores a SKILL.md that lies directly in a skills folder. Move it into a folder of its own")
-    } else if workspace.find(&file.path.with_extension("").join("SKILL.md")).is_some() {
-        Some("prefers the skill in the folder of the same name. Rename or remove one")
-    } else if file.is_link && skills.flat.host == Host::KimiCode && root.standing.scope != Scope::User {
-        Some("follows a link to a flat skill only in the user's folders. Link a skill folder, or copy the file")
-    } else {
-        None
-    }
-}
-
-/// Installers put each skill into every tool's folder. Such copies all get one message, so that they fold.
-fn skill_clash(workspace: &Workspace, kind: &FileKind, name: &Name, holder: Span) -> Option<Finding> {
-    let clash = name_clash(workspace, kind, &name.text, name.span, holder)?;
-    let is_copy = workspace.document(holder.file).text == workspace.document(name.span.file).text;
-    let message = format!(
-        "{} reads an exact copy of this skill first, so edits to this one alone will have no effect. Make it a link, or remove it.",
-        kind.host.title()
-    );
-    Some(if is_copy { Finding { message, ..clash } } else { clash })
-}
-
-fn unmeant_skill(file: &Place, document: &Document, kind: &FileKind) -> Option<Finding> {
-    let stem = file.name().strip_suffix(".md")?;
-    ["readme", "changelog", "license", "contributing"].iter().any(|name| stem.eq_ignore_ascii_case(name)).then(|| {
-        let message = format!(
-            "{} offers every `.md` file here as a skill, so this one becomes the skill {}. Move it out of the folder.",
-            kind.host.title(),
-            code(stem)
-        );
-        Finding::new(&rules::UNINTENDED_SKILL, document.first_line(), message)
-    })
-}
-
-fn report_strays(
-    workspace: &Workspace,
-    targets: &Targets,
-    roots: &[Root],
-    skills: &'static Skills,
-    loaded: &FxHashSet<FileId>,
-    report: &mut Report,
-) {
-    let is_unloaded = |file: &Place| {
-        paths::has_extension(file.name(), "md") && workspace.id_of(&file.real).is_none_or(|id| !loaded.contains(&id))
-    };
-    for (file, root, depth) in targets_under(targets, roots, is_unloaded) {
-        let has_skill = |folder: &Path| {
-            workspace
-                .find(&folder.join("SKILL.md"))
-                .and_then(|skill| workspace.id_of(&skill.real))
-                .is_some_and(|id| loaded.contains(&id))
-        };
-        let reason = match file.name() {
-            name if depth == 0 && name.ends_with(".md") => why_not_flat(workspace, file, root, skills),
-            _ if depth == 0 => Some("reads only files that end in lower-case `.md`. Rename this one"),
-            "SKILL.md" if depth > DEPTH => Some("looks at most 8 folders deep. Move this skill up"),
-            "SKILL.md" if file.path.ancestors().skip(2).take(depth - 1).any(has_skill) => Some(
-                "does not look inside another skill's folder. Move this skill out, or set `has-sub-skill: true` in the outer one",
-            ),
-            name if name != "SKILL.md"
-                && name.eq_ignore_ascii_case("skill.md")
-                && !file.path.ancestors().skip(1).take(depth).any(has_skill) =>
-            {
-                Some("looks for the exact name `SKILL.md` where file names have case. Rename this file")
-            }
-            _ => None,
-        };
-        if let Some(reason) = reason {
-            let document = workspace.read(file);
-            let message = format!("{} is not loaded: {} {reason}.", code(file.name()), skills.flat.host.title());
-            report.claim(
-                document.id,
-                if depth == 0 { skills.flat } else { skills.in_folder },
-                &[Finding::new(&rules::NEVER_LOADED, document.first_line(), message)],
-            );
+    fn concerns(&self, workspace: &Workspace, targets: &Targets) -> bool {
+        let mut reals = Vec::new();
+        for root in self.roots.iter().filter(|root| root.standing.is_judged) {
+            reals.push(root.folder.real.clone());
+            reals.extend(root.named_by.map(|config| workspace.document(config).path.clone()));
+            // A skill may be linked into a root from anywhere, and be opened where it really lies.
+            let entries = workspace.entries(&root.folder);
+            reals.extend(entries.iter().filter(|entry| entry.is_link).map(|entry| entry.real.clone()));
         }
+        !reals.is_empty() && touches(targets, reals.iter().map(|real| &**real))
+    }
+
+    pub fn roots(&self) -> &[Root] {
+        &self.roots
+    }
+
+    /// Every file that is read as a skill, valid or not. Names are in lower case.
+    pub fn skills(&self, workspace: &Workspace) -> &Roster<Skill> {
+        self.skills.get_or_init(|| scan::read(workspace, &self.roots, self.format))
+    }
+
+    /// The skills that have their names in `project`, of any type.
+    pub fn offered(&self, workspace: &Workspace, project: Option<usize>) -> Vec<&Skill> {
+        self.skills(workspace).holders(project)
+    }
+
+    fn judged(&self, workspace: &Workspace) -> impl Iterator<Item = &Skill> + use<'_> {
+        self.skills(workspace).all().iter().filter(|skill| skill.standing.is_judged)
+    }
+
+    /// Whether it claimed `file`.
+    pub fn has_file(&self, file: FileId) -> bool {
+        self.stray_files.contains(&file) || (self.is_checked && self.skill_in(file).is_some())
+    }
+
+    fn skill_in(&self, file: FileId) -> Option<&Skill> {
+        self.skills.get()?.in_file(file)
+    }
+
+    /// Every fault but those of [`SkillCatalog::check_body`].
+    pub fn check(&self, workspace: &Workspace) -> Vec<Fault> {
+        if !self.is_checked {
+            return Vec::new();
+        }
+        let judged: Vec<&Skill> = self.judged(workspace).collect();
+        let mut faults = rivals::check(&judged, self.skills(workspace), &self.roots);
+        // What else is odd about a file that is never used does not matter.
+        let used: Vec<&Skill> = judged.into_iter().filter(|skill| !skill.loses_name()).collect();
+        let own =
+            parallel_map(&used, |skill| check_frontmatter(&workspace.document(skill.file()), skill.kind, self.format));
+        faults.extend(own.into_iter().flatten());
+        faults.extend(keys::unkept_promises(workspace, &used, &self.roots, self.format));
+        faults.extend(used.iter().filter_map(|skill| keys::unintended(workspace, skill)));
+        faults.extend(self.strays.iter().map(|stray| stray.fault(workspace)));
+        faults
+    }
+
+    /// The faults in the prose of a skill or a command, whether or not it is in this catalog.
+    pub fn check_body(&self, workspace: &Workspace, document: &Document, kind: &'static FileKind) -> Vec<Fault> {
+        let skill = self.skill_in(document.id);
+        if self.stray_files.contains(&document.id) || skill.is_some_and(Skill::loses_name) {
+            return Vec::new();
+        }
+        let mut faults = body::check(document, kind, self.format).to_vec();
+        if kind == self.format.in_folder {
+            let reached_in = skill.map(|skill| skill.place.parent());
+            faults.extend(links::check(workspace, document, kind, reached_in));
+        }
+        faults
     }
 }
 
-/// The description of a `${variable}` in a skill's body.
-pub fn describe_variable(skills: &Skills, name: &str) -> Option<Referent> {
-    let (_, description) = skills.variables.iter().find(|(known, _)| *known == name)?;
-    Some(Referent { description: (*description).to_owned(), ..Referent::default() })
-}
-
-pub fn variable_candidates(skills: &Skills) -> Vec<Candidate> {
-    skills.variables.iter().map(|&(name, description)| Candidate::new(name, description)).collect()
+/// The faults of a skill or a command outside its prose. [`SkillCatalog::check`] has them for its own skills.
+pub fn check_frontmatter(document: &Document, kind: &'static FileKind, format: &SkillFormat) -> Vec<Fault> {
+    let mut faults = skill::form(document, kind, format).faults.clone();
+    faults.extend(keys::check(document, kind, format));
+    faults
 }

@@ -4,8 +4,8 @@ use std::cell::LazyCell;
 
 use promptls_schemas::family::{KIMI_CLI_VARIABLES, Variables};
 
-use super::code_ranges::CodeRanges;
 use crate::explain::{RenderOptions, marked_placeholder};
+use crate::hosts::family::code_ranges::CodeRanges;
 use crate::hosts::{Candidate, Referent};
 use crate::syntax::{Text, placeholders};
 use crate::wording::{code, nearest, placeholder, suggestion};
@@ -56,7 +56,7 @@ impl Doubt {
             Finding::new(&rules::LITERAL_PLACEHOLDER, self.whole.span, message)
         };
         let rewrite =
-            |name: &str| Fix::safe(format!("Write {}", placeholder(name)), self.whole.span, format!("${{{name}}}"));
+            |name: &str| Fix::guess(format!("Write {}", placeholder(name)), self.whole.span, format!("${{{name}}}"));
         // In code, a short name such as `os` or `skill` is most likely the sample's own.
         let is_distinctive = !self.in_code || name.contains('_');
         let is_well_formed =
@@ -65,15 +65,13 @@ impl Doubt {
         if let Some((_, ours)) = KIMI_CLI_VARIABLES.iter().find(|(theirs, _)| *theirs == name && !is_custom(name)) {
             let fault = format!("is a variable of Kimi CLI, not of {host}");
             return Some(match is_known(ours) {
-                true => {
-                    report(&fault, &format!(" Write {}.", placeholder(ours))).fix(rewrite(ours).safe_if(!self.in_code))
-                }
+                true => report(&fault, &format!(" Write {}.", placeholder(ours))).fix(rewrite(ours)),
                 false => report(&fault, " It has no counterpart; remove it."),
             });
         }
         if is_known(name) {
             let advice = format!(" Write exactly {}.", placeholder(name));
-            let fix = rewrite(name).safe_if(!self.in_code && !self.whole.starts_with("${{"));
+            let fix = rewrite(name);
             let is_complete = self.whole.ends_with('}') && !self.whole.starts_with("${{");
             return (!is_well_formed && is_distinctive).then(|| {
                 report(&format!("is not a form that {host} substitutes"), &advice).fix(is_complete.then_some(fix))

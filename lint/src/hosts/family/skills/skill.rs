@@ -1,0 +1,111 @@
+//! One file that a host reads as a skill.
+
+use arcstr::Substr;
+use promptls_schemas::FileKind;
+use promptls_schemas::family::SkillFormat;
+
+use crate::hosts::family::frontmatter::{self, Form};
+use crate::hosts::family::names::Name;
+use crate::hosts::family::roster::Contender;
+use crate::hosts::family::scope::{Scope, Standing};
+use crate::syntax::{self, Table, Text};
+use crate::workspace::Place;
+use crate::{Document, FileId, Span, Workspace, phrase};
+
+pub struct Skill {
+    pub name: Name,
+    pub place: Place,
+    pub kind: &'static FileKind,
+    pub frontmatter: Table,
+    pub standing: Standing,
+    /// An index into its catalog's roots.
+    pub root: usize,
+    /// It lies in the folder of a skill that sets `has-sub-skill`.
+    pub is_sub_skill: bool,
+    pub outcome: Outcome,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Outcome {
+    Loaded,
+    Refused,
+    /// An earlier skill of its scope has the name. This is its index in the catalog.
+    LosesName(usize),
+}
+
+pub(super) fn form<'a>(document: &'a Document, kind: &'static FileKind, format: &SkillFormat) -> &'a Form {
+    if kind == format.in_folder { frontmatter::required(document, kind) } else { frontmatter::optional(document, kind) }
+}
+
+impl Skill {
+    pub fn file(&self) -> FileId {
+        self.name.span.file
+    }
+
+    pub fn loses_name(&self) -> bool {
+        matches!(self.outcome, Outcome::LosesName(_))
+    }
+
+    /// Trimmed. A flat file without the key is described by the start of its first line.
+    pub fn description(&self, workspace: &Workspace) -> Option<Text> {
+        const LONGEST_LINE: usize = 240;
+        if let Some(written) = self.frontmatter.text("description").map(Text::trimmed)
+            && !written.is_empty()
+        {
+            return Some(written);
+        }
+        let document = workspace.document(self.file());
+        let line = syntax::parse(&document, self.kind.syntax).body.pieces(|character| character == '\n').next()?;
+        let end = line.char_indices().nth(LONGEST_LINE).map_or(line.len(), |(at, _)| at);
+        Some(line.part(0..end))
+    }
+
+    pub fn when_to_use(&self) -> Option<&Text> {
+        when_to_use(&self.frontmatter)
+    }
+
+    /// Whether the model is told of it, and not only the user.
+    pub fn is_listed(&self) -> bool {
+        let is_prompt = self.frontmatter.text("type").is_none_or(|kind| matches!(kind.trim(), "prompt" | "inline"));
+        is_prompt && !is_manual(&self.frontmatter) && !self.is_sub_skill
+    }
+}
+
+/// Whether only the user may invoke the skill.
+pub(super) fn is_manual(frontmatter: &Table) -> bool {
+    const KEYS: [&str; 3] = ["disableModelInvocation", "disable-model-invocation", "disable_model_invocation"];
+    KEYS.iter().any(|key| frontmatter.bool(key) == Some(true))
+}
+
+pub(super) fn when_to_use(frontmatter: &Table) -> Option<&Text> {
+    ["whenToUse", "when-to-use", "when_to_use"].iter().find_map(|key| frontmatter.text(key))
+}
+
+impl Contender for Skill {
+    fn key(&self) -> Substr {
+        let name = &self.name.text;
+        if name.contains(char::is_uppercase) { name.to_lowercase().into() } else { name.clone() }
+    }
+
+    fn span(&self) -> Option<Span> {
+        Some(self.name.span)
+    }
+
+    fn standing(&self) -> Standing {
+        self.standing
+    }
+
+    fn passed_over(&self) -> Option<&'static str> {
+        (self.outcome == Outcome::Refused).then_some(phrase!("It has errors."))
+    }
+
+    /// The user's skills beat the extra ones, unlike agents.
+    fn rank(&self) -> u8 {
+        let scope = match self.standing.scope {
+            Scope::User => Scope::Extra,
+            Scope::Extra => Scope::User,
+            other => other,
+        };
+        scope as u8
+    }
+}
