@@ -1,11 +1,17 @@
 //! `promptls migrate`.
 
+use std::fs;
+use std::path::{Path, PathBuf};
+
 use miette::miette;
-use promptls_lint::migrate::{self, Loss};
+use promptls_lint::migrate::{self, AgentFile, Loss};
+use promptls_lint::say;
+use promptls_lint::wording::code;
 use promptls_lint::{Workspace, secrets};
 use serde_json::{Value, json};
 
 use crate::args::{Format, Migrate, Setup};
+use crate::atomic::{self, Expected};
 use crate::report::{self, Location};
 use crate::terminal::{self, BOLD, paint};
 use crate::{Failure, Outcome, Verdict, inert, setup};
@@ -15,8 +21,7 @@ pub fn run(arguments: &Migrate) -> Outcome {
     let settings = &workspace.settings;
     let converted = migrate::convert(&workspace, &setup::existing(settings, &arguments.spec)?);
     let migration = converted.map_err(|why| Failure::NoAnswer(secrets::mask(&why).into_owned()))?;
-    let written = migration.write(&setup::absolute(settings, &arguments.out));
-    let written = written.map_err(|why| miette!("{}", inert::line(&why)))?;
+    let written = write_all(&migration.files, &setup::absolute(settings, &arguments.out))?;
 
     let files: Vec<_> = written.iter().map(|path| report::path(settings, path)).collect();
     let shown = |Loss { span, message }: &Loss| {
@@ -36,4 +41,26 @@ pub fn run(arguments: &Migrate) -> Outcome {
         })?;
     }
     Ok(Verdict::Clean)
+}
+
+/// Writes all the files into `folder`, or none. It never replaces one.
+fn write_all(files: &[AgentFile], folder: &Path) -> miette::Result<Vec<PathBuf>> {
+    let mut written: Vec<PathBuf> = Vec::new();
+    for file in files {
+        let path = folder.join(&file.name);
+        if let Err(error) = atomic::write(&path, &file.text, Expected::Nothing) {
+            for earlier in written {
+                let _ = fs::remove_file(earlier);
+            }
+            let shown = code(path.to_string_lossy());
+            let why = if path.symlink_metadata().is_ok() {
+                say!("{shown} exists, so nothing was written.", shown)
+            } else {
+                say!("{shown} cannot be written ({cause}), so nothing was.", shown, cause = error.kind())
+            };
+            return Err(miette!("{}", inert::line(&why)));
+        }
+        written.push(path);
+    }
+    Ok(written)
 }

@@ -6,6 +6,7 @@ pub mod kiki;
 pub mod kimi_cli;
 pub mod kimi_code;
 mod model;
+pub mod session;
 
 pub use self::inventory::{Inventory, Report};
 pub use self::model::*;

@@ -3,9 +3,7 @@
 mod body;
 mod frontmatter;
 
-use std::fs::{self, OpenOptions};
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use rustc_hash::FxHashSet;
 
@@ -75,6 +73,9 @@ pub fn convert(workspace: &Workspace, spec: &Path) -> Answer<Migration> {
     let mut files = vec![conversion.file(main, &name, Role::Main(&listed))?];
     for (name, entry, agent) in &subagents {
         files.push(conversion.file(*agent, name, Role::Subagent(entry))?);
+        if files.iter().map(|file| file.text.len()).sum::<usize>() > crate::limits::PROMPT_BYTES {
+            return Err(crate::say!("The agents of {shown} are too large to convert together.", shown));
+        }
     }
 
     let idle =
@@ -101,29 +102,5 @@ impl Conversion<'_> {
     fn file(&mut self, agent: crate::hosts::kimi_cli::graph::Agent, name: &str, role: Role) -> Answer<AgentFile> {
         let text = format!("---\n{}---\n\n{}\n", self.frontmatter(agent, name, role), self.body(agent)?);
         Ok(AgentFile { name: format!("{name}.md"), text })
-    }
-}
-
-impl Migration {
-    /// Writes all the files into `folder`, or none. It never replaces one.
-    pub fn write(&self, folder: &Path) -> Answer<Vec<PathBuf>> {
-        let failure = |path: &Path, error: io::Error| match error.kind() {
-            io::ErrorKind::AlreadyExists => format!("{} exists, so nothing was written.", code(path.to_string_lossy())),
-            kind => format!("{} cannot be written ({kind}), so nothing was.", code(path.to_string_lossy())),
-        };
-        fs::create_dir_all(folder).map_err(|error| failure(folder, error))?;
-        let mut written = Vec::new();
-        for file in &self.files {
-            let path = folder.join(&file.name);
-            let outcome = OpenOptions::new().write(true).create_new(true).open(&path).and_then(|mut handle| {
-                written.push(path.clone());
-                handle.write_all(file.text.as_bytes())
-            });
-            if let Err(error) = outcome {
-                written.iter().for_each(|path| drop(fs::remove_file(path)));
-                return Err(failure(&path, error));
-            }
-        }
-        Ok(written)
     }
 }

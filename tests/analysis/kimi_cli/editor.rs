@@ -90,3 +90,12 @@ fn explain_gives_the_chain_and_the_tools_that_are_loaded() {
     let chain = vec![("default", Status::Shadowed), ("spec", Status::Effective)];
     assert_eq!(explain("tools"), ("kimi_cli.tools.file:Grep".into(), chain));
 }
+
+#[test]
+fn rename_refuses_while_a_child_lies_beyond_the_search() {
+    let project = family();
+    let far = "a/b/c/d/e/f/g/h/i/j/";
+    project.write(format!("{far}far.yaml"), CHILD.replace("agent.yaml", &format!("{}agent.yaml", "../".repeat(10))));
+    let refusal = at(&project, "agent.yaml", "  TE", |view, offset, _| view.rename(offset, "GROUP").unwrap_err());
+    assert!(refusal.contains("far.yaml"), "{refusal}");
+}

@@ -172,3 +172,19 @@ fn a_slip_in_the_path_of_a_subagent_that_extends_its_parent_is_an_error() {
     }
     assert_eq!(found("retired.yaml"), ["warning missing-file: retired.yaml"]);
 }
+
+#[test]
+fn a_prompt_path_alone_makes_a_spec_only_beside_a_version_or_a_kimi_folder() {
+    let text = "agent:\n  name: a\n  tools: []\n  system_prompt_path: gone.md\n";
+    let expected = ["error missing-file: gone.md"];
+    assert_eq!(Tree::project(&[("deploy/a.yaml", text), ("../.kimi/x", "")]).findings(), NONE);
+    assert_eq!(Tree::project(&[("deploy/a.yaml", text), (".kimi/x", "")]).findings(), expected);
+    assert_eq!(Tree::project(&[("deploy/a.yaml", &format!("version: 1\n{text}"))]).findings(), expected);
+    assert_eq!(Tree::project(&[("a.yaml", "agent:\n  a: [\nother:\n  extend: x\n")]).findings(), NONE);
+}
+
+#[test]
+fn a_spec_that_lost_its_indentation_is_an_error() {
+    let project = Tree::project(&[("a.yaml", "version: 1\nagent:\nextend: default\nname: a\n")]);
+    assert_eq!(project.findings_in("a.yaml")[0], "error wrong-type: agent");
+}

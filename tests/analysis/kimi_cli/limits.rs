@@ -72,3 +72,12 @@ fn output_has_a_size() {
     project.write("part.md", "x".repeat(100_000));
     assert_stops(&project, "limit-exceeded", "output");
 }
+
+#[test]
+fn aliases_do_not_multiply_what_is_built() {
+    let aliases: String = (0..2_000).map(|index| format!("    A{index}: *a\n")).collect();
+    let spec = super::SPEC.replace("core", &format!("&a {}", "x".repeat(100_000))) + &aliases;
+    let project = Tree::project(&[("agent.yaml", &spec), ("system.md", "${A7}")]);
+    assert_eq!(project.render("agent.yaml").unwrap().len(), 100_000);
+    project.run("explain --agent-file agent.yaml").exits(1).says("too large");
+}

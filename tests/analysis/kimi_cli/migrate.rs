@@ -42,7 +42,9 @@ fn the_files_keep_the_meaning_and_pass_check() {
                ${base_prompt}\n\nBe brief.\n";
     let files: Vec<_> = migration.files.iter().map(|file| (&*file.name, &*file.text)).collect();
     assert_eq!(files, [("shop-keeper.md", main), ("coder.md", sub)]);
-    migration.write(&project.root.join(".kimi-code/agents")).unwrap();
+    for file in &migration.files {
+        project.write(format!(".kimi-code/agents/{}", file.name), &file.text);
+    }
     assert_eq!(project.findings_in(".kimi-code"), [""; 0]);
 }
 
@@ -66,9 +68,9 @@ fn everything_that_is_lost_or_changed_is_listed() {
 
 #[test]
 fn one_file_in_the_way_stops_all_of_them() {
-    let (project, migration, _) = migrated();
+    let (project, ..) = migrated();
     project.write("out/coder.md", "mine");
-    assert!(migration.write(&project.root.join("out")).unwrap_err().contains("coder.md"));
+    project.run("migrate agent.yaml --out out").exits(2).says("coder.md");
     assert_eq!(std::fs::read_dir(project.root.join("out")).unwrap().count(), 1);
     assert_eq!(std::fs::read_to_string(project.root.join("out/coder.md")).unwrap(), "mine");
 }

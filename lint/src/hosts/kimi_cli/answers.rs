@@ -27,6 +27,11 @@ impl HostModel for KimiCli {
         let file = file.ok_or("Name the Kimi CLI spec to answer for with `--agent-file`.")?;
         let agent = self.agent_for(file.id, &question.context).ok_or(NO_SPEC)?;
         let Some(name) = &question.name else {
+            let written = agent.chain().flat_map(|file| file.spec().argument_entries());
+            let size: usize = written.filter_map(|entry| entry.value.as_text()).map(|text| text.len()).sum();
+            if size > crate::limits::PROMPT_BYTES {
+                return Err(crate::say!("The arguments are too large to show together. Name the one to explain."));
+            }
             let keys = explain::settings().filter(|key| agent.setting(key).is_some());
             let keys = keys.map(|key| self.explain_key(workspace, agent, key));
             let variables =
@@ -180,9 +185,11 @@ impl HostModel for KimiCli {
         }
     }
 
-    fn refuse_name(&self, _: &Workspace, mention: &Mention, name: &str) -> Option<String> {
+    fn refuse_name(&self, workspace: &Workspace, mention: &Mention, name: &str) -> Option<String> {
         match mention.meaning {
-            Meaning::Variable => self.refuse_variable_name(mention.name.span.file, &mention.name, name),
+            Meaning::Variable => self
+                .refuse_variable_name(mention.name.span.file, &mention.name, name)
+                .or_else(|| self.refuse_partial_rename(workspace, mention.name.span.file, &mention.name)),
             _ => Some("Only template arguments can be renamed here.".to_owned()),
         }
     }

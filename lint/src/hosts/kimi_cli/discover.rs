@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
-use super::{is_spec, limits};
+use super::limits;
+use super::recognise::{is_spec_at, may_be_spec};
 use crate::targets::{Site, Targets};
 use crate::workspace::{Place, parallel_map};
 use crate::{Host, Workspace, paths};
@@ -56,9 +57,35 @@ pub fn files(workspace: &Workspace, targets: &Targets) -> Found {
     for given in targets.given.iter().filter(|given| !is_in_other_host(workspace, &given.path)) {
         search.around(given, found.specs.iter().any(|spec| spec.path == given.path));
     }
-    let verdicts = parallel_map(&search.yaml, |file| workspace.sniff(file, is_spec));
+    let verdicts = parallel_map(&search.yaml, |file| is_spec_at(workspace, file));
     found.specs.extend(search.yaml.into_iter().zip(verdicts).filter_map(|(file, is_spec)| is_spec.then_some(file)));
     found
+}
+
+/// Every spec in the project around `file`, however far away, unless the project is too large to search.
+pub fn all_specs_around(workspace: &Workspace, file: &Path) -> Option<Vec<Place>> {
+    let search = Search { workspace, yaml: Vec::new(), entered: FxHashSet::default(), entries: 0 };
+    let top = search.top(file.parent()?);
+    let mut pending = Vec::from_iter(workspace.find_folder(&top));
+    let (mut specs, mut seen) = (Vec::new(), 0);
+    while let Some(folder) = pending.pop() {
+        let entries = workspace.entries(&folder);
+        seen += entries.len();
+        if seen > limits::RENAME_SEARCH_ENTRIES {
+            return None;
+        }
+        for entry in entries.iter() {
+            if entry.is_folder() {
+                let is_foreign = [".git", ".venv", "node_modules", "site-packages"].contains(&entry.name());
+                if !entry.is_link && !is_foreign && search.may_crawl(&top) {
+                    pending.push(entry.clone());
+                }
+            } else if is_yaml(entry) && is_spec_at(workspace, entry) {
+                specs.push(entry.clone());
+            }
+        }
+    }
+    Some(specs)
 }
 
 fn is_yaml(file: &Place) -> bool {
@@ -105,7 +132,7 @@ impl Search<'_> {
                 if !workspace.sniff(given, |document| document.text.contains("agent")) {
                     return;
                 }
-                workspace.sniff(given, is_spec)
+                workspace.sniff(given, may_be_spec)
             }
             "SKILL.md" => return,
             name if paths::has_extension(name, "toml") => return,

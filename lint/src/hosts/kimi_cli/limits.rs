@@ -44,3 +44,6 @@ pub const STACK_BYTES: usize = 64 << 20;
 /// Folder entries looked at, and levels entered, in the search for the specs that use a file.
 pub const SEARCH_ENTRIES: usize = 20_000;
 pub const SEARCH_DEPTH: usize = 8;
+
+/// Folder entries looked at before a rename, which must miss no spec.
+pub const RENAME_SEARCH_ENTRIES: usize = 500_000;

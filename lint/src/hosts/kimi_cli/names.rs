@@ -144,6 +144,23 @@ impl KimiCli {
         candidates
     }
 
+    /// The usual search for specs is bounded, so a rename first looks for any that it missed.
+    pub(super) fn refuse_partial_rename(&self, workspace: &Workspace, file: FileId, name: &str) -> Option<String> {
+        let Some(mut specs) = super::discover::all_specs_around(workspace, &workspace.document(file).path) else {
+            return Some(crate::say!("This project is too large to search for every spec, so a use may be missed."));
+        };
+        specs.extend(self.graph.files.iter().map(|known| known.place.clone()));
+        let whole = KimiCli::of(workspace, &specs, None, &mut Default::default());
+        let is_unknown = |agent: &Agent| self.graph.agents_in(agent.file().document.id).next().is_none();
+        let missed = whole.sharers(file, name).into_iter().find(is_unknown)?;
+        let spec = code(workspace.settings.show(&missed.file().place.path));
+        Some(crate::say!(
+            "{spec} also has {name}, and lies too far away to be found. Open it, then rename again.",
+            spec,
+            name = code(name)
+        ))
+    }
+
     pub(super) fn refuse_variable_name(&self, file: FileId, old: &str, new: &str) -> Option<String> {
         let sharers = self.sharers(file, old);
         let templates =

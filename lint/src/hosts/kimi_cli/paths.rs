@@ -62,7 +62,7 @@ pub fn missing(workspace: &Workspace, spec: &Place, key: &str, written: &Text) -
         .map_or("Paths start from the folder of this spec.".to_owned(), |near| format!("Did you mean {}?", code(near)));
     let content = if key == "system_prompt_path" { "" } else { "version: 1\nagent:\n  extend: default\n" };
     let fix = match near {
-        Some(near) => Some(rewrite(written, &near).safe_if(is_default || near == written.replace('\\', "/"))),
+        Some(near) => Some(rewrite(written, &near)),
         None => (rule == &rules::MISSING_FILE)
             .then(|| Fix::create(format!("Create {shown}"), paths::join(folder, &**written), content)),
     };

@@ -8,7 +8,8 @@ use super::instructions;
 use super::skills::Catalog;
 use crate::Workspace;
 use crate::explain::marked_placeholder;
-use crate::workspace::Place;
+use crate::hosts::session::machine::{self, system};
+use crate::hosts::session::tree::{self, TreeStyle};
 
 pub fn value(workspace: &Workspace, name: &str, folder: &Path) -> String {
     match name {
@@ -21,11 +22,7 @@ pub fn value(workspace: &Workspace, name: &str, folder: &Path) -> String {
         }
         "KIMI_ADDITIONAL_DIRS_INFO" => String::new(),
         OS => system().to_owned(),
-        "KIMI_SHELL" if !cfg!(windows) => {
-            let exists = |path: &&str| workspace.find(Path::new(path)).is_some_and(|place| place.is_file());
-            let bash = ["/bin/bash", "/usr/bin/bash", "/usr/local/bin/bash"].into_iter().find(exists);
-            bash.map_or("sh (`/bin/sh`)".to_owned(), |path| format!("bash (`{path}`)"))
-        }
+        "KIMI_SHELL" => machine::shell(workspace).text(),
         _ => marked_placeholder(name),
     }
 }
@@ -38,39 +35,7 @@ pub fn samples() -> Vec<(&'static str, String)> {
         .collect()
 }
 
-fn system() -> &'static str {
-    match std::env::consts::OS {
-        "linux" => "Linux",
-        "macos" => "macOS",
-        "windows" => "Windows",
-        "freebsd" => "FreeBSD",
-        other => other,
-    }
-}
-
 fn listing(workspace: &Workspace, folder: &Path) -> String {
-    let mut lines = Vec::new();
-    if let Some(folder) = workspace.find_folder(folder) {
-        list(workspace, &folder, None, &mut lines);
-    }
-    if lines.is_empty() { "(empty directory)".to_owned() } else { lines.join("\n") }
-}
-
-/// Only the folders one level down have a `margin`.
-fn list(workspace: &Workspace, folder: &Place, margin: Option<&str>, lines: &mut Vec<String>) {
-    let (width, noun) = if margin.is_none() { (30, " entries") } else { (10, "") };
-    let prefix = margin.unwrap_or_default();
-    let Ok(entries) = workspace.list(folder) else { return lines.push(format!("{prefix}└── [not readable]")) };
-    let (folders, files): (Vec<_>, Vec<_>) = entries.iter().partition(|entry| entry.is_folder());
-    for (index, entry) in folders.into_iter().chain(files).take(width).enumerate() {
-        let (branch, below) =
-            if index + 1 == entries.len() { ("└── ", "    ") } else { ("├── ", "│   ") };
-        lines.push(format!("{prefix}{branch}{}{}", entry.name(), if entry.is_folder() { "/" } else { "" }));
-        if entry.is_folder() && margin.is_none() {
-            list(workspace, entry, Some(below), lines);
-        }
-    }
-    if entries.len() > width {
-        lines.push(format!("{prefix}└── ... and {} more{noun}", entries.len() - width));
-    }
+    let style = TreeStyle { order: &str::cmp, is_hidden: |_| false, is_closed: |_| false, opens_links: true };
+    tree::draw(workspace, folder, &style)
 }

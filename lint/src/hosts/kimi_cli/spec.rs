@@ -44,7 +44,7 @@ impl Spec {
         findings.extend(keys.filter(|key| typed_keys.contains(&key.span)).map(|key| {
             let message =
                 format!("YAML does not read the key {} as a string, so {}. Put it in quotes.", code(key), SPEC.refusal);
-            let fix = Fix::safe("Quote the key", key.span.before(), "\"").and(key.span.after(), "\"");
+            let fix = Fix::guess("Quote the key", key.span.before(), "\"").and(key.span.after(), "\"");
             Finding::new(&rules::WRONG_TYPE, key.span, message).fix((!key.contains(['"', '\\', '\n'])).then_some(fix))
         }));
 

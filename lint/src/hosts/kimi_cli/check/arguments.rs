@@ -81,7 +81,9 @@ impl<'a> Check<'a> {
         };
         let message =
             format!("{fault} {}, so the model never sees this value.{}", code(key), suggestion(near, &advice));
-        Finding::new(&rules::UNUSED_ARGUMENT, key.span, message).fix(key.correct(near)).tag(Tag::Unused)
+        Finding::new(&rules::UNUSED_ARGUMENT, key.span, message)
+            .fix(near.map(|near| key.replace_with(near.name)))
+            .tag(Tag::Unused)
     }
 
     fn nested_placeholders(&mut self, agent: Agent, entry: &Entry) {

@@ -93,7 +93,8 @@ impl<'a> Check<'a> {
         let near = renamed.map(|variable| Near { name: variable.name, certain: name.starts_with("ENSOUL") });
         let near =
             near.or_else(|| nearest(name, arguments.chain(built_in).chain(locals))).filter(|_| found.cause.is_none());
-        let near = near.map(|near| Near { certain: near.certain && !is_sample, ..near });
+        let near =
+            near.map(|near| Near { certain: near.certain && !is_sample && find_variable(near.name).is_some(), ..near });
         misspelt.extend(hyphenated.or(near.map(|near| near.name)).map(str::to_owned));
 
         let define = "Give it a value under `system_prompt_args`.";
@@ -145,9 +146,7 @@ impl<'a> Check<'a> {
                 let meant = placeholder(name);
                 let message = format!("Kimi CLI sends {} to the model as it is written. Write {meant}.", code(written));
                 let fix = Fix::guess(format!("Change to {meant}"), *span, format!("${{{}}}", &**name));
-                let is_certain = is_built_in && !template::is_in_code(document, span.start());
-                self.report
-                    .push(Finding::new(&rules::LITERAL_PLACEHOLDER, *span, message).fix(fix.safe_if(is_certain)));
+                self.report.push(Finding::new(&rules::LITERAL_PLACEHOLDER, *span, message).fix(fix));
                 misspelt.insert(name.to_string());
             }
         }

@@ -87,7 +87,9 @@ impl<'a> Check<'a> {
             (None, None) => format!("Its tools are written like `{PREFIX}file:ReadFile`."),
         };
         let message = format!("{fault}, so {}. {advice}{}", SPEC.refusal, full_width_note(path));
-        let fix = meant.map(|(tool, is_certain)| rewrite(path, &tool.path()).safe_if(is_certain));
+        let fix = meant.map(|(tool, is_certain)| {
+            rewrite(path, &tool.path()).safe_if(is_certain && (path.starts_with("kimi") || !path.contains('.')))
+        });
         let finding = Finding::new(&rules::UNKNOWN_TOOL, path.span, message).fix(fix);
         Some(Finding { severity: Severity::Error, tag: removed.map(|_| Tag::Deprecated), ..finding })
     }
@@ -130,7 +132,7 @@ fn unmatched(exclusion: &Text, listed: &[ListedTool]) -> Finding {
     match loaded.clone().find(is_meant).or_else(similar) {
         _ if exclusion.contains('*') => finding("There are no wildcards; list each tool."),
         Some(path) => {
-            let fix = rewrite(exclusion, path).safe_if(meant.is_some_and(|(_, is_certain)| is_certain));
+            let fix = rewrite(exclusion, path);
             finding(&format!("{} stays enabled; write exactly that.", code(path))).fix(fix)
         }
         None if exclusion.starts_with("mcp") => finding("MCP and plugin tools cannot be excluded here."),

@@ -86,7 +86,7 @@ fn hidden_frontmatter(document: &Document, fences: Fences) -> Option<Finding> {
     };
     let message = format!("Kimi CLI sees no frontmatter here, so the skill loses its name and description.{cause}");
     let has_bom = document.bom_len() > 0 && document.text[document.bom_len()..].starts_with("---");
-    let fix = has_bom.then(|| Fix::safe("Remove the byte order mark", document.span(0..document.bom_len()), ""));
+    let fix = has_bom.then(|| Fix::guess("Remove the byte order mark", document.span(0..document.bom_len()), ""));
     Some(Finding::new(&rules::INVALID_FRONTMATTER, document.first_line(), message).warning_if(true).fix(fix))
 }
 

@@ -39,7 +39,11 @@ pub fn render(
         WORK_DIR => (*name, Value::from_object(Folder(Path::new(value).to_owned()))),
         _ => (*name, Value::from(value.clone())),
     });
-    let variables = Value::from_pairs(built_in.chain(arguments.iter().map(|&(name, value)| (name, value.into()))));
+    // YAML aliases can give one long text many names, so each text is copied once.
+    let mut copies = rustc_hash::FxHashMap::<*const str, Value>::default();
+    let arguments =
+        arguments.iter().map(|&(name, text)| (name, copies.entry(text).or_insert_with(|| text.into()).clone()));
+    let variables = Value::from_pairs(built_in.chain(arguments));
     let document = workspace.read(top);
 
     // minijinja's loader may borrow nothing, so it asks this thread for each file.

@@ -28,9 +28,7 @@ pub fn syntax_error(document: &Document, tag: Range<usize>, fault: &str, advice:
     let fix = (is_sample || !is_statement).then(|| escape_fix(document, tag.start));
     let advice = [advice, &escape].join(" ");
     let message = format!("{fault}, so {REFUSAL}. {}", advice.trim_start());
-    // A statement in a code fence may be a real one with a slip in it.
-    let is_certain = is_sample && !is_statement && document.text[tag.clone()].ends_with('}');
-    Finding::new(&rules::TEMPLATE_SYNTAX, document.span(tag), message).fix(fix.map(|fix| fix.safe_if(is_certain)))
+    Finding::new(&rules::TEMPLATE_SYNTAX, document.span(tag), message).fix(fix)
 }
 
 /// Makes the opener at `start` plain text.
@@ -61,7 +59,7 @@ pub fn positional_parameter(document: &Document, tag: Range<usize>) -> Option<Fi
             code(&document.text[tag.clone()]),
             code(digits)
         );
-        let fix = escape_fix(document, tag.start).safe_if(is_in_code(document, tag.start));
+        let fix = escape_fix(document, tag.start);
         Finding::new(&rules::SWALLOWED_TEXT, document.span(tag), message).fix(fix)
     })
 }

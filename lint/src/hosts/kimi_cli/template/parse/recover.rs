@@ -80,7 +80,7 @@ fn extent(text: &str, start: usize, closer: &str) -> (usize, bool) {
 fn mend_full_width_closer(document: &Document, end: usize, finding: &mut Finding) {
     if document.text[end..].starts_with('｝') {
         let message = format!("This `${{` is closed by a full-width `｝`, so {}. Write `}}`.", samples::REFUSAL);
-        let fix = Fix::safe("Write `}`", document.span(end..end + '｝'.len_utf8()), "}");
+        let fix = Fix::guess("Write `}`", document.span(end..end + '｝'.len_utf8()), "}");
         *finding = Finding::new(&rules::TEMPLATE_SYNTAX, finding.span, message).fix(fix);
     }
 }
