@@ -23,6 +23,7 @@ pub mod secrets;
 pub mod settings;
 pub mod shape;
 pub mod span;
+pub mod suggest;
 pub mod suppression;
 pub mod syntax;
 pub mod targets;

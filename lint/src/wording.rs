@@ -2,6 +2,19 @@
 
 use std::fmt::Write;
 
+use crate::say;
+
+/// One of two whole sentences, by a number that they call `count`: `say_count!(n, "{count} file", "{count} files")`.
+#[macro_export]
+macro_rules! say_count {
+    ($count:expr, $one:literal, $many:literal $(, $name:ident $(= $value:expr)?)* $(,)?) => {
+        match $count {
+            count @ 1 => $crate::say!($one, count = count $(, $name $(= $value)?)*),
+            count => $crate::say!($many, count = count $(, $name $(= $value)?)*),
+        }
+    };
+}
+
 /// Users' text as a Markdown code span: short, on one line, and inert wherever it is shown.
 pub fn code(text: impl AsRef<str>) -> String {
     const LONGEST: usize = 120;
@@ -41,6 +54,31 @@ pub fn longest_backtick_run(text: &str) -> usize {
 }
 
 /// "`a`, `b` or `c`", cut short when there are many.
+pub fn any_of<T: AsRef<str>>(items: impl IntoIterator<Item = T>) -> String {
+    list(items, |others, last| say!("{others} or {last}", others, last))
+}
+
+/// "`a`, `b` and `c`", cut short when there are many.
+pub fn all_of<T: AsRef<str>>(items: impl IntoIterator<Item = T>) -> String {
+    list(items, |others, last| say!("{others} and {last}", others, last))
+}
+
+fn list<T: AsRef<str>>(items: impl IntoIterator<Item = T>, join_last: fn(String, String) -> String) -> String {
+    const MOST: usize = 16;
+    let mut items = items.into_iter();
+    let mut shown: Vec<String> = items.by_ref().take(MOST).map(code).collect();
+    let count = items.count();
+    if count > 0 {
+        shown.push(say!("{count} more", count));
+    }
+    let last = shown.pop().unwrap_or_default();
+    match shown.into_iter().reduce(|earlier, next| say!("{earlier}, {next}", earlier, next)) {
+        Some(others) => join_last(others, last),
+        None => last,
+    }
+}
+
+/// Being replaced by [`any_of`] and [`all_of`].
 pub fn listing<T: AsRef<str>>(items: impl IntoIterator<Item = T>, conjunction: &str) -> String {
     const MOST: usize = 16;
     let mut items = items.into_iter();
@@ -57,12 +95,12 @@ pub fn listing<T: AsRef<str>>(items: impl IntoIterator<Item = T>, conjunction: &
     text + &last
 }
 
-/// "1 file", "2 files".
+/// Being replaced by [`say_count!`].
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-/// A known name that `written` is probably a slip for.
+/// Being replaced by `suggest::Near`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Near<'a> {
     pub name: &'a str,
@@ -101,7 +139,7 @@ fn letters(name: &str) -> impl Iterator<Item = char> {
     name.chars().filter(|letter| !matches!(letter, '_' | '-' | '.' | ' ')).map(|letter| letter.to_ascii_lowercase())
 }
 
-/// " Did you mean `name`?", or `otherwise` after a space.
+/// Being replaced by `suggest::did_you_mean`.
 pub fn suggestion(near: Option<Near>, otherwise: &str) -> String {
     match near {
         Some(near) => format!(" Did you mean {}?", code(near.name)),
@@ -125,14 +163,19 @@ pub fn ascii_twin(character: char) -> Option<char> {
     }
 }
 
-/// A sentence, after a space, about the first full-width character in `text`. Empty if there is none.
-pub fn full_width_note(text: &str) -> String {
-    let twins = text.chars().find_map(|character| Some((character, ascii_twin(character)?)));
-    match twins {
-        Some((_, ' ')) => " It holds a full-width or non-breaking space; write a plain space.".to_owned(),
-        Some((typed, meant)) => format!(" `{typed}` is a full-width character; write `{meant}`."),
-        None => String::new(),
+/// A sentence about the first full-width character in `text`, if it has one.
+pub fn full_width_advice(text: &str) -> Option<String> {
+    let (typed, meant) = text.chars().find_map(|character| Some((character, ascii_twin(character)?)))?;
+    if meant == ' ' {
+        return Some(say!("It holds a full-width or non-breaking space; write a plain space."));
     }
+    let (typed, meant) = (code(typed.to_string()), code(meant.to_string()));
+    Some(say!("{typed} is a full-width character; write {meant}.", typed, meant))
+}
+
+/// Being replaced by [`full_width_advice`].
+pub fn full_width_note(text: &str) -> String {
+    full_width_advice(text).map(|advice| format!(" {advice}")).unwrap_or_default()
 }
 
 #[cfg(test)]

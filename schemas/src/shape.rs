@@ -144,7 +144,21 @@ pub struct Table {
     pub unknown: Unknown,
     /// `promptOverrides` is read as `prompt_overrides`.
     pub camel_case: bool,
+    /// For a string that stands in place of this table: the key whose value it is probably meant as.
+    pub key_for_text: Option<fn(&str) -> &'static str>,
     pub foreign: &'static [Foreign],
+    /// Keys that users write here, and that belong in a table below.
+    pub nested: Option<&'static Nested>,
+}
+
+/// Keys that belong one level down, in the table `under`.
+#[derive(Debug)]
+pub struct Nested {
+    pub under: &'static str,
+    /// Whether an unknown key is one of them.
+    pub test: fn(&str) -> bool,
+    /// A sentence that says where they go.
+    pub advice: &'static str,
 }
 
 /// What the host does with a key that it does not know.
@@ -159,7 +173,7 @@ pub enum Unknown {
 
 impl Table {
     pub const fn new(unknown: Unknown, groups: &'static [&'static [Key]]) -> Table {
-        Table { groups, unknown, camel_case: false, foreign: &[] }
+        Table { groups, unknown, camel_case: false, key_for_text: None, foreign: &[], nested: None }
     }
 
     pub const fn closed(groups: &'static [&'static [Key]]) -> Table {
@@ -170,8 +184,16 @@ impl Table {
         Table { camel_case: true, ..self }
     }
 
+    pub const fn key_for_text(self, choose: fn(&str) -> &'static str) -> Table {
+        Table { key_for_text: Some(choose), ..self }
+    }
+
     pub const fn foreign(self, foreign: &'static [Foreign]) -> Table {
         Table { foreign, ..self }
+    }
+
+    pub const fn nested(self, nested: &'static Nested) -> Table {
+        Table { nested: Some(nested), ..self }
     }
 
     pub fn keys(&self) -> impl Iterator<Item = &'static Key> + Clone + use<> {
@@ -201,6 +223,10 @@ pub struct Key {
     /// One line, shown on hover and in completion.
     pub doc: &'static str,
     pub required: bool,
+    /// Most files set it, so completion lists it early and a skeleton may hold it.
+    pub common: bool,
+    /// The host trims the value before it compares it with [`Shape::Words`].
+    pub trimmed: bool,
     /// A YAML null counts as absent. Otherwise it is a wrong type.
     pub nullable: bool,
     /// The host drops a wrong value and carries on, so a fault is a warning.
@@ -212,7 +238,18 @@ pub struct Key {
 }
 
 pub const fn key(name: &'static str, shape: Shape, doc: &'static str) -> Key {
-    Key { name, shape, doc, required: false, nullable: false, lenient: false, setting: false, refusal: None }
+    Key {
+        name,
+        shape,
+        doc,
+        required: false,
+        common: false,
+        trimmed: false,
+        nullable: false,
+        lenient: false,
+        setting: false,
+        refusal: None,
+    }
 }
 
 /// A key that the host knows and that has no bearing on the prompt.
@@ -223,6 +260,14 @@ pub const fn unchecked(name: &'static str) -> Key {
 impl Key {
     pub const fn required(self) -> Key {
         Key { required: true, ..self }
+    }
+
+    pub const fn common(self) -> Key {
+        Key { common: true, ..self }
+    }
+
+    pub const fn trimmed(self) -> Key {
+        Key { trimmed: true, ..self }
     }
 
     pub const fn nullable(self) -> Key {

@@ -119,7 +119,7 @@ fn without<'a>(mut text: Cow<str>, secrets: impl Iterator<Item = &'a str>) -> St
 }
 
 /// Rewrites the inside of each code span, which is where a sentence holds users' text.
-fn map_code_spans(sentence: &mut String, map: impl Fn(&str) -> String) {
+pub(crate) fn map_code_spans(sentence: &mut String, map: impl Fn(&str) -> String) {
     let mut at = 0;
     while let Some(gap) = sentence[at..].find('`') {
         let open = at + gap;

@@ -100,7 +100,7 @@ impl Walker<'_> {
         let free = near.filter(|near| !is_misplaced && table.entry(near.name).is_none());
         let suits = |near: Near| {
             let mut faults = Vec::new();
-            let mut trial = Walker { kind: self.kind, findings: &mut faults };
+            let mut trial = Walker::new(self.kind, &mut faults);
             shape.key(near.name).into_iter().for_each(|key| trial.entry(entry, key, subject));
             faults.iter().all(|fault| fault.rule != &rules::WRONG_TYPE && fault.rule != &rules::INVALID_VALUE)
         };

@@ -3,17 +3,74 @@
 mod advice;
 mod describe;
 mod keys;
+mod verdict;
 
 pub use describe::{expected, type_name};
 use promptls_schemas::shape::{Blank, Key, Meaning, Shape, Text as TextShape};
 use promptls_schemas::{FileKind, Syntax};
+pub use verdict::{Refusal, Verdict};
 
 use crate::document::ReadFault;
 use crate::syntax::{self, Node, Text, js_trim};
 use crate::wording::{self, code, full_width_note, nearest};
-use crate::{Document, Finding, Span, limits, rules};
+use crate::{Document, Fault, Finding, Span, limits, rules};
 
-/// Everything that a file's kind alone can find: encoding, syntax and shape. Callers keep it in a memo.
+/// Everything that a file's kind alone can find: encoding, syntax and shape.
+pub fn verdict<'a>(document: &'a Document, kind: &'static FileKind) -> &'a Verdict {
+    document.cached_by(kind, |document, kind| {
+        let root = &syntax::parse(document, kind.syntax).root;
+        syntax_verdict(document, kind).and(&judge(root, &kind.shape, document.first_line(), kind))
+    })
+}
+
+/// A file's encoding and syntax.
+pub fn syntax_verdict<'a>(document: &'a Document, kind: &'static FileKind) -> &'a Verdict {
+    document.cached_by(kind, |document, kind| {
+        let is_unreadable = read_fault(document, kind).is_some_and(|finding| finding.is_error());
+        let findings = check_syntax(document, kind);
+        let refusal = match findings.iter().any(Finding::is_error) {
+            true if is_unreadable => Some(Refusal::Unreadable),
+            true => Some(Refusal::Syntax),
+            false => None,
+        };
+        Verdict { faults: findings.into_iter().map(Fault::from).collect(), refusal, ..Verdict::default() }
+    })
+}
+
+/// As [`verdict`], for a file that must have frontmatter: its lack is one fault, not one for each key.
+pub fn frontmatter_verdict<'a>(document: &'a Document, kind: &'static FileKind) -> &'a Verdict {
+    use crate::syntax::frontmatter::{Fences, absence_note};
+    if !syntax::is_text(document) || syntax::parse(document, kind.syntax).fences != Fences::Absent {
+        return verdict(document, kind);
+    }
+    document.cached_by(kind, |document, kind| {
+        let advice = match absence_note(document) {
+            "" => " Start it with a `---` line, its keys, and another `---` line.",
+            cause => cause,
+        };
+        let message = format!("This file has no frontmatter, so {}.{advice}", kind.refusal);
+        let blank_start = document.text.len() - document.text.trim_start_matches(['\u{feff}', '\r', '\n', ' ']).len();
+        let blank = document.span(document.bom_len()..blank_start);
+        let fix = (!blank.is_empty() && document.text[blank_start..].starts_with("---"))
+            .then(|| crate::Fix::safe("Remove the blank lines", blank, ""));
+        let span = if fix.is_some() { blank } else { document.first_line() };
+        let faults = vec![Finding::new(&rules::INVALID_FRONTMATTER, span, message).fix(fix).into()];
+        Verdict { faults, refusal: Some(Refusal::NoFrontmatter), ..Verdict::default() }
+    })
+}
+
+/// Checks `node`, which stands at `place`, against `shape`.
+pub fn judge(node: &Node, shape: &'static Shape, place: Span, kind: &'static FileKind) -> Verdict {
+    let subject = Subject { name: None, place, refusal: kind.refusal, lenient: false, root: None };
+    let mut findings = Vec::new();
+    let mut walker = Walker::new(kind, &mut findings);
+    walker.value(node, shape, subject);
+    walker.note(subject);
+    let verdict = walker.verdict;
+    Verdict { faults: findings.into_iter().map(Fault::from).collect(), ..verdict }
+}
+
+/// Being replaced by [`verdict`].
 pub fn check_file(document: &Document, kind: &FileKind) -> Vec<Finding> {
     let mut findings = check_syntax(document, kind);
     let root = &syntax::parse(document, kind.syntax).root;
@@ -21,17 +78,17 @@ pub fn check_file(document: &Document, kind: &FileKind) -> Vec<Finding> {
     findings
 }
 
-/// The findings about a file's encoding and syntax.
+/// Being replaced by [`syntax_verdict`].
 pub fn check_syntax(document: &Document, kind: &FileKind) -> Vec<Finding> {
     let parsed = syntax::parse(document, kind.syntax);
     let errors = parsed.errors.iter().map(|error| error.finding(kind.refusal));
     read_fault(document, kind).into_iter().chain(errors).chain(parsed.warnings.iter().cloned()).collect()
 }
 
-/// Checks `node`, which stands at `place`, against `shape`.
+/// Being replaced by [`judge`].
 pub fn check(node: &Node, shape: &Shape, place: Span, kind: &FileKind, findings: &mut Vec<Finding>) {
     let subject = Subject { name: None, place, refusal: kind.refusal, lenient: false, root: None };
-    Walker { kind, findings }.value(node, shape, subject);
+    Walker::new(kind, findings).value(node, shape, subject);
 }
 
 /// The alternative of `shape` that `node` is to be judged by, if its type fits any.
@@ -82,6 +139,36 @@ fn read_fault(document: &Document, kind: &FileKind) -> Option<Finding> {
 struct Walker<'a> {
     kind: &'a FileKind,
     findings: &'a mut Vec<Finding>,
+    path: Vec<arcstr::Substr>,
+    noted: usize,
+    verdict: Verdict,
+}
+
+impl<'a> Walker<'a> {
+    fn new(kind: &'a FileKind, findings: &'a mut Vec<Finding>) -> Walker<'a> {
+        Walker { kind, noted: findings.len(), findings, path: Vec::new(), verdict: Verdict::default() }
+    }
+
+    /// Records what the latest findings mean for the value at hand.
+    fn note(&mut self, subject: Subject) {
+        for finding in &self.findings[self.noted..] {
+            if finding.is_error() || subject.lenient && finding.rule != &rules::IGNORED_KEY {
+                self.verdict.refuse_key(&self.path);
+            }
+            if finding.is_error() && subject.refusal == self.kind.refusal {
+                self.verdict.refusal = Some(Refusal::Shape);
+            }
+        }
+        self.noted = self.findings.len();
+    }
+
+    fn below(&mut self, key: &Text, outer: Subject, inner: Subject, check: impl FnOnce(&mut Self)) {
+        self.note(outer);
+        self.path.push(key.value.clone());
+        check(self);
+        self.note(inner);
+        self.path.pop();
+    }
 }
 
 /// The value being checked, as messages speak of it.
@@ -145,11 +232,13 @@ impl Walker<'_> {
             (Shape::Map { key, value }, Node::Table(table)) => {
                 for entry in table.entries.iter() {
                     let inner = Subject { name: Some(&entry.key), place: entry.key.span, ..subject };
-                    self.text(&entry.key, key, inner, true);
-                    // The field check explains what stands in place of an id.
-                    if key.meaning != Some(Meaning::FieldId) || entry.key.contains('.') {
-                        self.value(&entry.value, value, inner);
-                    }
+                    self.below(&entry.key, subject, inner, |walker| {
+                        walker.text(&entry.key, key, inner, true);
+                        // The field check explains what stands in place of an id.
+                        if key.meaning != Some(Meaning::FieldId) || entry.key.contains('.') {
+                            walker.value(&entry.value, value, inner);
+                        }
+                    });
                 }
             }
             (Shape::Table(shape), Node::Table(table)) => self.table(table, shape, subject),
@@ -173,7 +262,11 @@ impl Walker<'_> {
         let refusal = key.refusal.unwrap_or(subject.refusal);
         let lenient = key.lenient || subject.lenient;
         let inner = Subject { name: Some(&entry.key), place: entry.key.span, refusal, lenient, ..subject };
-        self.value(&entry.value, &key.shape, inner);
+        let value = match &entry.value {
+            Node::Text(text) if key.trimmed => &Node::Text(text.trimmed()),
+            other => other,
+        };
+        self.below(&entry.key, subject, inner, |walker| walker.value(value, &key.shape, inner));
     }
 
     fn text(&mut self, text: &Text, shape: &TextShape, subject: Subject, is_key: bool) {

@@ -1,8 +1,11 @@
 //! Text in, spanned trees out. A syntax error costs only its own line.
 
+pub mod code_ranges;
+pub mod edit;
 pub mod frontmatter;
 mod offsets;
 pub mod placeholders;
+pub mod spelling;
 pub mod surrogates;
 pub mod toml;
 mod tree;

@@ -4,13 +4,13 @@ use std::ops::{Deref, Range};
 use std::sync::Arc;
 
 use arcstr::Substr;
+use promptls_schemas::Syntax;
 use promptls_schemas::shape::is_camel_case_of;
-
 use rustc_hash::FxHashMap;
 
-use super::offsets;
+use super::{offsets, spelling, yaml};
 use crate::wording::{Near, code};
-use crate::{Document, Fix, Span};
+use crate::{Document, Fix, Span, say, suggest};
 
 #[derive(Clone, Debug)]
 pub enum Node {
@@ -33,6 +33,8 @@ pub struct Text {
     /// With its quotes.
     pub span: Span,
     pub style: Style,
+    /// It is less than a whole key or value.
+    is_part: bool,
     /// Where the decoded offset stops following the source: pairs of decoded and source offset.
     steps: Steps,
 }
@@ -204,7 +206,7 @@ impl Text {
     /// A stretch of a document that needs no decoding.
     pub fn verbatim(document: &Document, range: Range<usize>, style: Style) -> Text {
         let (span, steps) = (document.span(range.clone()), Steps::Verbatim(range.start as u32));
-        Text { value: document.text.substr(range), span, style, steps }
+        Text { value: document.text.substr(range), span, style, is_part: false, steps }
     }
 
     /// A string written at `span`, whose `content` (the part inside the quotes) decodes to `value`.
@@ -214,12 +216,12 @@ impl Text {
             return Text { span: document.span(span), ..Text::verbatim(document, content, style) };
         }
         let steps = Steps::Decoded(Arc::new(offsets::align(source, content.start, value, style)));
-        Text { value: value.into(), span: document.span(span), style, steps }
+        Text { value: value.into(), span: document.span(span), style, is_part: false, steps }
     }
 
     /// A string that is not written anywhere as such. Every part of it is attributed to `span`.
     pub fn at(span: Span, value: &str) -> Text {
-        Text { value: value.into(), span, style: Style::Block, steps: Steps::Decoded(Arc::default()) }
+        Text { value: value.into(), span, style: Style::Block, is_part: false, steps: Steps::Decoded(Arc::default()) }
     }
 
     /// Where `range` of the value was written.
@@ -252,16 +254,19 @@ impl Text {
     pub fn part(&self, range: Range<usize>) -> Text {
         let span = self.span_of(range.clone());
         let value = self.value.substr(range.clone());
+        let is_part = self.is_part || range.len() < self.len();
         match &self.steps {
             Steps::Decoded(steps) if !steps.is_empty() => {
                 let first = steps.partition_point(|&(decoded, _)| decoded as usize <= range.start);
                 let inside = steps[first..].iter().take_while(|&&(decoded, _)| decoded as usize <= range.end);
                 let shifted = inside.map(|&(decoded, source)| (decoded - range.start as u32, source));
                 let steps = std::iter::once((0, span.start() as u32)).chain(shifted).collect();
-                Text { value, span, style: self.style, steps: Steps::Decoded(Arc::new(steps)) }
+                Text { value, span, style: self.style, is_part, steps: Steps::Decoded(Arc::new(steps)) }
             }
-            Steps::Decoded(_) => Text { value, ..self.clone() },
-            Steps::Verbatim(_) => Text { value, span, style: self.style, steps: Steps::Verbatim(span.start() as u32) },
+            Steps::Decoded(_) => Text { value, is_part, ..self.clone() },
+            Steps::Verbatim(_) => {
+                Text { value, span, style: self.style, is_part, steps: Steps::Verbatim(span.start() as u32) }
+            }
         }
     }
 
@@ -300,17 +305,24 @@ impl Text {
 
     /// The fix that writes `value` in place of this text, in the same quotes or in those that it needs.
     pub fn replace_with(&self, value: &str) -> Fix {
-        let is_bare = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
-        let quoted = || serde_json::Value::from(value).to_string();
-        let title = format!("Change to {}", code(value));
+        let title = say!("Change to {value}", value = code(value));
+        let quoted = spelling::double_quoted(value);
+        let is_whole = !self.is_part;
         match self.style {
-            Style::BareKey if !value.bytes().all(is_bare) => Fix::guess(title, self.span, quoted()),
-            Style::Double => Fix::guess(title, self.content_span(), &quoted()[1..quoted().len() - 1]),
+            Style::BareKey if is_whole => Fix::guess(title, self.span, spelling::key(value, Syntax::Toml)),
+            Style::Plain if is_whole && !yaml::can_be_unquoted(value) => Fix::guess(title, self.span, quoted),
+            Style::Single if is_whole && value.contains(['\'', '\n']) => Fix::guess(title, self.span, quoted),
+            Style::Double => Fix::guess(title, self.content_span(), &quoted[1..quoted.len() - 1]),
             _ => Fix::guess(title, self.content_span(), value),
         }
     }
 
-    /// The fix for a slip, safe if there is no doubt about what was meant.
+    /// The fix for a slip. It is safe if there is no doubt about what was meant, and the text is no part of a prompt.
+    pub fn correct_to(&self, near: &suggest::Near) -> Fix {
+        self.replace_with(&near.name).safe_if(near.is_certain && self.style != Style::Block)
+    }
+
+    /// Being replaced by [`Text::correct_to`].
     pub fn correct(&self, near: Option<Near>) -> Option<Fix> {
         near.map(|near| self.replace_with(near.name).safe_if(near.certain))
     }

@@ -12,7 +12,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use promptls_schemas::YamlDialect;
-pub use scalars::is_plain_string;
+pub use scalars::{can_be_unquoted, is_plain_string};
 
 use self::errors::{Cause, indentation};
 use super::{Node, Parsed, SyntaxError};

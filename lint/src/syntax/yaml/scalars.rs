@@ -29,6 +29,16 @@ pub fn is_plain_string(text: &str) -> bool {
         && [JsYaml, PyYaml].into_iter().all(|dialect| resolve(text, nowhere, dialect).is_none())
 }
 
+/// As [`is_plain_string`], for a value in which users also leave spaces, `~` and a late `*` without quotes.
+pub fn can_be_unquoted(text: &str) -> bool {
+    let rest = text.strip_prefix("~/").unwrap_or(text);
+    let is_word = |word: &str| word.chars().all(|part| part.is_alphanumeric() || "_-./:*@+()".contains(part));
+    let nowhere = Span::new(crate::FileId::default(), 0..0);
+    rest.starts_with(|first: char| first.is_alphanumeric() || "_./".contains(first))
+        && rest.split(' ').all(|word| !word.is_empty() && !word.ends_with(':') && is_word(word))
+        && [JsYaml, PyYaml].into_iter().all(|dialect| resolve(text, nowhere, dialect).is_none())
+}
+
 fn number(text: &str, span: Span, dialect: YamlDialect) -> Option<Node> {
     let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
     let sign = if text.starts_with('-') { -1.0 } else { 1.0 };
