@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::chain::LayerKind;
 use crate::Position;
 
 /// The context to answer for. What is left out comes from the cursor, and then from the host's defaults.
@@ -21,9 +22,12 @@ pub struct Context {
 /// An exact product: each combination of its members is meant.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Audience {
+    /// Empty for every agent but `excluded_agents`.
     pub agents: Vec<String>,
-    /// Empty where the model has no bearing on what the host sends.
+    pub excluded_agents: Vec<String>,
+    /// Empty for any model but `excluded_models`, as where the model has no bearing on what the host sends.
     pub models: Vec<String>,
+    pub excluded_models: Vec<String>,
     /// Empty where the host has no positions.
     pub positions: Vec<Position>,
     /// Empty unless only these callers' leases bring it about.
@@ -43,6 +47,10 @@ pub struct ContextSpace {
     pub models: Vec<Member>,
     /// Empty where the host has no positions.
     pub positions: Vec<Position>,
+    /// The layers whose text comes from the agent that was chosen, and so differs between agents of one shape.
+    pub agent_layers: &'static [&'static LayerKind],
+    /// The same for the model.
+    pub model_layers: &'static [&'static LayerKind],
 }
 
 #[derive(Clone, Debug, Default)]
@@ -51,7 +59,8 @@ pub struct Member {
     /// A fingerprint of all that it brings to a context.
     pub content: u64,
     /// A fingerprint of how it treats what others bring: the names that it overrides, its modes, the variables that
-    /// it uses. A change elsewhere has the same effect on all members of one shape.
+    /// it uses. A change elsewhere changes the same parts for all members of one shape, and in the same way unless
+    /// the part holds text from the member's own layers.
     pub shape: u64,
 }
 
