@@ -55,7 +55,7 @@ runs:
         INPUT_SINCE: ${{ inputs.since }}
       run: bash "$GITHUB_ACTION_PATH/packaging/action/check.sh"
     - name: Summarise the changes
-      if: ${{ !cancelled() && steps.check.outcome != 'skipped' && inputs.summary == 'true' && github.event.pull_request }}
+      if: ${{ !cancelled() && steps.check.outcome != 'skipped' && inputs.summary == 'true' && github.event_name == 'pull_request' }}
       shell: bash
       env:
         INPUT_PATH: ${{ inputs.path }}

@@ -5,6 +5,7 @@ import hashlib
 import json
 import os
 import shutil
+import tarfile
 import tempfile
 import zipfile
 from pathlib import Path
@@ -52,9 +53,15 @@ def unpack_program(platform: Platform, wheel: Path, folder: Path) -> Path:
 
 
 def build_archive(platform: Platform, contents: Path, out: Path) -> None:
-    kind = "zip" if platform.os == "win32" else "gztar"
-    shutil.make_archive(str(out / f"promptls-{platform.target}"), kind, contents)
-    checksum = hashlib.sha256((out / platform.archive).read_bytes()).hexdigest()
+    archive = out / platform.archive
+    if platform.os == "win32":
+        shutil.make_archive(str(archive.with_suffix("")), "zip", contents)
+    else:
+        # make_archive would add an entry for ".", which changes the mode of the folder that it is unpacked in.
+        with tarfile.open(archive, "w:gz") as files:
+            for file in sorted(contents.iterdir()):
+                files.add(file, file.name)
+    checksum = hashlib.sha256(archive.read_bytes()).hexdigest()
     (out / f"{platform.archive}.sha256").write_text(f"{checksum}  {platform.archive}\n", newline="\n")
 
 
