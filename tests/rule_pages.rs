@@ -13,58 +13,46 @@ use promptls_lint::rules::{self, Rule};
 use promptls_lint::{Analysis, Finding, Severity, Workspace, fix, suppression};
 use support::Tree;
 
-/// The rules whose failing example has no fix. Every other example must have one.
-const WITHOUT_FIX: &[&str] = &[
-    "conflicting-keys",
-    "dead-override",
-    "duplicate-key",
-    "empty-body",
-    "empty-field",
-    "erased-text",
-    "incomplete-model",
-    "ineffective-setting",
-    "inheritance-cycle",
-    "invalid-flow",
-    "invalid-suppression",
-    "limit-exceeded",
-    "lost-instructions",
-    "malformed-variable",
-    "missing-key",
-    "name-clash",
-    "never-loaded",
-    "not-utf8",
-    "removed-field",
-    "repeated-section",
-    "reserved-variable",
-    "shadowed-value",
-    "truncated-description",
-    "unintended-skill",
-    "unknown-filter",
-    "unreadable-file",
-    "unused-argument",
-];
-
-/// The rules whose failing example no comment can silence. Every other example must take one.
-const WITHOUT_COMMENT: &[&str] = &[
-    "invalid-frontmatter",
-    "invalid-suppression",
-    "not-utf8",
-    "repeated-section",
-    "unintended-skill",
-    "unreadable-file",
-    "unused-suppression",
-];
+enum Content {
+    Bytes(Vec<u8>),
+    /// Where a symbolic link points.
+    Link(String),
+}
 
 fn main() -> std::process::ExitCode {
-    let trials = rules::ALL.iter().flat_map(|&rule| {
-        [
+    let mut trials = vec![Trial::test("remedies_are_as_recorded", remedies_are_as_recorded)];
+    for &rule in rules::ALL {
+        let of_rule = [
             Trial::test(format!("{}::fails", rule.name), || fails(rule)),
             Trial::test(format!("{}::passes", rule.name), || passes(rule)),
-            Trial::test(format!("{}::is_fixed_as_listed", rule.name), || is_fixed_as_listed(rule)),
+            Trial::test(format!("{}::is_mended_by_its_fixes", rule.name), || is_mended_by_its_fixes(rule)),
             Trial::test(format!("{}::can_be_suppressed", rule.name), || can_be_suppressed(rule)),
-        ]
-    });
-    libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code()
+        ];
+        trials.extend(of_rule.map(|trial| trial.with_ignored_flag(needs_links(rule) && !cfg!(unix))));
+    }
+    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+}
+
+fn needs_links(rule: &Rule) -> bool {
+    rule.page.lines().any(|line| line.starts_with("```") && line.ends_with(" link"))
+}
+
+/// The other tests pass if a remedy vanishes, so this one records which each example has.
+fn remedies_are_as_recorded() -> Result<(), Failed> {
+    let mut table = String::new();
+    for &rule in rules::ALL.iter().filter(|rule| !needs_links(rule)) {
+        let tree = home_with(&example(rule, "Fails")?);
+        let workspace = tree.workspace();
+        let analysis = analyse(rule, &workspace, std::slice::from_ref(&tree.root));
+        let first = analysis.findings.first();
+        let has_fix = analysis.findings.iter().any(|finding| finding.fix.is_some());
+        let has_comment = first.is_some_and(|first| suppression::fix(&workspace, &analysis, first).is_some());
+        let fix = if has_fix { "a fix" } else { "no fix" };
+        let silencer = if has_comment { "a comment" } else { "promptls.toml" };
+        table += &format!("{}: {fix}, silenced by {silencer}\n", rule.name);
+    }
+    insta::assert_snapshot!("remedies", table);
+    Ok(())
 }
 
 fn fails(rule: &Rule) -> Result<(), Failed> {
@@ -83,21 +71,17 @@ fn passes(rule: &Rule) -> Result<(), Failed> {
 }
 
 /// With LF and with CRLF, the fixes remove their findings, add no error and leave nothing to fix.
-fn is_fixed_as_listed(rule: &Rule) -> Result<(), Failed> {
+fn is_mended_by_its_fixes(rule: &Rule) -> Result<(), Failed> {
     for line_end in ["\n", "\r\n"] {
         let mut files = example(rule, "Fails")?;
-        for (_, bytes) in &mut files {
+        for (_, content) in &mut files {
+            let Content::Bytes(bytes) = content else { continue };
             *bytes = bytes.split(|&byte| byte == b'\n').collect::<Vec<_>>().join(line_end.as_bytes());
         }
         let tree = home_with(&files);
         let (mut workspace, paths) = (tree.workspace(), [tree.root.clone()]);
         let before = Analysis::run(&workspace, &paths).findings;
         let unfixable = before.iter().filter(|finding| finding.fix.is_none()).count();
-        let has_fix = unfixable < before.len();
-        if has_fix == WITHOUT_FIX.contains(&rule.name) {
-            let found = if has_fix { "a fix" } else { "no fix" };
-            return Err(format!("the example has {found}, but `WITHOUT_FIX` says otherwise").into());
-        }
         let settled = fix::settle(&mut workspace, &paths, |_, _| true);
         let after = settled.analysis.findings;
         let left = after.iter().filter(|finding| finding.rule == rule).count();
@@ -121,15 +105,9 @@ fn can_be_suppressed(rule: &Rule) -> Result<(), Failed> {
     let analysis = analyse(rule, &workspace, &paths);
     let first = analysis.findings.first().ok_or("the example has no finding")?;
     let document = workspace.document(first.span.file);
-    match (suppression::fix(&workspace, &analysis, first), WITHOUT_COMMENT.contains(&rule.name)) {
-        (Some(fix), false) => {
-            workspace.set_buffer(&document.path, Some(fix::apply(&document.text, &[&fix.edits[0]]).into()))
-        }
-        (None, true) => {
-            workspace.set_buffer(&tree.path("promptls.toml"), Some(format!("rules.{} = 'off'", rule.name).into()))
-        }
-        (Some(_), true) => return Err("a comment is offered, but the rule is in `WITHOUT_COMMENT`".into()),
-        (None, false) => return Err("no comment is offered, and the rule is not in `WITHOUT_COMMENT`".into()),
+    match suppression::fix(&workspace, &analysis, first) {
+        Some(fix) => workspace.set_buffer(&document.path, Some(fix::apply(&document.text, &[&fix.edits[0]]).into())),
+        None => workspace.set_buffer(&tree.path("promptls.toml"), Some(format!("rules.{} = 'off'", rule.name).into())),
     };
     let after = analyse(rule, &workspace, &paths).findings;
     match after.len() < analysis.findings.len() && after.iter().all(|finding| finding.rule == rule) {
@@ -139,7 +117,7 @@ fn can_be_suppressed(rule: &Rule) -> Result<(), Failed> {
 }
 
 /// The files under a heading. `Passes` starts from those of `Fails`, so that it need show only what changes.
-fn example(rule: &Rule, heading: &str) -> Result<Vec<(String, Vec<u8>)>, Failed> {
+fn example(rule: &Rule, heading: &str) -> Result<Vec<(String, Content)>, Failed> {
     let mut files = if heading == "Passes" { example(rule, "Fails")? } else { Vec::new() };
     let (_, section) = rule.page.split_once(&format!("\n## {heading}\n")).ok_or(format!("no `## {heading}`"))?;
     let mut lines = section.lines();
@@ -151,9 +129,12 @@ fn example(rule: &Rule, heading: &str) -> Result<Vec<(String, Vec<u8>)>, Failed>
         let text: String = lines.by_ref().take_while(|line| *line != fence).flat_map(|line| [line, "\n"]).collect();
         match line.split(' ').collect::<Vec<_>>()[1..] {
             [] => {}
-            [path] => files.push((path.to_owned(), text.into_bytes())),
-            [path, "latin-1"] => files.push((path.to_owned(), text.chars().map(|letter| letter as u8).collect())),
-            [path, "with-bom"] => files.push((path.to_owned(), format!("\u{feff}{text}").into_bytes())),
+            [path] => files.push((path.to_owned(), Content::Bytes(text.into_bytes()))),
+            [path, "latin-1"] => {
+                files.push((path.to_owned(), Content::Bytes(text.chars().map(|letter| letter as u8).collect())))
+            }
+            [path, "with-bom"] => files.push((path.to_owned(), Content::Bytes(format!("\u{feff}{text}").into_bytes()))),
+            [path, "link"] => files.push((path.to_owned(), Content::Link(text.trim().to_owned()))),
             [path, "removed"] => files.retain(|(known, _)| known != path),
             _ => return Err(format!("unknown info string: {line}").into()),
         }
@@ -178,10 +159,13 @@ fn analyse(rule: &Rule, workspace: &Workspace, paths: &[PathBuf]) -> Analysis {
     analysis
 }
 
-fn home_with(files: &[(String, Vec<u8>)]) -> Tree {
+fn home_with(files: &[(String, Content)]) -> Tree {
     let tree = Tree::new(&[]);
-    for (path, bytes) in files {
-        tree.write(path, bytes);
+    for (path, content) in files {
+        match content {
+            Content::Bytes(bytes) => drop(tree.write(path, bytes)),
+            Content::Link(target) => drop(tree.symlink(path, target)),
+        }
     }
     tree
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::finding::Tag;
 use crate::rules::{Rule, Severity};
-use crate::{Finding, Fix, Label, Span, Workspace};
+use crate::{FileId, Finding, Fix, Label, Span, Workspace};
 
 /// Cheap to clone, so that a memo can keep it.
 #[derive(Clone, Debug)]
@@ -32,6 +32,31 @@ pub struct Wording {
     /// The best first. `--fix` takes only that one, and editors offer them all.
     pub fixes: Vec<Fix>,
     pub tag: Option<Tag>,
+}
+
+/// What checks return.
+#[derive(Clone, Debug, Default)]
+pub struct Verdict {
+    pub faults: Vec<Fault>,
+    /// Checks that could not be made, each with the file that wanted it. The summary says each sentence once.
+    pub skipped: Vec<(FileId, String)>,
+}
+
+impl Verdict {
+    pub fn extend(&mut self, other: Verdict) {
+        self.faults.extend(other.faults);
+        self.skipped.extend(other.skipped);
+    }
+
+    pub fn skip(&mut self, file: FileId, what_and_why: String) {
+        self.skipped.push((file, what_and_why));
+    }
+}
+
+impl From<Vec<Fault>> for Verdict {
+    fn from(faults: Vec<Fault>) -> Verdict {
+        Verdict { faults, skipped: Vec::new() }
+    }
 }
 
 impl Fault {

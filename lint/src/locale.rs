@@ -1,6 +1,76 @@
 //! The language of messages. English is written where it is said, and is the key to its translation.
 
 use std::fmt::Display;
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use rustc_hash::FxHashMap;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Locale {
+    #[default]
+    English,
+    SimplifiedChinese,
+}
+
+impl Locale {
+    pub const ALL: [Locale; 2] = [Locale::English, Locale::SimplifiedChinese];
+
+    /// The spelling in `--locale`.
+    pub const fn id(self) -> &'static str {
+        match self {
+            Locale::English => "en",
+            Locale::SimplifiedChinese => "zh-CN",
+        }
+    }
+
+    /// The nearest that we have to a tag such as `zh-Hans` or `zh_CN.UTF-8`.
+    pub fn from_tag(tag: &str) -> Locale {
+        let language = tag.split(['-', '_', '.', '@']).next().unwrap_or_default();
+        if language.eq_ignore_ascii_case("zh") { Locale::SimplifiedChinese } else { Locale::English }
+    }
+
+    pub fn of_system() -> Locale {
+        // The library also reads `LANGUAGE`, and before the others, so that `LC_ALL=C` would not keep a script English.
+        let tag = if cfg!(unix) {
+            let mut values = ["LC_ALL", "LC_MESSAGES", "LANG"].into_iter().filter_map(|name| std::env::var(name).ok());
+            values.find(|value| !value.is_empty())
+        } else {
+            sys_locale::get_locale()
+        };
+        tag.as_deref().map(Locale::from_tag).unwrap_or_default()
+    }
+}
+
+static IS_CHINESE: AtomicBool = AtomicBool::new(false);
+
+/// Read on the first Chinese message, so an English run never touches it.
+static CHINESE: LazyLock<FxHashMap<String, String>> = LazyLock::new(|| {
+    let catalogues = [
+        include_str!("../locales/zh-CN/core.po"),
+        include_str!("../locales/zh-CN/help.po"),
+        include_str!("../locales/zh-CN/kiki.po"),
+        include_str!("../locales/zh-CN/kimi.po"),
+        include_str!("../locales/zh-CN/rules.po"),
+    ];
+    let mut translations = FxHashMap::default();
+    for text in catalogues {
+        let catalogue = polib::po_file::parse_from_reader(text.as_bytes()).expect("a test reads each catalogue");
+        for message in catalogue.messages().filter(|message| message.is_translated()) {
+            translations.extend(message.msgstr().map(|chinese| (message.msgid().to_owned(), chinese.to_owned())));
+        }
+    }
+    translations
+});
+
+/// Chooses the language for the whole process.
+pub fn set(locale: Locale) {
+    IS_CHINESE.store(locale == Locale::SimplifiedChinese, Ordering::Relaxed);
+}
+
+pub fn current() -> Locale {
+    if IS_CHINESE.load(Ordering::Relaxed) { Locale::SimplifiedChinese } else { Locale::English }
+}
 
 /// A whole sentence or label in the user's language: `say!("{name} is not a field.", name = code(id))`.
 ///
@@ -32,9 +102,16 @@ pub fn translate(english: &str) -> &str {
     translation(english).unwrap_or(english)
 }
 
-#[doc(hidden)]
-pub fn translation(_english: &str) -> Option<&'static str> {
-    None
+/// None where the user's language is English.
+pub fn translation(english: &str) -> Option<&'static str> {
+    translation_in(current(), english)
+}
+
+pub fn translation_in(locale: Locale, english: &str) -> Option<&'static str> {
+    match locale {
+        Locale::English => None,
+        Locale::SimplifiedChinese => CHINESE.get(english).map(String::as_str),
+    }
 }
 
 /// `template` with each `{name}` replaced, and with one brace for each doubled one.

@@ -25,6 +25,14 @@ pub fn is_foreign_absolute(written: &str) -> bool {
     is_absolute_anywhere(written) && !Path::new(written).is_absolute()
 }
 
+/// As [`Path::starts_with`] for paths that are already folded, and many times as fast.
+pub fn is_within(inner: &Path, outer: &Path) -> bool {
+    let is_separator = |byte: &u8| std::path::is_separator(*byte as char);
+    let outer = outer.as_os_str().as_encoded_bytes();
+    let rest = inner.as_os_str().as_encoded_bytes().strip_prefix(outer);
+    rest.is_some_and(|rest| rest.first().is_none_or(is_separator) || outer.last().is_some_and(is_separator))
+}
+
 pub fn with_slashes(path: &Path) -> String {
     path.to_string_lossy().replace(MAIN_SEPARATOR, "/")
 }

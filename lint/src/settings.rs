@@ -36,6 +36,8 @@ pub struct Settings {
     /// If there are any, only these rules are reported.
     pub selected_rules: Vec<&'static str>,
     pub ignored_rules: Vec<&'static str>,
+    /// The answers are for an editor. It may quote files outside the repository, and has no use for advice on commands.
+    pub for_editor: bool,
     /// The `promptls.toml` that these settings were completed from.
     pub promptls_toml: Option<PathBuf>,
     #[doc(hidden)]

@@ -20,6 +20,8 @@ pub enum Host {
 impl Host {
     pub const ALL: [Host; 3] = [Host::Kiki, Host::KimiCli, Host::KimiCode];
 
+    pub const IDS: [&str; 3] = [Host::Kiki.id(), Host::KimiCli.id(), Host::KimiCode.id()];
+
     /// The host that a home, a registry or a question is for when the user names none.
     pub const DEFAULT: Host = Host::Kiki;
 
@@ -56,6 +58,14 @@ impl Host {
             Host::Kiki => "KIKI_HOME",
             Host::KimiCli => "KIMI_SHARE_DIR",
             Host::KimiCode => "KIMI_CODE_HOME",
+        }
+    }
+
+    /// The folders of agents and skills that the host reads in a project and that other tools read too.
+    pub const fn shared_roots(self) -> &'static [&'static str] {
+        match self {
+            Host::Kiki | Host::KimiCode => &[".agents/agents", ".agents/skills"],
+            Host::KimiCli => &[".agents/skills", ".claude/skills", ".codex/skills"],
         }
     }
 
@@ -99,6 +109,19 @@ impl Position {
 
 /// Folders that several hosts, and other tools, read.
 pub const SHARED_FOLDERS: &[&str] = &[".agents", ".claude", ".codex"];
+
+/// The files in a host's home or folder that it looks for by name.
+pub const HOME_FILES: &[&str] =
+    &["AGENTS.md", "SYSTEM.md", "config.local.toml", "config.toml", "home.toml", "local.toml"];
+
+/// The folders there whose files it loads.
+pub const HOME_FOLDERS: &[&str] = &["agents", "commands", "personas", "skills"];
+
+/// What hosts write in their homes. It can be huge, and it is private.
+pub const HOME_DATA: &[&str] = &["cache", "credentials", "history", "logs", "sessions", "store", "user-history"];
+
+/// The JSON files that a walk yields. Any other is ours only by reference.
+pub const MANIFESTS: &[&str] = &["installed.json", "kimi.plugin.json", "plugin.json"];
 
 /// One kind of file, as one host reads it.
 #[derive(Debug)]

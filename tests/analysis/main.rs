@@ -1,12 +1,14 @@
 //! Tests of the analysis through its public interface.
 
 mod any_input;
+mod boundary;
 mod family;
 mod kiki;
 mod kimi_cli;
 mod kimi_code;
 #[path = "../support/mod.rs"]
 mod support;
+mod walk;
 
 const NONE: [&str; 0] = [];
 

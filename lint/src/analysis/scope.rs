@@ -1,90 +1,91 @@
-//! Which files a run reports on, and what it says of the rest.
+//! Which files a run reports on.
 
-use std::io::ErrorKind;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::sync::Arc;
 
-use promptls_schemas::{FileKind, SHARED_FOLDERS};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::config::Policy;
-use crate::hosts::{self, Report};
 use crate::targets::Targets;
-use crate::wording::code;
-use crate::workspace::Place;
-use crate::{FileId, Finding, Host, Workspace, rules};
+use crate::{Document, FileId, Workspace};
 
-/// The targets' files, those that they refer to, and the settings that they are checked by.
-pub fn files(workspace: &Workspace, targets: &Targets, policy: &Policy, report: &Report) -> FxHashSet<FileId> {
-    let mut referred: FxHashMap<FileId, Vec<FileId>> = FxHashMap::default();
-    report.references.iter().for_each(|(from, to)| referred.entry(*from).or_default().push(*to));
-    let mut pending: Vec<FileId> = targets.files.iter().filter_map(|place| workspace.id_of(&place.real)).collect();
-    pending.extend(policy.documents().iter().map(|document| document.id));
-    // A folder that stands in place of a file, or cannot be read, is not among the targets' files.
-    let unreadable = report.findings.iter().filter(|finding| finding.rule == &rules::UNREADABLE_FILE);
-    let is_given =
-        |file: &FileId| targets.given.iter().any(|given| workspace.document(*file).path.starts_with(&given.real));
-    pending.extend(unreadable.map(|finding| finding.span.file).filter(is_given));
-    let mut scope = FxHashSet::default();
-    while let Some(file) = pending.pop() {
-        if scope.insert(file) {
-            pending.extend(referred.remove(&file).unwrap_or_default());
+pub struct Scope {
+    is_everything: bool,
+    /// Whatever a host loads from under these counts, though the walk may have passed it over.
+    folders: Vec<Arc<Path>>,
+    /// The targets' files, those that they refer to, and the settings that they are checked by.
+    files: FxHashSet<FileId>,
+    /// The files that were reached by a link whose own path is excluded.
+    excluded_links: FxHashSet<FileId>,
+}
+
+impl Scope {
+    pub fn of(
+        workspace: &Workspace,
+        targets: &Targets,
+        policy: &Policy,
+        references: &References,
+        is_everything: bool,
+    ) -> Scope {
+        let folders = targets.given.iter().filter(|place| place.is_folder()).map(|place| place.real.clone()).collect();
+        let mut scope =
+            Scope { is_everything, folders, files: FxHashSet::default(), excluded_links: FxHashSet::default() };
+
+        let mut start: Vec<FileId> = policy.documents().iter().map(|document| document.id).collect();
+        let linked = targets.files.iter().filter(|place| place.path.as_os_str() != place.real.as_os_str());
+        for place in linked.chain(targets.given_files()).chain(&targets.broken_links) {
+            let Some(file) = workspace.id_of(&place.real) else { continue };
+            start.push(file);
+            if policy.excludes(&place.path) {
+                scope.excluded_links.insert(file);
+            }
+        }
+        start.extend(references.0.keys().filter(|file| scope.holds(&workspace.document(**file))));
+        scope.files = references.reachable(start);
+        scope
+    }
+
+    pub fn holds(&self, document: &Document) -> bool {
+        self.is_everything
+            || self.folders.iter().any(|folder| crate::paths::is_within(&document.path, folder))
+            || self.files.contains(&document.id)
+    }
+
+    /// Whether `promptls.toml` excludes a file, by its real path or by one that it was reached by.
+    pub fn is_excluded(&self, policy: &Policy, document: &Document) -> bool {
+        self.excluded_links.contains(&document.id) || policy.excludes(&document.path)
+    }
+}
+
+/// For each file, those that it names.
+#[derive(Default)]
+pub struct References(FxHashMap<FileId, Vec<FileId>>);
+
+impl References {
+    /// `start`, and every file that a chain of references leads to from there.
+    pub fn reachable(&self, start: Vec<FileId>) -> FxHashSet<FileId> {
+        let (mut pending, mut reached) = (start, FxHashSet::default());
+        while let Some(file) = pending.pop() {
+            if reached.insert(file) {
+                pending.extend(self.0.get(&file).into_iter().flatten());
+            }
+        }
+        reached
+    }
+}
+
+impl Extend<(FileId, FileId)> for References {
+    fn extend<T: IntoIterator<Item = (FileId, FileId)>>(&mut self, pairs: T) {
+        for (from, to) in pairs {
+            self.0.entry(from).or_default().push(to);
         }
     }
-    scope
 }
 
-/// The files that `promptls.toml` excludes, by their real paths or by those that they were reached by.
-pub fn excluded(
-    workspace: &Workspace,
-    targets: &Targets,
-    policy: &Policy,
-    files: &[(FileId, &FileKind)],
-) -> FxHashSet<FileId> {
-    if !policy.excludes_anything() {
-        return FxHashSet::default();
+impl FromIterator<(FileId, FileId)> for References {
+    fn from_iter<T: IntoIterator<Item = (FileId, FileId)>>(pairs: T) -> References {
+        let mut references = References::default();
+        references.extend(pairs);
+        references
     }
-    let linked = targets.files.iter().filter(|place| place.path.as_os_str() != place.real.as_os_str());
-    let linked: FxHashSet<_> =
-        linked.filter(|place| policy.excludes(&place.path)).filter_map(|place| workspace.id_of(&place.real)).collect();
-    let is_excluded = |file: &FileId| linked.contains(file) || policy.excludes(&workspace.document(*file).path);
-    files.iter().map(|(file, _)| *file).filter(is_excluded).collect()
-}
-
-/// A finding for each folder of a host that cannot be read. It is a warning, since the host may never look there.
-pub fn unreadable_folders(workspace: &Workspace, targets: &Targets) -> Vec<Finding> {
-    let finding = |(folder, cause): &(Place, ErrorKind)| {
-        let host = owner(workspace, folder)?;
-        let outcome = format!("{} loads nothing from it", host.title());
-        let message = format!("This folder cannot be read ({cause}), so {outcome}. Check its permissions.");
-        let finding = Finding::new(&rules::UNREADABLE_FILE, workspace.read(folder).span(0..0), message);
-        Some(Finding { hosts: vec![host], ..finding.warning_if(true) })
-    };
-    targets.unreadable.iter().filter_map(finding).collect()
-}
-
-/// The host in whose home or project folder `place` lies.
-fn owner(workspace: &Workspace, place: &Place) -> Option<Host> {
-    Host::ALL.into_iter().find(|&host| {
-        place.path.ancestors().any(|folder| folder.ends_with(host.folder()))
-            || workspace.settings.named_homes(host).any(|home| place.path.starts_with(home))
-    })
-}
-
-/// The other folders that were passed over, a sentence each.
-pub fn skipped_folders(workspace: &Workspace, targets: &Targets) -> Vec<String> {
-    let show = |path: &Path| code(workspace.settings.show(path));
-    let unreadable = targets.unreadable.iter().filter(|(folder, _)| owner(workspace, folder).is_none());
-    let unreadable = unreadable.map(|(folder, cause)| format!("{} cannot be read ({cause}).", show(&folder.path)));
-    let hostless =
-        targets.sites.iter().filter(|site| !Host::ALL.iter().any(|&host| hosts::is_in_use(workspace, host, site)));
-    let shared = hostless.flat_map(|site| SHARED_FOLDERS.iter().map(|name| site.folder.join(name)));
-    let holds_a_target = |folder: &PathBuf| {
-        let roots = [folder.join("agents"), folder.join("skills")];
-        targets.files.iter().any(|file| roots.iter().any(|root| file.path.starts_with(root)))
-    };
-    let shared = shared.filter(|folder| workspace.find(folder).is_some()).filter(holds_a_target);
-    let unjudged = |folder: PathBuf| {
-        format!("{} is shared between tools and no host is in use beside it. Name one with `--host`.", show(&folder))
-    };
-    unreadable.chain(shared.map(unjudged)).collect()
 }

@@ -1,8 +1,9 @@
 //! `promptls.toml`: a project's own settings.
 //!
-//! What decides how files are read (homes, hosts, the registry) goes into [`Settings`], once. What decides which
+//! What decides how files are read (homes, hosts, a registry) goes into [`Settings`], once. What decides which
 //! findings are reported is read from the workspace on each run, from the nearest such file above each finding.
 
+mod check;
 mod policy;
 mod shape;
 
@@ -10,21 +11,26 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
-pub(crate) use policy::Policy;
+pub(crate) use policy::{Budget, Policy};
 use promptls_schemas::FileKind;
 pub use shape::KIND;
 
+use crate::files::{Disk, Files};
 use crate::syntax::{self, Node, Table, Text};
-use crate::wording::code;
-use crate::{Document, Finding, Host, Settings, Severity, Workspace, paths, rules};
+use crate::{Document, Host, Settings, Severity, Workspace, rules};
 
 pub const FILE_NAME: &str = "promptls.toml";
 
-/// Completes `settings` from the nearest `promptls.toml` at or above `start`, and from a synced registry. What
+/// Completes `settings` from the nearest `promptls.toml` at or above `start`. What
 /// `settings` holds already wins. Mistakes in the file are passed over here; the analysis reports them.
 pub fn apply(settings: &mut Settings, start: &Path) {
-    let disk = Workspace::new(settings.clone());
-    if let Some(document) = nearest(&disk, start) {
+    apply_over(Arc::new(Disk), settings, start);
+}
+
+/// As [`apply`], with the files of a revision or the like.
+pub fn apply_over(files: Arc<dyn Files>, settings: &mut Settings, start: &Path) {
+    let workspace = Workspace::over(files, Arc::new(settings.clone()));
+    if let Some(document) = nearest(&workspace, start) {
         Config::of(&document).apply(settings);
         settings.promptls_toml = Some(document.path.to_path_buf());
     }
@@ -37,7 +43,7 @@ pub fn nearest(workspace: &Workspace, start: &Path) -> Option<Arc<Document>> {
 
 /// Whether a file of this kind is promptls's own, not a host's.
 pub fn is_own(kind: &FileKind) -> bool {
-    kind.id == "promptls"
+    kind.id == shape::ID
 }
 
 /// One `promptls.toml`.
@@ -50,8 +56,8 @@ pub(crate) struct Config {
     files: Vec<(Host, Patterns)>,
     levels: Levels,
     overrides: Vec<(Patterns, Levels)>,
-    /// The mistakes that its text alone shows.
-    findings: Vec<Finding>,
+    /// What stands where a pattern should and is none.
+    bad_patterns: Vec<Text>,
 }
 
 /// Rules by name, each with its severity, or none if it is off.
@@ -61,21 +67,21 @@ struct Patterns(Gitignore);
 
 impl Config {
     pub fn of(document: &Document) -> &Config {
-        document.memo(|| Config::read(document))
+        document.cached(Config::read)
     }
 
     fn read(document: &Document) -> Config {
         let folder = document.path.parent().unwrap_or(&document.path).to_owned();
         let root = syntax::parse(document, KIND.syntax).table();
-        let mut findings = crate::shape::check_file(document, &KIND);
-        let mut patterns = |table: &Table, key: &str| Patterns::new(&folder, table.items(key), &mut findings);
+        let mut bad_patterns = Vec::new();
+        let mut patterns = |table: &Table, key: &str| Patterns::new(&folder, table.items(key), &mut bad_patterns);
         let include = (!root.items("include").is_empty()).then(|| patterns(&root, "include"));
         let exclude = patterns(&root, "exclude");
         let files = root.table("files").map(|files| Host::ALL.map(|host| (host, patterns(files, host.id()))));
         let overrides = root.items("overrides").iter().filter_map(Node::as_table);
         let overrides = overrides.map(|entry| (patterns(entry, "paths"), levels(entry))).collect();
         let files = files.into_iter().flatten().collect();
-        Config { include, exclude, files, levels: levels(&root), overrides, findings, folder, root }
+        Config { include, exclude, files, levels: levels(&root), overrides, bad_patterns, folder, root }
     }
 
     fn apply(&self, settings: &mut Settings) {
@@ -103,30 +109,6 @@ impl Config {
         !self.files.is_empty()
     }
 
-    /// Its mistakes, with those that depend on other files.
-    fn check(&self, workspace: &Workspace) -> Vec<Finding> {
-        let settings = &workspace.settings;
-        let find = |written: &Text| workspace.find(&settings.expand(&self.folder, written)?);
-        // A home outside the project is on a developer's machine, and may be absent in CI.
-        let is_inside = |written: &Text| !written.starts_with(['~', '/']) && !written.starts_with("..");
-        let lost_homes = self.homes().filter(|(_, written)| is_inside(written) && find(written).is_none());
-        let lost_homes = lost_homes.filter(|(_, written)| !paths::is_absolute_anywhere(written)).map(|(_, written)| {
-            let message =
-                format!("{} does not exist, so promptls cannot check this home. Correct the path.", code(written));
-            Finding::new(&rules::MISSING_FILE, written.span, message)
-        });
-        let bad_registry = self.root.text("registry").and_then(|written| {
-            let Some(place) = find(written) else {
-                let outcome = "so promptls uses its bundled registry. Write it with `promptls registry sync`";
-                let message = format!("{} does not exist, {outcome}.", code(written));
-                return Some(Finding::new(&rules::MISSING_FILE, written.span, message));
-            };
-            let why = crate::hosts::registry_fault(&workspace.read(&place), settings)?;
-            Some(Finding::new(&rules::INVALID_VALUE, written.span, why))
-        });
-        self.findings.iter().cloned().chain(lost_homes).chain(bad_registry).collect()
-    }
-
     fn homes(&self) -> impl Iterator<Item = (Host, &Text)> {
         Host::ALL.into_iter().flat_map(|host| {
             let written = self.root.table("homes").and_then(|homes| homes.get(host.id()));
@@ -141,15 +123,13 @@ impl Config {
 }
 
 impl Patterns {
-    fn new(folder: &Path, written: &[Node], findings: &mut Vec<Finding>) -> Patterns {
+    fn new(folder: &Path, written: &[Node], bad_patterns: &mut Vec<Text>) -> Patterns {
         let mut builder = GitignoreBuilder::new(folder);
         for pattern in texts(written) {
             let anchored = pattern.strip_prefix("./").map(|rest| format!("/{rest}"));
             let is_windows_path = pattern.value.split('\\').skip(1).any(|rest| rest.starts_with(char::is_alphanumeric));
             if is_windows_path || builder.add_line(None, anchored.as_deref().unwrap_or(pattern)).is_err() {
-                let advice = "Write it as in `.gitignore`, with `/` between folders";
-                let message = format!("{} is not a pattern, so {}. {advice}.", code(pattern), KIND.refusal);
-                findings.push(Finding::new(&rules::INVALID_VALUE, pattern.span, message));
+                bad_patterns.push(pattern.clone());
             }
         }
         Patterns(builder.build().unwrap_or_else(|_| Gitignore::empty()))

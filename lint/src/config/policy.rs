@@ -3,10 +3,18 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Config, KIND};
-use crate::hosts::Report;
-use crate::wording::{code, listing};
-use crate::{Document, Finding, Workspace};
+use super::Config;
+use super::check::{self, RegistryFault};
+use crate::fault::Verdict;
+use crate::syntax::Table;
+use crate::{Document, Finding, Settings, Span, Workspace, paths};
+
+/// The most tokens that a prompt may have, and where that is written.
+#[derive(Clone, Copy)]
+pub struct Budget {
+    pub tokens: usize,
+    pub span: Span,
+}
 
 /// The `promptls.toml` files of one run.
 pub struct Policy {
@@ -29,23 +37,26 @@ impl Policy {
         &self.documents
     }
 
-    /// Claims the files, with their mistakes.
-    pub fn check(&self, workspace: &Workspace, report: &mut Report) {
+    /// The mistakes in the files.
+    pub fn check(&self, workspace: &Workspace, registry_fault: RegistryFault) -> Verdict {
+        let mut verdict = Verdict::default();
         for document in &self.documents {
-            let config = Config::of(document);
-            report.claim(document.id, &KIND, &config.check(workspace));
-            let keys = ["hosts", "homes", "registry", "extra"].into_iter().filter(|key| config.root.get(key).is_some());
-            let keys: Vec<_> = keys.collect();
-            if !keys.is_empty() && workspace.settings.promptls_toml.as_deref() != Some(&document.path) {
-                let (file, keys) = (code(workspace.settings.show(&document.path)), listing(keys, "and"));
-                report.skip(document.id, format!("{file} sets {keys}, which only a check of its own folder applies."));
-            }
+            verdict.extend(check::file(workspace, document, registry_fault));
         }
+        verdict
     }
 
-    pub fn excludes_anything(&self) -> bool {
-        let mut configs = self.documents.iter().map(|document| Config::of(document));
-        configs.any(|config| config.include.is_some() || !config.exclude.0.is_empty())
+    /// The `[budget]` tables.
+    pub fn budgets(&self) -> impl Iterator<Item = &Table> {
+        self.documents.iter().filter_map(|document| Config::of(document).root.table("budget"))
+    }
+
+    /// The budget of an agent, which is defined at `path` unless it is built in.
+    pub fn budget_for(&self, path: Option<&Path>, agent: &str) -> Option<Budget> {
+        let table = self.governing(path)?.root.table("budget")?;
+        let entry = table.table("agents").and_then(|agents| agents.entry(agent)).or(table.entry("tokens"))?;
+        let tokens = entry.value.as_number().filter(|tokens| *tokens >= 1.0)?;
+        Some(Budget { tokens: tokens as usize, span: entry.span() })
     }
 
     pub fn excludes(&self, path: &Path) -> bool {
@@ -55,17 +66,13 @@ impl Policy {
     }
 
     /// Gives `finding` the severity that the user chose. Returns whether it is to be reported at all.
-    pub fn admit(&self, workspace: &Workspace, finding: &mut Finding) -> bool {
-        let (settings, rule) = (&workspace.settings, finding.rule.name);
+    pub fn admit(&self, settings: &Settings, path: &Path, finding: &mut Finding) -> bool {
+        let rule = finding.rule.name;
         let is_selected = settings.selected_rules.contains(&rule);
         if settings.ignored_rules.contains(&rule) || !is_selected && !settings.selected_rules.is_empty() {
             return false;
         }
-        if self.documents.is_empty() {
-            return true;
-        }
-        let path = &workspace.document(finding.span.file).path;
-        let Some(config) = self.covering(path).or(self.main.as_deref().map(Config::of)) else { return true };
+        let Some(config) = self.governing(Some(path)) else { return true };
         let overrides = config.overrides.iter().rev().filter(|(patterns, _)| patterns.matches(path));
         let mut levels = overrides.map(|(_, levels)| levels).chain([&config.levels]).flatten();
         match levels.find(|(name, _)| *name == rule) {
@@ -76,7 +83,11 @@ impl Policy {
         true
     }
 
+    fn governing(&self, path: Option<&Path>) -> Option<&Config> {
+        path.and_then(|path| self.covering(path)).or(self.main.as_deref().map(Config::of))
+    }
+
     fn covering(&self, path: &Path) -> Option<&Config> {
-        self.documents.iter().map(|document| Config::of(document)).find(|config| path.starts_with(&config.folder))
+        self.documents.iter().map(|document| Config::of(document)).find(|config| paths::is_within(path, &config.folder))
     }
 }

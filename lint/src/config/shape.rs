@@ -7,10 +7,12 @@ use promptls_schemas::{Body, FileKind, Syntax};
 
 use crate::{Host, rules};
 
+pub const ID: &str = "promptls";
+
 /// No host reads this kind: its `host` only says whose model answers an editor's questions, of which it raises none.
 pub static KIND: LazyLock<FileKind> = LazyLock::new(|| FileKind {
-    id: "promptls",
-    host: Host::Kiki,
+    id: ID,
+    host: Host::DEFAULT,
     syntax: Syntax::Toml,
     body: Body::Verbatim,
     shape: root(),
@@ -20,7 +22,7 @@ pub static KIND: LazyLock<FileKind> = LazyLock::new(|| FileKind {
 
 const NAMES: Shape = Shape::list(&Shape::NON_BLANK);
 const ONE_OR_MORE: Shape = Shape::OneOf(&[Shape::NON_BLANK, NAMES]);
-const HOSTS: Shape = Shape::list(&Shape::Words(&[Host::Kiki.id(), Host::KimiCli.id(), Host::KimiCode.id()]));
+const HOSTS: Shape = Shape::list(&Shape::Words(&Host::IDS));
 const LEVEL: Shape = Shape::Words(&["off", "hint", "warning", "error"]);
 
 static EXTRA: Table = Table::closed(&[&[
@@ -29,9 +31,14 @@ static EXTRA: Table = Table::closed(&[&[
     key("variables", NAMES, "Variable names to accept."),
 ]]);
 
+static BUDGET: Table = Table::closed(&[&[
+    key("tokens", Shape::COUNT, "The most tokens that the system prompt of any agent may have."),
+    key("agents", Shape::map(&Shape::COUNT), "The most tokens for each agent named, in place of `tokens`."),
+]]);
+
 fn root() -> Shape {
     let by_host = |shape, doc| table(Host::ALL.map(|host| key(host.id(), shape, doc)).to_vec());
-    let levels = table(rules::ALL.iter().map(|rule| key(rule.name, LEVEL, rule.summary())).collect());
+    let levels = table(rules::ALL.iter().map(|rule| key(rule.name, LEVEL, rule.english_summary())).collect());
     let scoped = table(vec![
         key("paths", NAMES, "The files that these levels apply to, as `.gitignore` patterns.").required(),
         key("rules", levels, "A level for each rule named.").required(),
@@ -49,6 +56,7 @@ fn root() -> Shape {
         key("exclude", NAMES, "Do not report on these files, as `.gitignore` patterns."),
         key("rules", levels, "A level for each rule named."),
         key("overrides", Shape::list(Box::leak(Box::new(scoped))), "Levels for some paths. A later entry wins."),
+        key("budget", Shape::Table(&BUDGET), "Limits on the size of prompts."),
         key("registry", Shape::NON_BLANK, "A file written by `promptls registry sync`, from this file's folder."),
         key("extra", Shape::Table(&EXTRA), "Names that your host knows and this release of promptls does not."),
     ])

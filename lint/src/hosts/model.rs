@@ -7,6 +7,7 @@ use promptls_schemas::FileKind;
 
 use crate::agent::{Agent, Context, ContextSpace, Prompt};
 use crate::explain::{Answer, Explanation, Question, RenderOptions};
+pub use crate::fault::Verdict;
 use crate::mention::{self, Mention};
 use crate::targets::Targets;
 use crate::workspace::Place;
@@ -93,6 +94,11 @@ pub trait HostModel: Send + Sync {
         Vec::new()
     }
 
+    /// What an empty file can start from.
+    fn skeletons(&self) -> &'static [Skeleton] {
+        &[]
+    }
+
     /// The names that a user can choose for a context's `agent` and `model`.
     fn choices(&self) -> Choices {
         Choices::default()
@@ -110,29 +116,15 @@ pub trait HostModel: Send + Sync {
     }
 }
 
-/// What checks return.
-#[derive(Clone, Debug, Default)]
-pub struct Verdict {
-    pub faults: Vec<Fault>,
-    /// Checks that could not be made, each with the file that wanted it. The summary says each sentence once.
-    pub skipped: Vec<(FileId, String)>,
-}
-
-impl Verdict {
-    pub fn extend(&mut self, other: Verdict) {
-        self.faults.extend(other.faults);
-        self.skipped.extend(other.skipped);
-    }
-
-    pub fn skip(&mut self, file: FileId, what_and_why: String) {
-        self.skipped.push((file, what_and_why));
-    }
-}
-
-impl From<Vec<Fault>> for Verdict {
-    fn from(faults: Vec<Fault>) -> Verdict {
-        Verdict { faults, skipped: Vec::new() }
-    }
+/// The least that a file of some kind needs.
+#[derive(Debug)]
+pub struct Skeleton {
+    /// A [`phrase!`](crate::phrase).
+    pub title: &'static str,
+    /// The files that it suits, as `.gitignore` patterns from the host's folder.
+    pub patterns: &'static [&'static str],
+    /// In the snippet syntax of editors. `{name}` stands for the name that the file's place implies.
+    pub text: &'static str,
 }
 
 /// A value that does not take effect in one context.

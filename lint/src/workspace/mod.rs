@@ -2,14 +2,17 @@
 
 mod changes;
 
+use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
+use std::ops::Bound;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use arcstr::ArcStr;
+use indexmap::IndexMap;
 use parking_lot::{Mutex, RwLock};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 pub use self::changes::Stamp;
 pub use crate::files::Kind;
@@ -20,10 +23,10 @@ pub struct Workspace {
     pub settings: Arc<Settings>,
     files: Arc<dyn Files>,
     /// Unsaved text, by real path.
-    buffers: FxHashMap<PathBuf, ArcStr>,
+    buffers: BTreeMap<PathBuf, ArcStr>,
     // Keyed by `OsString`, which hashes far faster than `Path`.
-    places: RwLock<FxHashMap<OsString, Option<Place>>>,
-    listings: RwLock<FxHashMap<OsString, Listing>>,
+    places: RwLock<IndexMap<OsString, Option<Place>, FxBuildHasher>>,
+    listings: RwLock<IndexMap<OsString, Listing, FxBuildHasher>>,
     documents: RwLock<Documents>,
     /// The buffers that nothing has read but [`Workspace::sniff`], each with the tests that it failed.
     strangers: Mutex<FxHashMap<PathBuf, Vec<Sniff>>>,
@@ -40,7 +43,7 @@ struct Documents {
     current: Vec<Option<Arc<Document>>>,
 }
 
-/// Something that exists. A broken link does not.
+/// Something that exists. Only [`Workspace::list`] gives broken links.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Place {
     /// As it was reached.
@@ -58,6 +61,16 @@ pub type Listing = Result<Arc<[Place]>, std::io::ErrorKind>;
 impl Place {
     pub fn name(&self) -> &str {
         paths::name(&self.path)
+    }
+
+    /// Quicker than comparing [`Place::name`], which parses the path.
+    pub fn has_name(&self, name: &str) -> bool {
+        self.path.as_os_str().as_encoded_bytes().ends_with(name.as_bytes()) && self.name() == name
+    }
+
+    /// Itself if it is a folder, else the folder that it was reached in.
+    pub fn nearest_folder(&self) -> &Path {
+        if self.is_folder() { &self.path } else { self.parent() }
     }
 
     pub fn is_folder(&self) -> bool {
@@ -89,7 +102,7 @@ impl Workspace {
         Workspace {
             settings,
             files,
-            buffers: FxHashMap::default(),
+            buffers: BTreeMap::new(),
             places: RwLock::default(),
             listings: RwLock::default(),
             documents: RwLock::default(),
@@ -202,9 +215,20 @@ impl Workspace {
         listing
     }
 
-    /// As [`Workspace::list`], taking an unreadable folder for an empty one, as the hosts do.
+    /// As [`Workspace::list`], without broken links and taking an unreadable folder for an empty one, as the hosts do.
     pub fn entries(&self, folder: &Place) -> Arc<[Place]> {
-        self.list(folder).unwrap_or_default()
+        let entries = self.list(folder).unwrap_or_default();
+        if entries.iter().all(|entry| entry.kind != Kind::BrokenLink) {
+            return entries;
+        }
+        entries.iter().filter(|entry| entry.kind != Kind::BrokenLink).cloned().collect()
+    }
+
+    /// The links that anything has come across.
+    pub fn links(&self) -> Vec<Place> {
+        let (places, listings) = (self.places.read(), self.listings.read());
+        let listed = listings.values().flatten().flat_map(|entries| entries.iter());
+        places.values().flatten().chain(listed).filter(|place| place.is_link).cloned().collect()
     }
 
     /// The nearest folder at or above `start` that holds `.git`.
@@ -239,9 +263,14 @@ impl Workspace {
         if self.buffers.is_empty() { None } else { self.buffers.get(real) }
     }
 
+    fn buffers_within<'a>(&'a self, real: &'a Path) -> impl Iterator<Item = &'a PathBuf> {
+        let from_there = self.buffers.range::<Path, _>((Bound::Included(real), Bound::Unbounded));
+        from_there.map(|(buffer, _)| buffer).take_while(move |buffer| buffer.starts_with(real))
+    }
+
     /// A file that exists only in an editor, or a folder above one.
     fn unsaved(&self, real: &Path) -> Option<Found> {
-        let buffer = self.buffers.keys().find(|buffer| buffer.starts_with(real))?;
+        let buffer = self.buffers_within(real).next()?;
         let kind = if buffer == real { Kind::File } else { Kind::Folder };
         Some(Found { real: real.into(), kind, is_link: false })
     }
@@ -261,14 +290,13 @@ impl Workspace {
             Err(error) if self.unsaved(&folder.real).is_none() => return Err(error.kind()),
             entries => entries.unwrap_or_default(),
         };
-        entries.retain(|(_, found)| found.kind != Kind::BrokenLink);
         let first_below = |buffer: &PathBuf| Some(buffer.strip_prefix(&folder.real).ok()?.iter().next()?.to_owned());
-        for name in self.buffers.keys().filter_map(first_below) {
-            if entries.iter().all(|(known, _)| *known != name) {
-                entries.extend(self.unsaved(&folder.real.join(&name)).map(|found| (name, found)));
-            }
+        for name in self.buffers_within(&folder.real).filter_map(first_below) {
+            entries.extend(self.unsaved(&folder.real.join(&name)).map(|found| (name, found)));
         }
-        entries.sort_unstable_by(|(left, _), (right, _)| left.cmp(right));
+        // The sort is stable, so what is on disk stays and the unsaved entry of the same name goes.
+        entries.sort_by(|(left, _), (right, _)| left.cmp(right));
+        entries.dedup_by(|(later, _), (first, _)| later == first);
         let place = |name: &OsStr, found| Place::new(&folder.path.join(name), found);
         Ok(entries.into_iter().map(|(name, found)| place(&name, found)).collect())
     }
