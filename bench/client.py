@@ -7,8 +7,8 @@ import subprocess
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -18,9 +18,11 @@ from bench.measure import Sample, Subject, require
 Json = dict[str, Any]
 
 SESSION_SECONDS = 120
+INCREMENTAL_SYNC = 2
 CURSOR = "‸"
 CAPABILITIES: Json = {
-    "workspace": {"workspaceEdit": {"documentChanges": True, "resourceOperations": ["create"]}},
+    "workspace": {"configuration": True, "workspaceEdit": {"documentChanges": True, "resourceOperations": ["create"]}},
+    "experimental": {"promptls": True},
     "textDocument": {
         "publishDiagnostics": {"relatedInformation": True, "versionSupport": True},
         "hover": {"contentFormat": ["markdown"]},
@@ -56,19 +58,38 @@ class Buffer:
         return {"line": self.text.count("\n", 0, offset), "character": len(line.encode("utf-16-le")) // 2}
 
 
+@dataclass(frozen=True)
+class Server:
+    command: list[str]
+    environment: dict[str, str]
+    #: The replies to `workspace/configuration`, by section. A server that has some is not used before it has asked.
+    settings: Json = field(default_factory=dict)
+    takes_folder: bool = True
+
+
+def session(subject: Subject, root: Path) -> AbstractContextManager[Client]:
+    return connect(Server([str(subject.program), "server"], subject.environment), root)
+
+
 @contextmanager
-def session(subject: Subject, root: Path) -> Iterator[Client]:
-    command, pipe = [str(subject.program), "server"], subprocess.PIPE
+def connect(server: Server, root: Path) -> Iterator[Client]:
+    pipe = subprocess.PIPE
     started = time.perf_counter()
-    with subprocess.Popen(command, cwd=root, env=subject.environment, stdin=pipe, stdout=pipe) as process:
+    with subprocess.Popen(
+        server.command, cwd=root, env=server.environment, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
+    ) as process:
         # Ending the server unblocks a read that would otherwise wait for ever.
         watchdog = threading.Timer(SESSION_SECONDS, process.kill)
         watchdog.start()
         try:
-            client = Client(process, started)
-            folders = [{"uri": root.as_uri(), "name": root.name}]
-            client.request("initialize", {"processId": None, "capabilities": CAPABILITIES, "workspaceFolders": folders})
+            client = Client(process, started, server.settings)
+            folders = [{"uri": root.as_uri(), "name": root.name}] if server.takes_folder else None
+            params = {"processId": None, "capabilities": CAPABILITIES, "workspaceFolders": folders}
+            sync = client.request("initialize", params)[1]["capabilities"]["textDocumentSync"]
+            client.takes_ranges = (sync.get("change") if isinstance(sync, dict) else sync) == INCREMENTAL_SYNC
             client.send({"method": "initialized", "params": {}})
+            if server.settings:
+                client.receive(started, lambda message: message.get("method") == "workspace/configuration")
             yield client
         finally:
             watchdog.cancel()
@@ -78,22 +99,24 @@ def session(subject: Subject, root: Path) -> Iterator[Client]:
 class Client:
     """Reads on the calling thread, and stops the clock when a message's last byte is in, before decoding it."""
 
-    def __init__(self, process: subprocess.Popen[bytes], started: float) -> None:
+    def __init__(self, process: subprocess.Popen[bytes], started: float, settings: Json) -> None:
         assert process.stdin and process.stdout
         self.input, self.output = process.stdin, process.stdout
-        self.started = started
+        self.started, self.settings, self.pid = started, settings, process.pid
         self.requests = 0
+        self.takes_ranges = True
 
     def open(self, path: Path, text: str | None = None) -> Buffer:
         buffer = Buffer(path, text or path.read_bytes().decode())
-        item = buffer.identifier | {"languageId": "plaintext", "version": buffer.version, "text": buffer.text}
+        item = buffer.identifier | {"languageId": path.suffix[1:], "version": buffer.version, "text": buffer.text}
         self.send({"method": "textDocument/didOpen", "params": {"textDocument": item}})
         return buffer
 
     def edit(self, buffer: Buffer, offset: int, deleted: int, typed: str) -> float:
         """Returns the moment at which the edit was sent."""
-        change = {"range": {"start": buffer.position(offset), "end": buffer.position(offset + deleted)}, "text": typed}
+        place = {"start": buffer.position(offset), "end": buffer.position(offset + deleted)}
         buffer.text = buffer.text[:offset] + typed + buffer.text[offset + deleted :]
+        change = {"range": place, "text": typed} if self.takes_ranges else {"text": buffer.text}
         buffer.version += 1
         params = {"textDocument": buffer.identifier | {"version": buffer.version}, "contentChanges": [change]}
         return self.send({"method": "textDocument/didChange", "params": params})
@@ -136,6 +159,11 @@ class Client:
             sample = Sample(time.perf_counter() - since, length)
             message = json.loads(body)
             if "method" in message and "id" in message:
-                self.send({"id": message["id"], "result": None})
-            elif is_wanted(message):
+                self.send({"id": message["id"], "result": self.answer(message)})
+            if is_wanted(message):
                 return sample, message
+
+    def answer(self, request: Json) -> list[Any] | None:
+        if request["method"] != "workspace/configuration":
+            return None
+        return [self.settings.get(item.get("section")) for item in request["params"]["items"]]

@@ -35,6 +35,7 @@ PROFILE = File("home", "agents/unit-0/worker-0.md", "system.cod‸ing")
 RECIPE = File("home", "recipes/style-0/recipe.toml", "system.con‸text")
 TEMPLATE = File("project", "kimi/system.md", "PROD‸UCT")
 SPEC = File("project", "kimi/helper-0.yaml", "Search‸Web")
+PROSE = File("home", "agents/unit-0/worker-0.md", "${cw‸d}")
 AGENT = File("project", ".kimi-code/agents/helper-0.md", "Gr‸ep")
 
 
@@ -120,6 +121,17 @@ def keystroke_to_completion(subject: Subject) -> Samples:
                 yield sample
 
 
+def keystroke_to_preview(subject: Subject) -> Samples:
+    """From a keystroke in an agent's body to the whole prompt that holds it."""
+    with editing(subject, PROSE) as typist:
+        while True:
+            pressed = typist.press()
+            sample, answer = typist.client.request(*command("preview", typist.buffer, {}), since=pressed)
+            require((PROSE.mistyped in answer["text"]) == typist.is_wrong, "the text as it is now", answer)
+            if typist.is_wrong:
+                yield sample
+
+
 def quick_fix(subject: Subject) -> Samples:
     with editing(subject, CONFIG) as typist:
         while True:
@@ -185,6 +197,8 @@ CASES: dict[str, Case] = {
     "keystroke, config.toml": keystroke(CONFIG),
     "keystroke, config.toml, breaking every profile": keystroke_with_dependents,
     "keystroke, profile": keystroke(PROFILE),
+    "keystroke, profile's body": keystroke(PROSE),
+    "keystroke to preview": keystroke_to_preview,
     "keystroke, Recipe": keystroke(RECIPE),
     "keystroke, Kimi CLI template": keystroke(TEMPLATE),
     "keystroke, Kimi CLI spec": keystroke(SPEC),
@@ -229,6 +243,12 @@ CASES: dict[str, Case] = {
         CONFIG, whole("documentSymbol"), lambda tree, symbols: f"engine-{tree.models - 1}" in json.dumps(symbols)
     ),
     "workspace symbols": asks(CONFIG, lambda _: ("workspace/symbol", {"query": "worker-9"}), holds("worker-99")),
+    "code lens": asks(PROFILE, whole("codeLens"), holds("tokens")),
+    "inspect command": asks(
+        PROFILE,
+        lambda _: ("workspace/executeCommand", {"command": "promptls.server.inspect", "arguments": [{}]}),
+        lambda tree, answer: len(answer["agents"]) >= tree.profiles,
+    ),
     "explain command": asks(
         PROFILE, lambda buffer: command("explain", buffer, {"name": "system.coding"}), holds("Worker 0 writes")
     ),

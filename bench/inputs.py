@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import random
+import subprocess
 from functools import cached_property
 from pathlib import Path
 
@@ -35,7 +36,21 @@ class Tree:
     @cached_property
     def home(self) -> Path:
         """A valid Kiki home. Every profile depends on `config.toml`, for its model and for `${squad}`."""
-        home = self.user / ".kiki"
+        return self.write_home(self.user / ".kiki")
+
+    @cached_property
+    def changed_home(self) -> Path:
+        """A repository with a committed home, in which one shared field and one profile have since changed."""
+        folder = self.root / "changed"
+        home = self.write_home(folder / "kiki")
+        identity = ["-c", "user.name=bench", "-c", "user.email=bench@example.invalid"]
+        for arguments in (["init"], ["add", "."], [*identity, "commit", "--allow-empty", "--message=Start"]):
+            subprocess.run(["git", *arguments], cwd=folder, check=True, capture_output=True)
+        write(home / "config.toml", self.config().replace("Be exact.", "Be exact and brief."))
+        write(home / "agents/unit-0/worker-0.md", self.profile(0) + "Work in ${cdw}.\n")
+        return folder
+
+    def write_home(self, home: Path) -> Path:
         write(home / "config.toml", self.config())
         write(home / "prompts/house.toml", override_file("house"))
         for index in range(self.models):
