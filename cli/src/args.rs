@@ -36,7 +36,7 @@ pub enum Command {
     },
     /// Check the Kiki home and the current project, as `kiki prompt-fields validate` does
     Validate(Validate),
-    /// Print the text that a spec, agent file or Recipe produces
+    /// Print the whole prompt of an agent, or the text of a Recipe
     Render(Render),
     /// Convert a Kimi CLI agent to Kimi Code
     Migrate(Migrate),
@@ -170,12 +170,15 @@ pub struct RegistrySync {
 
 #[derive(Args)]
 pub struct Render {
-    /// A Kimi CLI spec, an agent file, or a Recipe's manifest or folder
-    pub file: PathBuf,
+    /// A Kimi CLI spec, an agent file, or a Recipe's manifest or folder [default: the agent of --agent]
+    pub file: Option<PathBuf>,
+    /// Show each line beside the layer, file and line that it came from
+    #[arg(long)]
+    pub blame: bool,
     /// A run-time variable (repeatable)
     #[arg(long = "var", value_name = "NAME=VALUE", value_parser = variable)]
     pub variables: Vec<(String, String)>,
-    /// A Recipe's slot [default: system]
+    /// Another text than the system prompt, such as steering, anchor, parent_steering or tools
     #[arg(long)]
     pub slot: Option<String>,
     /// A Recipe's option (repeatable)
@@ -206,7 +209,7 @@ pub struct Setup {
 #[derive(Args)]
 #[command(next_help_heading = "Context")]
 pub struct Context {
-    /// The agent profile [default: agent]
+    /// The agent, or PROFILE.ROUTE for a route [default: the host's default agent]
     #[arg(long, value_name = "NAME")]
     pub agent: Option<String>,
     /// The model [default: the profile's, else default_model]
@@ -215,9 +218,15 @@ pub struct Context {
     /// The executor [default: the profile's, else native]
     #[arg(long, value_name = "ID")]
     pub executor: Option<String>,
-    /// Where the agent runs [default: main]
+    /// Where the agent runs [default: main for a main profile, else sub]
     #[arg(long, value_name = "POSITION", value_parser = one_of(Position::ALL.map(Position::id), Position::from_id))]
     pub delegation_position: Option<Position>,
+    /// The agent that delegates to this one
+    #[arg(long, value_name = "NAME")]
+    pub caller: Option<String>,
+    /// The persona
+    #[arg(long, value_name = "ID")]
+    pub persona: Option<String>,
 }
 
 #[derive(Args)]

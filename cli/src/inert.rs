@@ -12,8 +12,12 @@ pub fn text(text: &str) -> Cow<'_, str> {
     if !shown.contains("::") || !shown.lines().any(is_command) {
         return shown;
     }
-    let defuse = |line: &str| if is_command(line) { line.replacen("::", "\\::", 1) } else { line.to_owned() };
-    shown.split_inclusive('\n').map(defuse).collect()
+    shown.split_inclusive('\n').map(without_command).collect()
+}
+
+/// A whole line, with a backslash before it if a CI runner would obey it.
+pub fn without_command(line: &str) -> Cow<'_, str> {
+    if is_command(line) { line.replacen("::", "\\::", 1).into() } else { line.into() }
 }
 
 /// Text that must stay on its line, and is not the start of it.

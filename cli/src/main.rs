@@ -6,6 +6,7 @@ mod commands;
 mod inert;
 mod report;
 mod setup;
+mod table;
 mod terminal;
 
 use std::process::ExitCode;

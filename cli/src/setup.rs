@@ -30,15 +30,14 @@ impl Setup {
 
 impl Context {
     pub fn in_file(&self, agent_file: Option<PathBuf>) -> explain::Context {
-        let (agent, model, executor) = (self.agent.clone(), self.model.clone(), self.executor.clone());
         explain::Context {
-            agent,
+            agent: self.agent.clone(),
             agent_file,
-            model,
-            executor,
+            model: self.model.clone(),
+            executor: self.executor.clone(),
             position: self.delegation_position,
-            caller: None,
-            persona: None,
+            caller: self.caller.clone(),
+            persona: self.persona.clone(),
         }
     }
 }

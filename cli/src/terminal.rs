@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 use miette::{GraphicalReportHandler, GraphicalTheme, IntoDiagnostic, Result, WrapErr};
+use promptls_lint::say;
 
 use crate::args::{Format, Output};
 use crate::inert;
@@ -73,6 +74,10 @@ pub fn write_json(out: &mut dyn Write, value: &impl serde::Serialize) -> io::Res
 /// Tells the user something that is not a result. If that fails, there is nowhere left to say so.
 pub fn note(text: impl Display) {
     let _ = io::stderr().write_all(inert::text(&format!("{text}\n")).as_bytes());
+}
+
+pub fn note_masking() {
+    note(say!("Credentials are masked with `*`, so this is not the exact text."));
 }
 
 pub fn fatal(report: &miette::Report) {

@@ -49,6 +49,10 @@ fn json(workspace: &Workspace, answer: &Explanation) -> Value {
             "label": link.label, "reason": link.reason, "value": link.value,
         })
     };
+    let passed_over = answer.passed_over.iter().map(|value| {
+        let location = report::Location::of(workspace, value.span);
+        json!({ "file": location.file, "line": location.start.line, "reason": value.reason })
+    });
     json!({
         "name": answer.name,
         "summary": answer.summary,
@@ -57,6 +61,9 @@ fn json(workspace: &Workspace, answer: &Explanation) -> Value {
         "status": answer.status.id(),
         "reason": answer.reason,
         "value": answer.value,
+        "text": answer.text.as_ref().map(|text| text.text()),
+        "tokens": answer.text.as_ref().map(|text| text.tokens()),
+        "passed_over": passed_over.collect::<Value>(),
         "default": answer.default,
         "replacement": answer.replacement,
         "chain": answer.chain.iter().map(link).collect::<Value>(),

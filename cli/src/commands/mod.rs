@@ -1,5 +1,6 @@
 //! One module for each command.
 
+mod blame;
 pub mod check;
 pub mod explain;
 pub mod fields;

@@ -1,32 +1,98 @@
 //! `promptls render`.
 
-use promptls_lint::explain::RenderOptions;
+use std::path::{Path, PathBuf};
 
+use miette::Result;
+use promptls_lint::agent::{Piece, Prompt};
+use promptls_lint::analysis::Rendered;
+use promptls_lint::explain::RenderOptions;
+use promptls_lint::{Settings, Workspace, locale, say};
+use serde_json::{Value, json};
+
+use super::blame;
 use crate::args::{Format, Render};
+use crate::report::SourceLine;
 use crate::{Failure, Outcome, Verdict, inert, setup, terminal};
 
 pub fn run(arguments: &Render) -> Outcome {
-    let settings = arguments.setup.settings(Some(&arguments.file))?;
-    let mut file = setup::existing(&settings, &arguments.file)?;
-    if file.is_dir() {
-        file = setup::existing(&settings, &arguments.file.join("recipe.toml"))?;
-    }
-    let (workspace, analysis) = super::analyse(settings, std::slice::from_ref(&file));
+    let settings = arguments.setup.settings(arguments.file.as_deref())?;
+    let file = arguments.file.as_deref().map(|written| defining_file(&settings, written)).transpose()?;
+    let (workspace, analysis) = super::analyse(settings, file.as_slice());
     let options = RenderOptions {
-        context: arguments.context.in_file(None),
+        context: arguments.context.in_file(file.clone()),
         variables: arguments.variables.clone(),
         slot: arguments.slot.clone(),
         options: arguments.options.clone(),
         is_steady: false,
     };
-    let text = analysis.render(workspace, &file, &options).map_err(Failure::NoAnswer)?;
-    match (arguments.output.format(), text) {
-        (Format::Json, text) => terminal::print_json(&serde_json::json!({ "text": text }))?,
-        (_, None) => terminal::note("This slot is absent in this context."),
-        (_, Some(text)) => {
-            let end = if text.ends_with('\n') { "" } else { "\n" };
-            terminal::print(|out| write!(out, "{}{end}", inert::text(&text)))?;
+    let rendered = match (analysis.rendered(workspace, &options), &file) {
+        (Err(why), Some(file)) if why.is_empty() => {
+            let text = analysis.render(workspace, file, &options).map_err(Failure::NoAnswer)?.map(Prompt::run_time);
+            Rendered { agent: None, tokens: text.as_ref().map_or(0, Prompt::tokens), text, is_masked: false }
+        }
+        (rendered, _) => rendered.map_err(Failure::NoAnswer)?,
+    };
+    let refusals = rendered.agent.as_ref().map_or(&[][..], |agent| &agent.refusals);
+
+    if arguments.output.format() == Format::Json {
+        terminal::print_json(&json(workspace, &rendered))?;
+    } else if refusals.is_empty() {
+        print(arguments, workspace, &rendered)?;
+    }
+    if let Some(agent) = &rendered.agent {
+        for sentence in agent.unknowns.iter().chain(&agent.notes) {
+            terminal::note(sentence);
         }
     }
+    if !refusals.is_empty() {
+        return Err(Failure::NoAnswer(locale::paragraph(refusals)));
+    }
+    if rendered.is_masked {
+        terminal::note_masking();
+    }
     Ok(Verdict::Clean)
+}
+
+/// A folder stands for the Recipe in it.
+fn defining_file(settings: &Settings, written: &Path) -> Result<PathBuf> {
+    let path = setup::existing(settings, written)?;
+    if path.is_dir() { setup::existing(settings, &written.join("recipe.toml")) } else { Ok(path) }
+}
+
+fn print(arguments: &Render, workspace: &Workspace, rendered: &Rendered) -> Result<()> {
+    let Some(prompt) = &rendered.text else {
+        terminal::note(say!("This slot is absent in this context."));
+        return Ok(());
+    };
+    if arguments.blame {
+        return terminal::print(|out| blame::write(out, workspace, prompt, rendered.tokens));
+    }
+    let text = prompt.text();
+    let end = if text.ends_with('\n') { "" } else { "\n" };
+    terminal::print(|out| write!(out, "{}{end}", inert::text(&text)))
+}
+
+fn json(workspace: &Workspace, rendered: &Rendered) -> Value {
+    let piece = |piece: &Piece| {
+        let SourceLine { file, line } = SourceLine::of(workspace, piece.span());
+        json!({
+            "text": piece.text(), "layer": piece.layer.kind.id, "file": file, "line": line,
+            "label": piece.layer.label(), "part": piece.part.as_deref(),
+        })
+    };
+    let pieces = rendered.text.iter().flat_map(Prompt::pieces);
+    let mut answer = json!({
+        "text": rendered.text.as_ref().map(Prompt::text),
+        "tokens": rendered.tokens,
+        "has_markers": rendered.text.as_ref().is_some_and(Prompt::has_markers),
+        "pieces": pieces.map(piece).collect::<Value>(),
+    });
+    if let Some(agent) = &rendered.agent {
+        answer["host"] = json!(agent.host.id());
+        answer["agent"] = json!(agent.name);
+        answer["refusals"] = json!(agent.refusals);
+        answer["unknowns"] = json!(agent.unknowns);
+        answer["notes"] = json!(agent.notes);
+    }
+    answer
 }

@@ -117,3 +117,25 @@ impl Point {
 pub fn path(settings: &Settings, path: &Path) -> String {
     paths::with_slashes(path.strip_prefix(&settings.working_dir).unwrap_or(path))
 }
+
+/// `file:line`, for a person.
+pub fn file_and_line(workspace: &Workspace, span: Span) -> String {
+    let document = workspace.document(span.file);
+    format!("{}:{}", workspace.settings.show(&document.path), document.lines().line_of(span.start()) + 1)
+}
+
+/// The keys `file` and `line` of a source in JSON. The host's own text has neither.
+#[derive(Default, Serialize)]
+pub struct SourceLine {
+    pub file: Option<String>,
+    pub line: Option<usize>,
+}
+
+impl SourceLine {
+    pub fn of(workspace: &Workspace, span: Option<Span>) -> SourceLine {
+        let Some(span) = span else { return SourceLine::default() };
+        let document = workspace.document(span.file);
+        let line = document.lines().line_of(span.start()) + 1;
+        SourceLine { file: Some(path(&workspace.settings, &document.path)), line: Some(line) }
+    }
+}
