@@ -53,7 +53,7 @@ pub enum Command {
         #[command(flatten)]
         output: Output,
     },
-    /// Manage the registry of Kiki's prompt fields
+    /// Manage what promptls knows of the installed hosts
     #[command(subcommand)]
     Registry(Registry),
     /// Print a completion script for a shell
@@ -68,7 +68,7 @@ pub enum Command {
 
 #[derive(Subcommand)]
 pub enum Registry {
-    /// Refresh the registry from the installed Kiki
+    /// Read the built-in texts of an installed host
     Sync(RegistrySync),
 }
 
@@ -144,25 +144,35 @@ pub struct Validate {
 
 #[derive(Args)]
 pub struct Migrate {
-    /// The Kimi CLI spec
+    /// A Kimi CLI spec, or a folder of them
+    #[arg(value_name = "PATH")]
     pub spec: PathBuf,
-    /// The folder for the agent files, such as .kimi-code/agents. No file is ever replaced
-    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    /// The folder for the agent files. No file is ever replaced
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, default_value = ".kimi-code/agents")]
     pub out: PathBuf,
+    /// Print the files, and write nothing
+    #[arg(long, visible_alias = "diff")]
+    pub dry_run: bool,
     #[command(flatten)]
     pub output: Output,
 }
 
 #[derive(Args)]
 pub struct RegistrySync {
-    /// Where to write [default: `registry` in promptls.toml, else ~/.config/promptls/kiki-registry.json]
+    /// The host to read [default: kiki]
+    #[arg(long, value_name = "HOST", value_parser = one_of(Host::ALL.map(Host::id), Host::from_id))]
+    pub host: Option<Host>,
+    /// Where to write [default: ~/.config/promptls/HOST-registry.json, or for Kiki `registry` in promptls.toml]
     #[arg(long, value_name = "FILE")]
     pub out: Option<PathBuf>,
-    /// The program to ask
+    /// The Kiki program to ask
     #[arg(long, value_name = "PROGRAM", default_value = "kiki")]
     pub kiki: PathBuf,
+    /// The Kimi program to ask
+    #[arg(long, value_name = "PROGRAM", default_value = "kimi")]
+    pub kimi: PathBuf,
     /// How long to wait for each of its answers
-    #[arg(long, value_name = "SECONDS", default_value_t = 20)]
+    #[arg(long, value_name = "SECONDS", default_value_t = 60)]
     pub timeout: u16,
     #[command(flatten)]
     pub output: Output,

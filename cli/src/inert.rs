@@ -12,7 +12,7 @@ pub fn text(text: &str) -> Cow<'_, str> {
     if !shown.contains("::") || !shown.lines().any(is_command) {
         return shown;
     }
-    shown.split_inclusive('\n').map(without_command).collect()
+    shown.split_inclusive('\n').map(without_command).collect::<String>().into()
 }
 
 /// A whole line, with a backslash before it if a CI runner would obey it.

@@ -6,6 +6,7 @@ mod commands;
 mod inert;
 mod report;
 mod setup;
+mod sync;
 mod table;
 mod terminal;
 

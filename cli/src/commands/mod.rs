@@ -5,7 +5,6 @@ pub mod check;
 pub mod explain;
 pub mod fields;
 mod fix;
-mod kiki;
 pub mod migrate;
 pub mod reference;
 pub mod render;

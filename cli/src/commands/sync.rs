@@ -12,9 +12,9 @@ use promptls_lint::wording::{code, count, listing};
 use promptls_lint::{Settings, Workspace};
 use serde_json::json;
 
-use super::kiki::Kiki;
 use crate::args::{Format, RegistrySync, Setup};
 use crate::atomic::{self, Expected};
+use crate::sync::kiki::Kiki;
 use crate::{Outcome, Verdict, inert, report, setup, terminal};
 
 pub fn run(arguments: &RegistrySync) -> Outcome {

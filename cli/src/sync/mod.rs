@@ -1,0 +1,3 @@
+//! Reads built-in texts from an installed host.
+
+pub mod kiki;
