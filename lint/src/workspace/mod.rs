@@ -14,7 +14,7 @@ use parking_lot::{Mutex, RwLock};
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-pub use self::changes::Stamp;
+pub use self::changes::*;
 pub use crate::files::Kind;
 use crate::files::{Disk, Files, Found, ReadFault};
 use crate::{Document, FileId, Settings, limits, paths};
