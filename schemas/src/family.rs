@@ -191,7 +191,8 @@ pub const SKILL_TYPE: Key = key(
     "type",
     Shape::Words(&["prompt", "inline", "flow", "reference"]),
     "How the skill is invoked. The default is `prompt`.",
-);
+)
+.trimmed();
 
 const fn when_to_use(name: &'static str) -> Key {
     key(name, Shape::STRING, "Tells the model when to choose this.").nullable().lenient()

@@ -50,7 +50,7 @@ fn generated_skills_draw_one_warning_per_cause() {
             agent(&format!("name: {name}\nallowed-tools: Bash"), "Body."),
         );
     }
-    assert_eq!(tree.findings(), ["warning name-clash: a", "warning ignored-key: allowed-tools"]);
+    assert_eq!(tree.findings(), ["warning ignored-key: allowed-tools"]);
 }
 
 #[test]

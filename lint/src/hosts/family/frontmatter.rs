@@ -1,53 +1,21 @@
-//! What every Markdown file of these hosts needs: frontmatter that parses and, for an agent, a body.
+//! A Markdown file of these hosts as a whole: whether it was meant as an agent, has a body, and what mends its keys.
 
 use std::hash::{BuildHasher, Hash};
 
 use promptls_schemas::FileKind;
 use rustc_hash::FxBuildHasher;
 
-use crate::document::line_around;
 use crate::fault::{Cause, Wording};
 use crate::locale::translate;
-use crate::syntax::frontmatter::{Fences, absence_note};
+use crate::syntax::edit::{self, Editor};
+use crate::syntax::frontmatter::Fences;
 use crate::wording::code;
 use crate::workspace::Place;
-use crate::{Document, Fault, Fix, Severity, Span, Workspace, rules, say, shape, syntax};
-
-/// The verdict on a file's encoding, syntax and shape.
-pub struct Form {
-    pub faults: Vec<Fault>,
-    /// The host does not load the file.
-    pub is_refused: bool,
-}
-
-/// For a file that may have frontmatter or none.
-pub fn optional<'a>(document: &'a Document, kind: &'static FileKind) -> &'a Form {
-    document.cached_by(kind, |document, kind| {
-        let faults: Vec<Fault> = shape::check_file(document, kind).into_iter().map(Fault::from).collect();
-        Form { is_refused: faults.iter().any(Fault::is_error), faults }
-    })
-}
-
-/// For a file that must have frontmatter: its lack is one fault, not one for each key.
-pub fn required<'a>(document: &'a Document, kind: &'static FileKind) -> &'a Form {
-    if !is_absent(document, kind) {
-        return optional(document, kind);
-    }
-    document.cached_by(kind, |document, kind| {
-        let span = blank_lines_above(document).unwrap_or(document.first_line());
-        Form { faults: vec![Fault::new(&rules::INVALID_FRONTMATTER, span, FileFault::Absent(kind))], is_refused: true }
-    })
-}
+use crate::{Document, Fault, Fix, Severity, Span, Workspace, rules, say, syntax};
+use serde_json::Value;
 
 pub fn is_absent(document: &Document, kind: &FileKind) -> bool {
     syntax::is_text(document) && syntax::parse(document, kind.syntax).fences == Fences::Absent
-}
-
-/// The blank lines that keep an opening `---` from being the first line.
-fn blank_lines_above(document: &Document) -> Option<Span> {
-    let rest = document.text.trim_start_matches(['\u{feff}', '\r', '\n', ' ']);
-    let blank = document.bom_len()..document.text.len() - rest.len();
-    (!blank.is_empty() && rest.starts_with("---")).then(|| document.span(blank))
 }
 
 /// Whether the host tries to load as an agent what its author wrote for people.
@@ -69,17 +37,18 @@ pub fn empty_body(document: &Document, kind: &'static FileKind) -> Option<Fault>
     parsed.body.is_empty().then(|| Fault::new(&rules::EMPTY_BODY, close, FileFault::EmptyBody(kind)))
 }
 
-/// The fix that adds a line for `key`, unless the frontmatter has that key or cannot take a line.
-pub fn add_key(document: &Document, kind: &FileKind, key: &str, value: &str) -> Option<Fix> {
-    let parsed = syntax::parse(document, kind.syntax);
-    let Fences::Closed { close, .. } = parsed.fences else { return None };
-    let table = parsed.root.as_table()?;
-    if table.entry(key).is_some() || document.slice(table.span).starts_with('{') {
-        return None;
-    }
-    let line = format!("{key}: {value}");
-    let at = line_around(&document.text, close.start()).start;
-    Some(Fix::guess(say!("Add {line}", line = code(&line)), document.span(at..at), line + "\n"))
+/// The fix that gives `key` this value.
+pub fn set_key(document: &Document, kind: &FileKind, key: &str, value: impl Into<Value>) -> Option<Fix> {
+    let value = value.into();
+    let edits = Editor::new(document, kind.syntax).set(&[key], &value)?;
+    let shown = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    Some(edit::guess(say!("Add {line}", line = code(format!("{key}: {shown}"))), edits))
+}
+
+/// The fix that removes the entry or list item at `span`.
+pub fn remove_at(document: &Document, kind: &FileKind, span: Span, name: &str) -> Option<Fix> {
+    let editor = Editor::new(document, kind.syntax);
+    Some(edit::guess(say!("Remove {text}", text = code(name)), editor.remove(&editor.path_to(span)?)?))
 }
 
 /// A fingerprint of all that this module and [`super::names`] read of a body, together with the host's `own` facts.
@@ -89,21 +58,24 @@ pub fn body_facts(document: &Document, kind: &FileKind, own: impl Hash) -> Optio
     if document.fault.is_some() || matches!(parsed.fences, Fences::Unclosed(_)) {
         return None;
     }
-    let start = (document.first_line().end(), blank_lines_above(document).map(Span::end));
-    Some(FxBuildHasher.hash_one((start, parsed.body.is_empty(), parsed.warnings.len(), own)))
+    let mut start = vec![document.slice(document.first_line())];
+    if parsed.fences == Fences::Absent {
+        // These lines decide what is said of frontmatter that is not where it must be.
+        start.extend(document.text.lines().filter(|line| line.trim() == "---"));
+    }
+    let body_start = parsed.body.span.start();
+    Some(FxBuildHasher.hash_one((start, body_start, parsed.body.is_empty(), parsed.warnings.len(), own)))
 }
 
 #[derive(Debug)]
 enum FileFault {
-    Absent(&'static FileKind),
     Readme(&'static FileKind),
     EmptyBody(&'static FileKind),
 }
 
 impl Cause for FileFault {
-    fn word(&self, span: Span, workspace: &Workspace) -> Wording {
+    fn word(&self, _: Span, _: &Workspace) -> Wording {
         match *self {
-            FileFault::Absent(kind) => word_absence(&workspace.document(span.file), kind),
             FileFault::Readme(kind) => Wording::new(say!(
                 "{host} tries every `.md` file here as an agent, and logs that it skips this one. Move it out of the folder, or rename it `README.txt`.",
                 host = kind.host.title()
@@ -114,45 +86,4 @@ impl Cause for FileFault {
             )),
         }
     }
-}
-
-fn word_absence(document: &Document, kind: &'static FileKind) -> Wording {
-    let wording = Wording::new(say!("This file has no frontmatter, so {outcome}.", outcome = translate(kind.refusal)));
-    let cause = absence_note(document).trim_start().to_owned();
-    let is_attempted = !cause.is_empty();
-    let wording = match is_attempted {
-        true => wording.and(cause),
-        false => wording.and(say!("Start it with a `---` line, its keys, and another `---` line.")),
-    };
-    match blank_lines_above(document) {
-        Some(blank) => {
-            // A `---` that opens no sound frontmatter may be a rule in the prose.
-            let trial = document.with_text(&document.text[blank.end()..]);
-            let is_sound = !is_absent(&trial, kind) && optional(&trial, kind).faults.is_empty();
-            wording.fix(Fix::guess(say!("Remove the blank lines"), blank, "").safe_if(is_sound))
-        }
-        None if is_attempted => wording,
-        None => wording.fix(add_frontmatter(document, kind)),
-    }
-}
-
-/// Frontmatter with the required keys, named after the file and described by its first line.
-fn add_frontmatter(document: &Document, kind: &FileKind) -> Option<Fix> {
-    let promptls_schemas::shape::Shape::Table(shape) = kind.shape else { return None };
-    let first_line = document.text[document.bom_len()..].lines().find(|line| !line.trim().is_empty());
-    let summary = first_line.unwrap_or_default().trim_start_matches('#').trim();
-    let mut text = "---\n".to_owned();
-    for key in shape.keys().filter(|key| key.required) {
-        let value = match key.name {
-            "name" => crate::paths::name(document.path.parent()?),
-            "description" => summary,
-            _ => return None,
-        };
-        if value.is_empty() {
-            return None;
-        }
-        text += &format!("{}: {}\n", key.name, serde_json::Value::from(value));
-    }
-    let start = document.bom_len();
-    Some(Fix::guess(say!("Add frontmatter"), document.span(start..start), text + "---\n"))
 }

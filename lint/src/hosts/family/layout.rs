@@ -36,6 +36,7 @@ pub struct Layout {
 /// A folder of agents or of skills.
 #[derive(Clone, Debug)]
 pub struct Root {
+    /// For a plugin that is one skill and no more, this is its SKILL.md.
     pub folder: Place,
     pub standing: Standing,
     /// The config file or manifest that lists it.

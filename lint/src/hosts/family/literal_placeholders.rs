@@ -7,10 +7,11 @@ use std::cell::LazyCell;
 use promptls_schemas::FileKind;
 use promptls_schemas::family::{KIMI_CLI_VARIABLES, Variables};
 
-use super::code_ranges::CodeRanges;
 use crate::fault::{Cause, Wording};
+use crate::suggest::{Near, did_you_mean, nearest};
+use crate::syntax::code_ranges::CodeRanges;
 use crate::syntax::{self, Text, placeholders};
-use crate::wording::{code, nearest, placeholder};
+use crate::wording::{code, placeholder};
 use crate::{Document, Fault, Fix, Host, Settings, Span, Workspace, limits, rules, say};
 
 /// The user's own variables, beside those that `promptls.toml` lists.
@@ -126,7 +127,7 @@ impl Judge<'_> {
         let built_in = self.variables.all().map(|(known, _)| known);
         let extra = self.settings.extra_variables.iter().map(String::as_str);
         let near = nearest(name, built_in.chain(self.custom.names()).chain(extra))?;
-        Some(Slip::Misspelt { name: suspect.name.clone(), meant: near.name.to_owned() })
+        Some(Slip::Misspelt { name: suspect.name.clone(), meant: near })
     }
 
     fn is_custom(&self, name: &str) -> bool {
@@ -172,7 +173,7 @@ enum Slip {
     OfKimiCli { counterpart: Option<&'static str> },
     Malformed { name: String },
     Removed,
-    Misspelt { name: Text, meant: String },
+    Misspelt { name: Text, meant: Near },
     Tag,
 }
 
@@ -209,8 +210,8 @@ impl Cause for Literal {
             .fix(remove()),
             Slip::Misspelt { name, meant } => {
                 Wording::new(say!("{text} is not a variable of {host}, so it reaches the model as written.", text, host))
-                    .and(say!("Did you mean {name}?", name = code(meant)))
-                    .fix(name.replace_with(meant))
+                    .and(did_you_mean(Some(meant)))
+                    .fix(name.replace_with(&meant.name))
             }
             Slip::Tag => Wording::new(say!(
                 "{host} has no template language, so this Jinja2 tag reaches the model as text. Write out the result.",

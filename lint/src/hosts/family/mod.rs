@@ -9,6 +9,7 @@ pub mod layout;
 pub mod literal_placeholders;
 pub mod names;
 mod old;
+pub mod promises;
 pub mod repeats;
 pub mod roster;
 pub mod scope;

@@ -10,7 +10,7 @@ use crate::fault::{Cause, Wording};
 use crate::locale::translate;
 use crate::syntax::frontmatter::Fences;
 use crate::syntax::{self, Table, Text};
-use crate::wording::{code, full_width_note};
+use crate::wording::{code, full_width_advice};
 use crate::workspace::Place;
 use crate::{Document, Fault, Host, Span, Workspace, paths, rules, say};
 
@@ -34,6 +34,11 @@ impl Name {
 
     pub fn implied(name: &str, span: Span) -> Name {
         Name { text: name.into(), span, written: None }
+    }
+
+    /// What a mention of it resolves to: the `name` key, or else the start of the file.
+    pub fn definition(&self) -> Span {
+        if self.written.is_some() { self.span } else { Span::new(self.span.file, 0..0) }
     }
 
     pub fn fits(&self, pattern: &Pattern) -> bool {
@@ -77,11 +82,11 @@ impl Cause for Malformed {
             ),
         });
         let Some(valid) = in_kebab_case(&self.name.text) else {
-            return wording.and(full_width_note(&self.name.text).trim_start().to_owned());
+            return wording.and(full_width_advice(&self.name.text));
         };
         let fix = match &self.name.written {
             Some(written) => Some(written.replace_with(&valid)),
-            None => frontmatter::add_key(&workspace.document(span.file), self.kind, "name", &valid),
+            None => frontmatter::set_key(&workspace.document(span.file), self.kind, "name", valid.as_str()),
         };
         wording.and(say!("{name} would do.", name = code(&valid))).fix(fix)
     }

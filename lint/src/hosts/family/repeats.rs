@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use crate::{Severity, say};
 
 /// Fewer repeats than this are each worth a warning.
-const WORTH_FOLDING: usize = 3;
+pub const WORTH_FOLDING: usize = 3;
 
 /// How to report one occurrence of a cause.
 #[derive(Clone, Copy)]

@@ -6,8 +6,9 @@ pub use super::old::tools::check;
 use crate::fault::{Cause, Wording};
 use crate::hosts::{Candidate, Referent};
 use crate::locale::{paragraph, translate};
+use crate::suggest::{Near, did_you_mean, nearest};
 use crate::syntax::Text;
-use crate::wording::{Near, code, full_width_note, nearest};
+use crate::wording::{code, full_width_advice};
 use crate::{Fault, Host, Settings, Severity, Span, Workspace, limits, rules, say};
 
 const MCP: &str = "mcp__";
@@ -48,8 +49,7 @@ enum Why {
 
 #[derive(Clone, Debug)]
 struct Meant {
-    name: String,
-    is_certain: bool,
+    near: Near,
     is_listed: bool,
 }
 
@@ -127,11 +127,11 @@ impl List<'_> {
             self.names().find(|known| *known == name)
         };
         let near = match counterpart {
-            Some(name) => Near { name, certain: false },
+            Some(name) => Near { name: name.to_owned(), is_certain: false },
             None => nearest(name, self.names())?,
         };
-        let is_listed = self.entries.iter().take(limits::NAMES_COMPARED).any(|other| other.value == near.name);
-        Some(Meant { name: near.name.to_owned(), is_certain: near.certain, is_listed })
+        let is_listed = self.entries.iter().take(limits::NAMES_COMPARED).any(|other| *other.value == near.name);
+        Some(Meant { near, is_listed })
     }
 }
 
@@ -206,12 +206,12 @@ impl DeadEntry {
                     say!("An MCP tool's name is cut to 64 characters; write {pattern}.", pattern = code(&pattern));
                 wording.and(advice).fix(entry.replace_with(&pattern))
             }
-            Why::Unknown { meant: None } => wording.and(full_width_note(entry).trim_start().to_owned()),
+            Why::Unknown { meant: None } => wording.and(full_width_advice(entry)),
             Why::Unknown { meant: Some(meant) } => {
-                let fix = entry.replace_with(&meant.name).safe_if(meant.is_certain);
+                let fix = entry.correct_to(&meant.near);
                 wording
-                    .and(say!("Did you mean {name}?", name = code(&meant.name)))
-                    .and(full_width_note(entry).trim_start().to_owned())
+                    .and(did_you_mean(Some(&meant.near)))
+                    .and(full_width_advice(entry))
                     .fix((!meant.is_listed).then_some(fix))
             }
         }

@@ -1,103 +1,150 @@
-//! Kimi Code: agent files, SYSTEM.md, skills, and the configuration that locates them.
+//! Kimi Code: agent files, SYSTEM.md, skills, plugins, and the configuration that locates them.
 
 mod agents;
 mod answers;
+mod check;
+mod config;
+mod home;
+mod instructions;
+mod local;
+mod plugins;
+pub mod registry;
+mod resolve;
+mod unread;
 
-use promptls_schemas::kimi_code::{CONFIG, FLAT_SKILL, SKILL, SKILLS, SYSTEM, TOOLS};
+use promptls_schemas::FileKind;
+use promptls_schemas::kimi_code::{FLAT_SKILL, SKILL};
+use rustc_hash::FxHashSet;
 
 use self::agents::Agents;
-use super::family::layout::{FoundHome, Layout, nearby_configs};
-use super::family::skills;
-use super::family::tools::{self, Purpose};
-use super::{HostModel, Report};
-use crate::syntax::{self, Node, Table};
-use crate::targets::Targets;
+use self::home::Home;
+use self::local::Local;
+use self::plugins::Plugin;
+use self::unread::Ignored;
+use super::family::layout::{FoundHome, Layout, SHARED_FOLDER, nearby_configs};
+use super::family::skills::SkillCatalog;
+use super::{HostModel, Inventory};
+use crate::targets::{Site, Targets};
 use crate::workspace::Place;
-use crate::{Document, Finding, Host, Settings, Span, Workspace, paths, rules, shape};
+use crate::{FileId, Host, Workspace, paths};
 
-/// Each home, the user's first.
-struct KimiCode(Vec<Home>);
+const HOST: Host = Host::KimiCode;
 
-struct Home {
-    layout: Layout,
+struct KimiCode {
+    /// The user's first.
+    homes: Vec<Home>,
+    locals: Vec<Local>,
+    /// The plugins among the targets that no home has installed.
+    sources: Vec<PluginSource>,
+    /// Skills that lie under no root and that the user asked to check.
+    requested_skills: Vec<(FileId, &'static FileKind)>,
+    ignored: Vec<Ignored>,
+}
+
+/// A plugin as its author keeps it. Its agents meet no others until it is installed.
+struct PluginSource {
+    plugin: Plugin,
     agents: Agents,
-    skills: skills::Catalog,
 }
 
-pub(super) fn load(workspace: &Workspace, targets: &Targets, report: &mut Report) -> Box<dyn HostModel> {
-    let is_ours = |config: &Place| paths::name(config.parent()) == Host::KimiCode.folder();
-    let requested = targets.requested(Host::KimiCode).filter(|file| file.name() == "config.toml").cloned();
-    let configs = nearby_configs(workspace, Host::KimiCode, targets).into_iter().filter(is_ours).chain(requested);
-    let found =
-        configs.map(|config| FoundHome { folder: config.parent().to_owned(), is_self_contained: false }).collect();
-    let first_claim = report.claims.len();
-    let layouts = Layout::all(workspace, Host::KimiCode, targets, found, report);
-    let mut homes: Vec<Home> =
-        layouts.into_iter().map(|layout| Home::read(workspace, targets, layout, report)).collect();
-
-    for file in targets.requested(Host::KimiCode).filter(|file| paths::has_extension(file.name(), "md")) {
-        let document = workspace.read(file);
-        if report.claims[first_claim..].iter().any(|(claimed, _)| *claimed == document.id) {
-            continue;
-        }
-        match file.name() {
-            "SKILL.md" => report.claim(document.id, &SKILL, skills::check_file(&document, &SKILL, &SKILLS)),
-            _ if paths::name(file.parent()) == "skills" => {
-                report.claim(document.id, &FLAT_SKILL, skills::check_file(&document, &FLAT_SKILL, &SKILLS))
-            }
-            _ => homes[0].agents.add_requested(workspace, file, report),
-        }
-    }
-    homes.iter().for_each(|home| home.agents.check_subagents(&home.layout, report));
-    Box::new(KimiCode(homes))
-}
-
-impl Home {
-    fn read(workspace: &Workspace, targets: &Targets, layout: Layout, report: &mut Report) -> Home {
-        let config = layout
-            .home
-            .as_ref()
-            .and_then(|home| workspace.find(&home.join("config.toml")))
-            .map(|file| workspace.read(&file));
-        let table = match &config {
-            Some(document) => {
-                report.claim(document.id, &CONFIG, check_config(document, &workspace.settings));
-                syntax::parse(document, CONFIG.syntax).table()
-            }
-            None => Table::empty(Span::new(Default::default(), 0..0)),
-        };
-        let mut roots = |name: &str, key: &str| {
-            layout.roots(workspace, name, &layout.extra_folders(workspace, &table, key, report))
-        };
-        let (agent_roots, skill_roots) = (roots("agents", "extra_agent_dirs"), roots("skills", "extra_skill_dirs"));
-        for file in layout.report_misplaced(workspace, targets, report) {
-            report.claim(workspace.read(&file).id, &SYSTEM, &[]);
-        }
-        let agents = Agents::read(workspace, targets, &layout, &agent_roots, report);
-        Home { agents, skills: skills::Catalog::read(workspace, targets, &skill_roots, &SKILLS, report), layout }
-    }
-}
-
-fn check_config<'a>(document: &'a Document, settings: &Settings) -> &'a [Finding] {
-    struct Checked(Vec<Finding>);
-    let check = || {
-        let mut findings = shape::check_file(document, &CONFIG);
-        let config = syntax::parse(document, CONFIG.syntax).table();
-        for (key, purpose) in [("enabled", Purpose::Allow), ("disabled", Purpose::Deny)] {
-            let entries =
-                config.table("tools").and_then(|filter| filter.get(key)).filter(|list| list.as_list().is_some());
-            tools::check(&entries.map(Node::comma_list).unwrap_or_default(), purpose, &TOOLS, settings, &mut findings);
-        }
-        let switches =
-            config.table("skills").into_iter().flat_map(|skills| skills.items("config")).filter_map(Node::as_table);
-        for switch in
-            switches.filter(|switch| !switch.damaged && switch.get("name").is_some() == switch.get("path").is_some())
-        {
-            let message =
-                "This entry needs exactly one of `name` and `path`, so Kimi Code drops the whole `skills` table.";
-            findings.push(Finding::new(&rules::CONFLICTING_KEYS, switch.span, message));
-        }
-        Checked(findings)
+pub(super) fn load(workspace: &Workspace, targets: &Targets, inventory: &mut Inventory) -> Box<dyn HostModel> {
+    let first_claim = inventory.claims.len();
+    let layouts = layouts(workspace, targets);
+    let plugin_roots = plugins::discover(workspace, targets, &layouts);
+    let mut host = KimiCode {
+        homes: layouts
+            .into_iter()
+            .map(|layout| Home::load(workspace, targets, layout, &plugin_roots, inventory))
+            .collect(),
+        locals: Local::load_all(workspace, targets, inventory),
+        sources: Vec::new(),
+        requested_skills: Vec::new(),
+        ignored: Vec::new(),
     };
-    &document.memo(check).0
+    let installed: FxHashSet<_> = host.plugins().map(|plugin| plugin.root.real.clone()).collect();
+    for root in plugin_roots.iter().filter(|root| !installed.contains(&root.real)) {
+        if let Some(plugin) = Plugin::load(workspace, targets, root, inventory) {
+            let agents = Agents::load(workspace, targets, None, plugin.agent_roots.clone(), inventory);
+            host.sources.push(PluginSource { plugin, agents });
+        }
+    }
+    host.ignored = unread::find(workspace, &host);
+    host.load_requested(workspace, targets, first_claim, inventory);
+    Box::new(host)
+}
+
+fn layouts(workspace: &Workspace, targets: &Targets) -> Vec<Layout> {
+    let is_ours = |config: &Place| paths::name(config.parent()) == HOST.folder();
+    let requested = targets.requested(HOST).filter(|file| file.name() == config::FILE_NAME).cloned();
+    let configs = nearby_configs(workspace, HOST, targets).into_iter().filter(is_ours).chain(requested);
+    let found = configs.map(|config| FoundHome { folder: config.parent().to_owned(), is_self_contained: false });
+    let mut layouts = Layout::discover(workspace, HOST, targets, found.collect());
+    join_working_project(workspace, targets, &mut layouts[0]);
+    layouts
+}
+
+/// A file of the user's home is answered for in the project that the user works in.
+fn join_working_project(workspace: &Workspace, targets: &Targets, primary: &mut Layout) {
+    let settings = &workspace.settings;
+    let shared = settings.user_home.as_ref().map(|home| home.join(SHARED_FOLDER));
+    let is_users = |given: &Place| primary.home.iter().chain(&shared).any(|folder| given.path.starts_with(folder));
+    if targets.given.is_empty() || !targets.given.iter().all(is_users) {
+        return;
+    }
+    let site = Site::at(workspace, Site::at(workspace, settings.working_dir.clone()).project);
+    let holds_the_home = primary.home.as_ref().is_some_and(|home| *home == site.folder.join(HOST.folder()));
+    if !site.is_user_home && !holds_the_home && !primary.projects.contains(&site) {
+        primary.projects.push(site);
+    }
+}
+
+impl KimiCode {
+    /// Takes in the Markdown files that are Kimi Code's only because the user says so.
+    fn load_requested(
+        &mut self,
+        workspace: &Workspace,
+        targets: &Targets,
+        first_claim: usize,
+        inventory: &mut Inventory,
+    ) {
+        let requested: Vec<&Place> =
+            targets.requested(HOST).filter(|file| paths::has_extension(file.name(), "md")).collect();
+        if requested.is_empty() {
+            return;
+        }
+        let mut known: FxHashSet<FileId> = inventory.claims[first_claim..].iter().map(|(file, _)| *file).collect();
+        known.extend(self.ignored.iter().map(|ignored| ignored.file));
+        for file in requested {
+            let id = workspace.read(file).id;
+            if file.name().eq_ignore_ascii_case(instructions::FILE_NAME) || !known.insert(id) {
+                continue;
+            }
+            let kind = match (file.name(), paths::name(file.parent())) {
+                ("SKILL.md", _) => &SKILL,
+                (_, "skills") => &FLAT_SKILL,
+                _ => {
+                    self.homes[0].agents.add_requested(workspace, file, inventory);
+                    continue;
+                }
+            };
+            inventory.add(id, kind);
+            self.requested_skills.push((id, kind));
+        }
+    }
+
+    /// The installed and enabled ones, then the sources.
+    fn plugins(&self) -> impl Iterator<Item = &Plugin> {
+        let installed = self.homes.iter().flat_map(|home| home.installed.plugins());
+        installed.chain(self.sources.iter().map(|source| &source.plugin))
+    }
+
+    fn catalogs(&self) -> impl Iterator<Item = &SkillCatalog> {
+        self.homes.iter().map(|home| &home.skills).chain(self.plugins().map(|plugin| &plugin.skills))
+    }
+
+    /// Each set of agents that compete for names, with the home that they would run in.
+    fn agent_sets(&self) -> impl Iterator<Item = (&Home, &Agents)> {
+        let sources = self.sources.iter().map(|source| (&self.homes[0], &source.agents));
+        self.homes.iter().map(|home| (home, &home.agents)).chain(sources)
+    }
 }

@@ -7,9 +7,10 @@ use promptls_schemas::family::{COMMON_VARIABLES, SkillFormat};
 
 use super::erased_text;
 use crate::fault::{Cause, Wording};
-use crate::hosts::family::code_ranges::CodeRanges;
+use crate::suggest::nearest;
+use crate::syntax::code_ranges::CodeRanges;
 use crate::syntax::{self, Text, placeholders};
-use crate::wording::{nearest, placeholder};
+use crate::wording::placeholder;
 use crate::{Document, Fault, Host, Span, Workspace, limits, rules, say};
 
 /// The faults that a skill's prose alone shows.
@@ -21,6 +22,7 @@ pub fn check<'a>(document: &'a Document, kind: &'static FileKind, format: &'stat
         }
         let mut faults = erased_text::check(&parsed.body, &parsed.table(), kind.host);
         faults.extend(foreign_variables(&parsed.body, format, kind.host));
+        faults.extend(plugin_root(&parsed.body, format, kind.host));
         faults.extend(prompt_variable(&parsed.body, kind.host));
         faults
     });
@@ -53,12 +55,21 @@ fn meant_by(name: &str, format: &SkillFormat) -> Option<&'static str> {
     }
     let (tool, rest) = name.split_once('_')?;
     if let Some(near) = nearest(name, ours.clone()) {
-        return Some(near.name);
+        return ours.find(|known| *known == near.name);
     }
     if !["CLAUDE", "KIMI", "KIKI"].contains(&tool) {
         return None;
     }
     ours.find(|known| known.split_once('_').is_some_and(|(_, own)| own == rest))
+}
+
+/// The first use of a variable for a plugin's folder, which only hooks get.
+fn plugin_root(body: &Text, format: &SkillFormat, host: Host) -> Option<Fault> {
+    let &(own_folder, _) = format.variables.iter().find(|(name, _)| name.ends_with("_SKILL_DIR"))?;
+    let is_root = |name: &str| matches!(name, "CLAUDE_PLUGIN_ROOT" | "KIMI_PLUGIN_ROOT");
+    let found = placeholders::expressions(body).find(|expression| expression.name().is_some_and(is_root))?;
+    let cause = Unexpanded::PluginRoot { host, name: found.inner.to_owned(), own_folder };
+    Some(Fault::new(&rules::LITERAL_PLACEHOLDER, body.span_of(found.range), cause))
 }
 
 /// The first variable of an agent's body in a skill's prose.
@@ -84,6 +95,11 @@ enum Unexpanded {
         names: Vec<Text>,
         meant: &'static str,
     },
+    PluginRoot {
+        host: Host,
+        name: String,
+        own_folder: &'static str,
+    },
     OfAgents {
         host: Host,
         name: &'static str,
@@ -106,6 +122,12 @@ impl Cause for Unexpanded {
                 ))
                 .fix(fix)
             }
+            Unexpanded::PluginRoot { host, name, own_folder } => Wording::new(say!(
+                "{host} does not expand {written}, so it reaches the model as written. Start the path at {variable}.",
+                host = host.title(),
+                written = placeholder(name),
+                variable = placeholder(own_folder)
+            )),
             Unexpanded::OfAgents { host, name } => Wording::new(say!(
                 "{host} fills in {variable} only in an agent's prompt, so here it reaches the model as written. Say it in words.",
                 host = host.title(),

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use crate::fault::{Cause, Wording};
-use crate::hosts::family::code_ranges::CodeRanges;
+use crate::syntax::code_ranges::CodeRanges;
 use crate::syntax::{Table, Text};
 use crate::wording::code;
 use crate::{Fault, Fix, Host, Span, Workspace, limits, rules, say};

@@ -6,15 +6,12 @@ use promptls_schemas::family::SkillFormat;
 
 use super::skill::{Skill, when_to_use};
 use crate::fault::{Cause, Wording};
-use crate::hosts::family::layout::Root;
-use crate::hosts::family::repeats::{self, Occurrence, same_goes_for};
-use crate::hosts::family::scope::Scope;
-use crate::locale::translate;
-use crate::syntax::{self, Entry, Table, Text};
+use crate::hosts::family::frontmatter;
+use crate::syntax::{self, Table, Text};
 use crate::wording::code;
-use crate::{Document, Fault, Fix, Host, Severity, Span, Workspace, document, rules, say};
+use crate::{Document, Fault, Host, Severity, Span, Workspace, rules, say};
 
-pub fn check(document: &Document, kind: &FileKind, format: &SkillFormat) -> Vec<Fault> {
+pub fn check(document: &Document, kind: &'static FileKind, format: &SkillFormat) -> Vec<Fault> {
     let Some(table) = syntax::parse(document, kind.syntax).root.as_table() else { return Vec::new() };
     let host = kind.host;
     let mut faults = Vec::new();
@@ -22,7 +19,7 @@ pub fn check(document: &Document, kind: &FileKind, format: &SkillFormat) -> Vec<
         && entry.value.as_text().is_some_and(|kind| kind.trim() == "reference")
         && !format.invokes_references
     {
-        let cause = KeyFault::Reference { host, entry: entry.clone() };
+        let cause = KeyFault::Reference(kind);
         faults.push(Fault::new(&rules::INEFFECTIVE_SETTING, entry.value.span(), cause));
     }
     if let Some(names) = table.text("arguments")
@@ -62,44 +59,6 @@ fn says_when(description: &str) -> bool {
     SIGNS.iter().any(|words| lower.contains(words))
 }
 
-/// Keys such as `allowed-tools`. In a skill that is generated or serves other tools too, they ask for no action.
-pub fn unkept_promises(workspace: &Workspace, skills: &[&Skill], roots: &[Root], format: &SkillFormat) -> Vec<Fault> {
-    let mut faults = Vec::new();
-    for &(key, advice) in format.unkept_promises {
-        let promise = |skill: &Skill, entry: &Entry, occurrence: Occurrence| {
-            let cause = KeyFault::Promise { host: skill.kind.host, key, advice, others: occurrence.others };
-            Fault::new(&rules::IGNORED_KEY, entry.key.span, cause).with_severity(occurrence.severity)
-        };
-        let mut meant = Vec::new();
-        for &skill in skills {
-            let Some(entry) = skill.frontmatter.entry(key) else { continue };
-            let serves_others = roots[skill.root].is_shared() || skill.standing.scope == Scope::Plugin;
-            if serves_others || is_generated(workspace, skill) {
-                faults.push(promise(skill, entry, Occurrence { severity: Severity::Hint, others: 0 }));
-            } else {
-                meant.push((skill, entry));
-            }
-        }
-        let causes: Vec<usize> = meant.iter().map(|(skill, _)| skill.root).collect();
-        for ((skill, entry), occurrence) in meant.into_iter().zip(repeats::fold(&causes)) {
-            faults.push(promise(skill, entry, occurrence));
-        }
-    }
-    faults
-}
-
-/// Whether its frontmatter says so, in a key or in a comment.
-fn is_generated(workspace: &Workspace, skill: &Skill) -> bool {
-    let document = workspace.document(skill.file());
-    let syntax::frontmatter::Fences::Closed { open, close } = syntax::parse(&document, skill.kind.syntax).fences else {
-        return false;
-    };
-    document.slice(open.to(close)).lines().any(|line| {
-        let line = line.trim().to_lowercase();
-        line.starts_with("generated") || (line.starts_with('#') && line.contains("generated"))
-    })
-}
-
 /// The fault of a README or the like that becomes a skill.
 pub fn unintended(workspace: &Workspace, skill: &Skill) -> Option<Fault> {
     const NOTES: [&str; 4] = ["readme", "changelog", "license", "contributing"];
@@ -113,27 +72,20 @@ pub fn unintended(workspace: &Workspace, skill: &Skill) -> Option<Fault> {
 
 #[derive(Debug)]
 enum KeyFault {
-    Reference { host: Host, entry: Entry },
+    Reference(&'static FileKind),
     Commas { host: Host, names: Text },
     LongDescription { host: Host, most: usize, length: usize },
-    Promise { host: Host, key: &'static str, advice: &'static str, others: usize },
     Unintended { host: Host, name: Substr },
 }
 
 impl Cause for KeyFault {
     fn word(&self, span: Span, workspace: &Workspace) -> Wording {
         match self {
-            KeyFault::Reference { host, entry } => {
-                let document = workspace.document(span.file);
-                let start = document::line_around(&document.text, entry.key.span.start()).start;
-                let line = document.span(start..document::next_line(&document.text, span.end() - 1));
-                let fix = Fix::guess(say!("Remove {text}", text = code("type")), line, "");
-                Wording::new(say!(
-                    "{host} loads a `reference` skill, but neither the model nor the user can invoke it. Remove `type`.",
-                    host = host.title()
-                ))
-                .fix((start == entry.key.span.start()).then_some(fix))
-            }
+            KeyFault::Reference(kind) => Wording::new(say!(
+                "{host} loads a `reference` skill, but neither the model nor the user can invoke it. Remove `type`.",
+                host = kind.host.title()
+            ))
+            .fix(frontmatter::remove_at(&workspace.document(span.file), kind, span, "type")),
             KeyFault::Commas { host, names } => {
                 let spaced = names.replace(',', " ").split_whitespace().collect::<Vec<_>>().join(" ");
                 Wording::new(say!(
@@ -148,13 +100,6 @@ impl Cause for KeyFault {
                 most,
                 length
             )),
-            KeyFault::Promise { host, key, advice, others } => Wording::new(say!(
-                "{key} is not a known key, so {host} ignores it.",
-                key = code(key),
-                host = host.title()
-            ))
-            .and(translate(advice).to_owned())
-            .and(same_goes_for(*others)),
             KeyFault::Unintended { host, name } => Wording::new(say!(
                 "{host} offers every `.md` file here as a skill, so this one becomes the skill {name}. Move it out of the folder.",
                 host = host.title(),

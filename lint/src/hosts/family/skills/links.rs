@@ -6,9 +6,12 @@ use promptls_schemas::FileKind;
 use rustc_hash::FxHashSet;
 
 use crate::fault::{Cause, Wording};
-use crate::hosts::family::code_ranges::CodeRanges;
+use crate::hosts::family::repeats::WORTH_FOLDING;
+use crate::suggest::near_file;
+use crate::syntax::code_ranges::CodeRanges;
 use crate::syntax::{self, Text};
-use crate::wording::{code, nearest};
+use crate::wording::{all_of, code};
+use crate::workspace::Place;
 use crate::{Document, Fault, Span, Workspace, limits, paths, rules, say};
 
 /// Where skills keep their own files by convention.
@@ -25,7 +28,7 @@ pub fn check(
         document.cached_by(kind, |document, kind| targets(&syntax::parse(document, kind.syntax).body));
     let Some(real_folder) = document.path.parent() else { return Vec::new() };
     let folder = reached_in.unwrap_or(real_folder);
-    let mut faults = Vec::new();
+    let mut broken = Vec::new();
     for target in targets {
         let path = target.replace("%20", " ");
         let is_under = |base: &Path| workspace.find(&paths::join(base, &path)).is_some();
@@ -36,9 +39,12 @@ pub fn check(
         if workspace.repository(folder).is_some_and(|project| is_under(&project)) {
             continue;
         }
-        faults.push(Fault::new(&rules::BROKEN_LINK, target.span, BrokenLink(target.clone())));
+        broken.push(target.clone());
     }
-    faults
+    // Many broken links have one cause, such as files that were moved into a folder.
+    let group_size = if broken.len() >= WORTH_FOLDING { broken.len() } else { 1 };
+    let fault = |links: &[Text]| Fault::new(&rules::BROKEN_LINK, links[0].span, BrokenLinks(links.to_vec()));
+    broken.chunks(group_size).map(fault).collect()
 }
 
 /// Whether `path` is plainly meant to start in the skill's folder, and not in a project that uses the skill.
@@ -82,25 +88,34 @@ fn is_relative_file(target: &str) -> bool {
 }
 
 #[derive(Debug)]
-struct BrokenLink(Text);
+struct BrokenLinks(Vec<Text>);
 
-impl Cause for BrokenLink {
+impl Cause for BrokenLinks {
     fn word(&self, span: Span, workspace: &Workspace) -> Wording {
-        let target = &self.0;
-        let wording = Wording::new(say!(
-            "This skill's folder has no {path}, so the model cannot read what the link points to.",
-            path = code(target)
-        ));
+        const MOST_MENDED: usize = 100;
+        let (first, others) = (&self.0[0], &self.0[1..]);
         let document = workspace.document(span.file);
-        let missing = paths::join(document.path.parent().unwrap_or(&document.path), &**target);
-        let folder = missing.parent().and_then(|folder| workspace.find_folder(folder));
-        let entries = folder.map(|folder| workspace.entries(&folder)).unwrap_or_default();
-        let name = paths::written_name(target);
-        match nearest(name, entries.iter().take(limits::NAMES_COMPARED).map(|entry| entry.name())) {
-            Some(near) => wording
-                .and(say!("Did you mean {name}?", name = code(near.name)))
-                .fix(target.part_at(name).replace_with(near.name)),
+        let folder = document.path.parent().unwrap_or(&document.path);
+        let near = |link: &Text| near_file(workspace, folder, link, &paths::join(folder, &**link), Place::is_file);
+        let mut wording = Wording::new(say!(
+            "This skill's folder has no {path}, so the model cannot read what the link points to.",
+            path = code(first)
+        ));
+        wording = match near(first) {
+            Some(meant) => {
+                let mut fix = first.replace_with(&meant.written.replace(' ', "%20"));
+                for link in others.iter().take(MOST_MENDED) {
+                    if let Some(meant) = near(link) {
+                        fix = fix.and(link.span, meant.written.replace(' ', "%20"));
+                    }
+                }
+                wording.and(meant.advice()).fix(fix)
+            }
             None => wording.and(say!("Add the file, or correct the link.")),
+        };
+        if others.is_empty() {
+            return wording;
         }
+        wording.and(say!("The links to {paths} are broken too.", paths = all_of(others)))
     }
 }

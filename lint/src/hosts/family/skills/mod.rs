@@ -17,10 +17,12 @@ use promptls_schemas::family::SkillFormat;
 use rustc_hash::FxHashSet;
 
 pub use self::answers::{describe_skill_variable, skill_variable_candidates};
-pub use self::skill::{Outcome, Skill};
+pub use self::skill::{Outcome, Skill, start_within};
 use super::layout::{Root, touches};
 pub use super::old::skills::{Catalog, check_file, describe_variable, explain_rivals, variable_candidates};
+use super::promises::{self, Promiser};
 use super::roster::Roster;
+use super::scope::Scope;
 use super::unread::Unread;
 use crate::hosts::Inventory;
 use crate::targets::Targets;
@@ -122,10 +124,19 @@ impl SkillCatalog {
         let own =
             parallel_map(&used, |skill| check_frontmatter(&workspace.document(skill.file()), skill.kind, self.format));
         faults.extend(own.into_iter().flatten());
-        faults.extend(keys::unkept_promises(workspace, &used, &self.roots, self.format));
+        faults.extend(self.unkept_promises(workspace, &used));
         faults.extend(used.iter().filter_map(|skill| keys::unintended(workspace, skill)));
         faults.extend(self.strays.iter().map(|stray| stray.fault(workspace)));
         faults
+    }
+
+    fn unkept_promises(&self, workspace: &Workspace, skills: &[&Skill]) -> Vec<Fault> {
+        let mut files = Vec::new();
+        for skill in skills {
+            let serves_others = self.roots[skill.root].is_shared() || skill.standing.scope == Scope::Plugin;
+            files.push(Promiser { kind: skill.kind, frontmatter: &skill.frontmatter, root: skill.root, serves_others });
+        }
+        promises::check(workspace, &files, self.format.unkept_promises)
     }
 
     /// The faults in the prose of a skill or a command, whether or not it is in this catalog.
@@ -143,9 +154,15 @@ impl SkillCatalog {
     }
 }
 
+/// A fingerprint of all that a catalog reads of a skill's prose.
+pub fn body_facts(document: &Document, kind: &FileKind, format: &SkillFormat) -> Option<u64> {
+    let description = if kind == format.flat { skill::first_line(document, kind) } else { None };
+    super::frontmatter::body_facts(document, kind, description.as_deref())
+}
+
 /// The faults of a skill or a command outside its prose. [`SkillCatalog::check`] has them for its own skills.
 pub fn check_frontmatter(document: &Document, kind: &'static FileKind, format: &SkillFormat) -> Vec<Fault> {
-    let mut faults = skill::form(document, kind, format).faults.clone();
+    let mut faults = skill::verdict(document, kind, format).faults.clone();
     faults.extend(keys::check(document, kind, format));
     faults
 }

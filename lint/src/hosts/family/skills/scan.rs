@@ -23,7 +23,11 @@ pub fn read(workspace: &Workspace, roots: &[Root], format: &'static SkillFormat)
     let mut skills: Roster<Skill> = Roster::default();
     for (index, root) in roots.iter().enumerate() {
         let mut scan = Scan { workspace, format, root, index, entered: FxHashSet::default(), found: Vec::new() };
-        scan.folder(&root.folder, 0, None);
+        if root.folder.is_folder() {
+            scan.folder(&root.folder, 0, None);
+        } else {
+            scan.found.push(scan.skill(&root.folder, format.in_folder));
+        }
         for mut skill in scan.found {
             if skill.outcome == Outcome::Loaded
                 && let Some(holder) = skills.taken_in_scope(&skill.key(), skill.standing)
@@ -108,7 +112,7 @@ impl Scan<'_> {
     fn skill(&self, file: &Place, kind: &'static FileKind) -> Skill {
         let document = self.workspace.read(file);
         let frontmatter = syntax::parse(&document, kind.syntax).table();
-        let is_refused = skill::form(&document, kind, self.format).is_refused;
+        let is_refused = skill::verdict(&document, kind, self.format).refuses_file();
         Skill {
             name: Name::of(file, &document, &frontmatter),
             place: file.clone(),

@@ -3,11 +3,13 @@
 use arcstr::Substr;
 use promptls_schemas::FileKind;
 use promptls_schemas::family::SkillFormat;
+use unicode_segmentation::UnicodeSegmentation;
 
-use crate::hosts::family::frontmatter::{self, Form};
+use crate::agent::{Layer, Prompt};
 use crate::hosts::family::names::Name;
 use crate::hosts::family::roster::Contender;
 use crate::hosts::family::scope::{Scope, Standing};
+use crate::shape::{self, Verdict};
 use crate::syntax::{self, Table, Text};
 use crate::workspace::Place;
 use crate::{Document, FileId, Span, Workspace, phrase};
@@ -33,8 +35,8 @@ pub enum Outcome {
     LosesName(usize),
 }
 
-pub(super) fn form<'a>(document: &'a Document, kind: &'static FileKind, format: &SkillFormat) -> &'a Form {
-    if kind == format.in_folder { frontmatter::required(document, kind) } else { frontmatter::optional(document, kind) }
+pub(super) fn verdict<'a>(document: &'a Document, kind: &'static FileKind, format: &SkillFormat) -> &'a Verdict {
+    if kind == format.in_folder { shape::frontmatter_verdict(document, kind) } else { shape::verdict(document, kind) }
 }
 
 impl Skill {
@@ -46,18 +48,20 @@ impl Skill {
         matches!(self.outcome, Outcome::LosesName(_))
     }
 
-    /// Trimmed. A flat file without the key is described by the start of its first line.
+    /// Trimmed. A flat file without the key is described by its first line.
     pub fn description(&self, workspace: &Workspace) -> Option<Text> {
+        written_description(&self.frontmatter).or_else(|| first_line(&workspace.document(self.file()), self.kind))
+    }
+
+    /// The description as the host takes it, which cuts a long first line.
+    pub fn summary(&self, workspace: &Workspace, layer: Layer) -> Prompt {
         const LONGEST_LINE: usize = 240;
-        if let Some(written) = self.frontmatter.text("description").map(Text::trimmed)
-            && !written.is_empty()
-        {
-            return Some(written);
+        let Some(text) = self.description(workspace) else { return Prompt::framing("No description provided.") };
+        if written_description(&self.frontmatter).is_some() || text.encode_utf16().count() <= LONGEST_LINE {
+            return Prompt::written(text, layer);
         }
-        let document = workspace.document(self.file());
-        let line = syntax::parse(&document, self.kind.syntax).body.pieces(|character| character == '\n').next()?;
-        let end = line.char_indices().nth(LONGEST_LINE).map_or(line.len(), |(at, _)| at);
-        Some(line.part(0..end))
+        let kept = text.part_at(start_within(&text, LONGEST_LINE - 1));
+        Prompt::join([Prompt::written(kept, layer), Prompt::framing("…")], "")
     }
 
     pub fn when_to_use(&self) -> Option<&Text> {
@@ -69,6 +73,26 @@ impl Skill {
         let is_prompt = self.frontmatter.text("type").is_none_or(|kind| matches!(kind.trim(), "prompt" | "inline"));
         is_prompt && !is_manual(&self.frontmatter) && !self.is_sub_skill
     }
+}
+
+fn written_description(frontmatter: &Table) -> Option<Text> {
+    frontmatter.text("description").map(Text::trimmed).filter(|written| !written.is_empty())
+}
+
+pub(super) fn first_line(document: &Document, kind: &FileKind) -> Option<Text> {
+    syntax::parse(document, kind.syntax).body.pieces(|character| character == '\n').next()
+}
+
+/// The whole graphemes at the start of `text` that fit in `most` UTF-16 units.
+pub fn start_within(text: &str, most: usize) -> &str {
+    let mut units = 0;
+    for (at, grapheme) in text.grapheme_indices(true) {
+        units += grapheme.encode_utf16().count();
+        if units > most {
+            return &text[..at];
+        }
+    }
+    text
 }
 
 /// Whether only the user may invoke the skill.

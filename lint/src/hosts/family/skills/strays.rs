@@ -46,6 +46,7 @@ pub fn find(
             _ if depth == 0 && name.ends_with(".md") => why_unread_in_root(workspace, file, root, format),
             _ if depth == 0 => Some(WhySkill::Extension),
             SKILL_FILE if depth > DEPTH => Some(WhySkill::TooDeep),
+            SKILL_FILE if is_in_a_skill && is_source_of_outer(workspace, file, skills, format) => None,
             SKILL_FILE if is_in_a_skill => Some(WhySkill::InsideAnother),
             SKILL_FILE => None,
             _ if is_in_a_skill => None,
@@ -58,6 +59,15 @@ pub fn find(
         }
     }
     strays
+}
+
+/// Whether its name or its folder shows it to be a copy that the outer skill is built from, and no second skill.
+fn is_source_of_outer(workspace: &Workspace, file: &Place, skills: &Roster<Skill>, format: &SkillFormat) -> bool {
+    let frontmatter = syntax::parse(&workspace.read(file), format.in_folder.syntax).table();
+    let Some(name) = frontmatter.text("name") else { return false };
+    let is_kept_as_source = ["upstream", "vendor", "source", "src"].contains(&paths::name(file.parent()));
+    is_kept_as_source
+        || skills.named(&name.trim().to_lowercase()).any(|outer| file.path.starts_with(outer.place.parent()))
 }
 
 /// Whether it has the frontmatter of its folder's skill. Other notes in a root were not meant as skills.

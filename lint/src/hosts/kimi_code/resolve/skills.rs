@@ -1,0 +1,227 @@
+//! `${skills}`: the list of skills that the model is told of.
+
+use std::path::{Path, PathBuf};
+
+use promptls_schemas::kimi_code::{PRODUCT_SKILLS, SKILLS};
+use rustc_hash::FxHashMap;
+
+use super::order::NameOrder;
+use super::{Session, layers};
+use crate::agent::{Capability, LayerKind, Prompt, Source, Status};
+use crate::hosts::family::layout::{Root, SHARED_FOLDER};
+use crate::hosts::family::scope::{Scope, Standing};
+use crate::hosts::family::skills::{Outcome, Skill, SkillCatalog, start_within};
+use crate::hosts::kimi_code::HOST;
+use crate::hosts::kimi_code::config::{Selector, Switch};
+use crate::hosts::session::project_root;
+use crate::paths;
+
+pub struct SkillListing {
+    pub text: Prompt,
+    pub skills: Vec<Capability>,
+}
+
+/// In the order in which they are listed. Each beats those after it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Group {
+    Project,
+    User,
+    Extra,
+    BuiltIn,
+}
+
+/// A skill that is switched on.
+struct Entry {
+    group: Group,
+    /// The real root of its project.
+    project: Option<PathBuf>,
+    /// `None` for a skill that keeps its name and is not listed.
+    listed: Option<Capability>,
+}
+
+struct Lister<'a> {
+    session: &'a Session<'a>,
+    switches: Vec<Switch<'a>>,
+    /// By name in lower case. Only skills of different projects can share one.
+    entries: FxHashMap<String, Vec<Entry>>,
+    roots: Vec<PathBuf>,
+}
+
+impl SkillListing {
+    pub fn of<'a>(session: &Session<'a>) -> &'a SkillListing {
+        let listings = &session.home.listings;
+        listings[session.project.unwrap_or(listings.len() - 1)].get_or_init(|| {
+            let switches = session.home.config.switches();
+            let mut lister = Lister { session, switches, entries: FxHashMap::default(), roots: Vec::new() };
+            lister.add_all();
+            lister.finish()
+        })
+    }
+}
+
+impl Lister<'_> {
+    /// From the lowest priority to the highest.
+    fn add_all(&mut self) {
+        let Session { workspace, home, .. } = *self.session;
+        self.add_built_in();
+        for (record, plugin) in home.installed.active() {
+            self.add_scope(&plugin.skills, Scope::Plugin, Some(&record.id), None);
+        }
+        self.add_scope(&home.skills, Scope::Extra, None, None);
+        self.add_scope(&home.skills, Scope::User, None, None);
+
+        let added = self.session.added_folders().into_iter().map(|folder| project_root(workspace, &folder));
+        for project in [self.session.root()].into_iter().chain(added) {
+            // A home that a repository holds has the user's scope.
+            if !home.layout.is_primary && home.layout.user_site.as_ref().is_some_and(|site| site.folder == project) {
+                continue;
+            }
+            let folders = [HOST.folder(), SHARED_FOLDER].map(|name| project.join(name).join("skills"));
+            let folders = folders.iter().filter_map(|folder| workspace.find_folder(folder));
+            let roots =
+                folders.map(|folder| Root { folder, standing: Standing::everywhere(Scope::Project), named_by: None });
+            let catalog = SkillCatalog::unchecked(roots.collect(), &SKILLS);
+            self.add_scope(&catalog, Scope::Project, None, Some(&workspace.real_path(&project)));
+        }
+    }
+
+    fn add_built_in(&mut self) {
+        let registry = self.session.registry;
+        for (name, description) in &registry.texts.skills {
+            let is_hidden = PRODUCT_SKILLS.contains(&name.as_str()) && !self.session.home.config.shows_product_skills();
+            if is_hidden || !self.is_on(&[name], None) {
+                continue;
+            }
+            let source =
+                Source { layer: LayerKind::BUILT_IN.layer(), status: Status::Effective, span: None, value: None };
+            let listed = Capability {
+                name: name.as_str().into(),
+                description: registry.prompt(description),
+                chain: vec![source],
+            };
+            self.add(name, Entry { group: Group::BuiltIn, project: None, listed: Some(listed) });
+        }
+    }
+
+    fn add_scope(&mut self, catalog: &SkillCatalog, scope: Scope, prefix: Option<&str>, project: Option<&Path>) {
+        let seen_from = self.session.project;
+        let is_meant = |standing: Standing| standing.scope == scope && standing.is_seen_from(seen_from);
+        for root in catalog.roots().iter().filter(|root| is_meant(root.standing)) {
+            let folder = if root.folder.is_folder() { &root.folder.real } else { root.folder.parent() };
+            if self.roots.iter().all(|known| known != folder) {
+                self.roots.push(folder.to_path_buf());
+            }
+        }
+        let group = match scope {
+            Scope::Project => Group::Project,
+            Scope::User => Group::User,
+            _ => Group::Extra,
+        };
+        for skill in catalog.skills(self.session.workspace).all() {
+            let own = skill.name.text.as_str();
+            let (name, bare) = match prefix {
+                Some(id) => {
+                    let bare = own.strip_prefix(&format!("{id}:")).unwrap_or(own);
+                    (format!("{id}:{bare}"), bare)
+                }
+                None => (own.to_owned(), own),
+            };
+            if is_meant(skill.standing)
+                && skill.outcome != Outcome::Refused
+                && self.is_on(&[&name, bare], Some(&skill.place.real))
+            {
+                let listed = skill.is_listed().then(|| self.capability(skill, &name));
+                self.add(&name, Entry { group, project: project.map(Path::to_owned), listed });
+            }
+        }
+    }
+
+    /// Within a group the first keeps a name, and it takes that name from the groups added before.
+    fn add(&mut self, name: &str, entry: Entry) {
+        let rivals = self.entries.entry(name.to_lowercase()).or_default();
+        rivals.retain(|rival| rival.group == entry.group);
+        if rivals.iter().all(|rival| rival.project != entry.project) {
+            rivals.push(entry);
+        }
+    }
+
+    /// The last switch that matches decides.
+    fn is_on(&self, names: &[&str], file: Option<&Path>) -> bool {
+        let workspace = self.session.workspace;
+        let matches = |switch: &&Switch| match switch.selector {
+            Selector::Name(written) => names.iter().any(|name| name.to_lowercase() == written.to_lowercase()),
+            Selector::Path(written) => {
+                file == Some(&workspace.real_path(&paths::join(&self.session.working_dir, &**written)))
+            }
+        };
+        self.switches.iter().rfind(matches).is_none_or(|switch| switch.is_enabled)
+    }
+
+    fn capability(&self, skill: &Skill, name: &str) -> Capability {
+        let layer = layers::SKILL.named(name);
+        let mut description = shortened(skill.summary(self.session.workspace, layer.clone()));
+        if let Some(when) = skill.when_to_use().filter(|when| !when.is_empty()) {
+            description.append(Prompt::framing("\n  When to use: "));
+            description.append(Prompt::written(when.clone(), layer.clone()));
+        }
+        let source = Source { layer, status: Status::Effective, span: Some(skill.name.span), value: None };
+        Capability { name: name.into(), description, chain: vec![source] }
+    }
+
+    fn finish(self) -> SkillListing {
+        let order = NameOrder::of(&self.session.workspace.settings);
+        let mut listed = Vec::new();
+        for entry in self.entries.into_values().flatten() {
+            if let Some(skill) = entry.listed {
+                listed.push((entry.group, skill, entry.project));
+            }
+        }
+        listed.sort_by(|left, right| left.0.cmp(&right.0).then_with(|| order.compare(&left.1.name, &right.1.name)));
+        if listed.is_empty() {
+            return SkillListing { text: Prompt::default(), skills: Vec::new() };
+        }
+
+        let registry = self.session.registry;
+        let mut text = registry.prompt(&registry.texts.skills_heading);
+        let mut last_group = None;
+        for (group, skill, project) in &listed {
+            if last_group.replace(*group) != Some(*group) {
+                text.append(Prompt::framing(format!("\n### {}", group.heading())));
+            }
+            let mut entry = Prompt::framing(format!("\n- {}: ", skill.name));
+            entry.append(skill.description.clone());
+            if let Some(project) = project {
+                entry.append(Prompt::framing(format!("\n  Workspace: {}", paths::with_slashes(project))));
+            }
+            text.append(entry.in_part(format!("skill {}", skill.name)));
+        }
+        if !self.roots.is_empty() {
+            let roots: String = self.roots.iter().map(|root| format!("\n- `{}`", paths::with_slashes(root))).collect();
+            text.append(Prompt::framing(format!("\n### Skill roots{roots}")));
+        }
+        SkillListing { text: text.in_part("skills"), skills: listed.into_iter().map(|(_, skill, _)| skill).collect() }
+    }
+}
+
+impl Group {
+    fn heading(self) -> &'static str {
+        match self {
+            Group::Project => "Project",
+            Group::User => "User",
+            Group::Extra => "Extra",
+            Group::BuiltIn => "Built-in",
+        }
+    }
+}
+
+fn shortened(description: Prompt) -> Prompt {
+    const ELLIPSIS: &str = "...";
+    let text = description.text();
+    match SKILLS.listed_characters {
+        Some(most) if text.encode_utf16().count() > most => {
+            let kept = start_within(&text, most - ELLIPSIS.len());
+            Prompt::join([description.slice(0..kept.len()), Prompt::framing(ELLIPSIS)], "")
+        }
+        _ => description,
+    }
+}
