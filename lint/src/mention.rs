@@ -41,6 +41,11 @@ impl Mention {
         if is_enclosed { document.span(span.start() - 2..span.end() + 1) } else { span }
     }
 
+    /// Whether the name may be a path to a file or folder.
+    pub fn is_path(&self) -> bool {
+        matches!(self.meaning, Meaning::Path | Meaning::Recipe)
+    }
+
     pub fn is_key(&self) -> bool {
         matches!(self.path.last(), Some(Step::Key(key)) if key.span == self.name.span)
     }
@@ -81,7 +86,9 @@ impl Collector {
         match (alternative(node, shape), node) {
             (Some(Shape::Text(shape)), Node::Text(text)) => self.text(text, shape, None),
             (Some(Shape::CommaList(item)), Node::Text(_)) => {
-                node.comma_list().into_iter().for_each(|piece| self.value(&Node::Text(piece), item));
+                for piece in node.comma_list() {
+                    self.value(&Node::Text(piece), item);
+                }
             }
             (Some(Shape::List { item, .. } | Shape::CommaList(item)), Node::List(_, items)) => {
                 for (index, node) in items.iter().enumerate() {
@@ -97,7 +104,8 @@ impl Collector {
                 }
             }
             (Some(Shape::Table(shape)), Node::Table(table)) => {
-                for (entry, key) in table.entries.iter().filter_map(|entry| Some((entry, shape.key(&entry.key)?))) {
+                for entry in table.entries.iter() {
+                    let Some(key) = shape.key(&entry.key) else { continue };
                     self.below(Step::Key(entry.key.clone()), |collector| {
                         if key.setting {
                             collector.push(Meaning::Setting, entry.key.clone(), false, Some(entry.value.span()));

@@ -1,23 +1,26 @@
-//! What the server offers, and what the client can take.
+//! What the server offers.
 
 use tower_lsp::lsp_types::*;
 
+use crate::client::Client;
 use crate::features::{actions, commands};
 
 /// Formatting, folding and the like are left to the TOML, YAML and Markdown servers that share the buffer.
 /// Diagnostics are pushed only, since a change in one file alters those of others.
-pub fn offered() -> ServerCapabilities {
+pub fn offered(client: &Client) -> ServerCapabilities {
     let strings = |all: &[&str]| all.iter().map(|&text| text.to_owned()).collect::<Vec<_>>();
+    let sync = TextDocumentSyncOptions {
+        open_close: Some(true),
+        change: Some(TextDocumentSyncKind::INCREMENTAL),
+        ..Default::default()
+    };
     let legend = SemanticTokensLegend {
         token_types: vec![SemanticTokenType::VARIABLE],
         token_modifiers: vec![SemanticTokenModifier::DECLARATION],
     };
-    let folders =
-        WorkspaceFoldersServerCapabilities { supported: Some(true), change_notifications: Some(OneOf::Left(true)) };
-    let (open_close, change) = (Some(true), Some(TextDocumentSyncKind::INCREMENTAL));
     let work_done_progress_options = WorkDoneProgressOptions::default();
     ServerCapabilities {
-        text_document_sync: Some(TextDocumentSyncOptions { open_close, change, ..Default::default() }.into()),
+        text_document_sync: Some(sync.into()),
         hover_provider: Some(true.into()),
         completion_provider: Some(CompletionOptions {
             trigger_characters: Some(strings(&["{", "\"", "'", ".", "/", "["])),
@@ -26,11 +29,9 @@ pub fn offered() -> ServerCapabilities {
         definition_provider: Some(OneOf::Left(true)),
         references_provider: Some(OneOf::Left(true)),
         document_link_provider: Some(DocumentLinkOptions { resolve_provider: None, work_done_progress_options }),
-        rename_provider: Some(OneOf::Right(RenameOptions { prepare_provider: Some(true), work_done_progress_options })),
-        code_action_provider: Some(CodeActionProviderCapability::Options(CodeActionOptions {
-            code_action_kinds: Some(vec![CodeActionKind::QUICKFIX, actions::FIX_ALL]),
-            ..Default::default()
-        })),
+        rename_provider: Some(rename(client)),
+        code_action_provider: Some(code_actions(client)),
+        code_lens_provider: Some(CodeLensOptions { resolve_provider: None }),
         inlay_hint_provider: Some(OneOf::Left(true)),
         semantic_tokens_provider: Some(
             SemanticTokensOptions { legend, full: Some(SemanticTokensFullOptions::Bool(true)), ..Default::default() }
@@ -39,41 +40,43 @@ pub fn offered() -> ServerCapabilities {
         document_symbol_provider: Some(OneOf::Left(true)),
         workspace_symbol_provider: Some(OneOf::Left(true)),
         execute_command_provider: Some(ExecuteCommandOptions {
-            commands: strings(&[commands::EXPLAIN, commands::PREVIEW, commands::CHOICES]),
+            commands: strings(commands::ALL),
             work_done_progress_options,
         }),
-        workspace: Some(WorkspaceServerCapabilities { workspace_folders: Some(folders), file_operations: None }),
+        workspace: Some(workspace()),
         ..Default::default()
     }
 }
 
-#[derive(Clone, Copy, Default)]
-pub struct Client {
-    pub gives_settings: bool,
-    pub takes_snippets: bool,
-    pub takes_label_details: bool,
-    pub takes_versioned_edits: bool,
-    pub creates_files: bool,
-    pub refreshes_hints: bool,
-    pub refreshes_tokens: bool,
-    /// Neovim cannot follow a link in a hover, and wraps the line as if its hidden URL were shown.
-    pub follows_links: bool,
+/// The protocol allows options only for a client that prepares renames.
+fn rename(client: &Client) -> OneOf<bool, RenameOptions> {
+    if !client.prepares_renames {
+        return OneOf::Left(true);
+    }
+    OneOf::Right(RenameOptions { prepare_provider: Some(true), work_done_progress_options: Default::default() })
 }
 
-impl Client {
-    pub fn read(capabilities: ClientCapabilities, info: Option<ClientInfo>) -> Client {
-        let workspace = capabilities.workspace.unwrap_or_default();
-        let edits = workspace.workspace_edit.unwrap_or_default();
-        let item = capabilities.text_document.and_then(|text| text.completion?.completion_item).unwrap_or_default();
-        Client {
-            follows_links: info.is_none_or(|info| info.name != "Neovim"),
-            gives_settings: workspace.configuration == Some(true),
-            takes_snippets: item.snippet_support == Some(true),
-            takes_label_details: item.label_details_support == Some(true),
-            takes_versioned_edits: edits.document_changes == Some(true),
-            creates_files: edits.resource_operations.is_some_and(|all| all.contains(&ResourceOperationKind::Create)),
-            refreshes_hints: workspace.inlay_hint.and_then(|hints| hints.refresh_support) == Some(true),
-            refreshes_tokens: workspace.semantic_tokens.and_then(|tokens| tokens.refresh_support) == Some(true),
-        }
+/// The protocol allows options only for a client that takes literals.
+fn code_actions(client: &Client) -> CodeActionProviderCapability {
+    if !client.takes_action_literals {
+        return true.into();
+    }
+    let kinds = vec![CodeActionKind::QUICKFIX, CodeActionKind::REFACTOR_REWRITE, actions::FIX_ALL];
+    CodeActionOptions { code_action_kinds: Some(kinds), ..Default::default() }.into()
+}
+
+fn workspace() -> WorkspaceServerCapabilities {
+    // A file of any name can be a prompt's text.
+    let pattern = FileOperationPattern { glob: "**/*".to_owned(), ..Default::default() };
+    let filters = vec![FileOperationFilter { scheme: Some("file".to_owned()), pattern }];
+    WorkspaceServerCapabilities {
+        workspace_folders: Some(WorkspaceFoldersServerCapabilities {
+            supported: Some(true),
+            change_notifications: Some(OneOf::Left(true)),
+        }),
+        file_operations: Some(WorkspaceFileOperationsServerCapabilities {
+            will_rename: Some(FileOperationRegistrationOptions { filters }),
+            ..Default::default()
+        }),
     }
 }

@@ -5,14 +5,17 @@
 
 mod backend;
 mod capabilities;
+mod client;
 mod features;
 mod locator;
+mod log;
+mod markup;
 mod open_file;
 mod options;
+mod origin;
 mod outbox;
 mod positions;
 mod project;
-mod publish;
 mod session;
 mod transport;
 mod uri;
@@ -20,7 +23,10 @@ pub mod watch;
 
 use std::io;
 use std::process::ExitCode;
+use std::sync::Arc;
 
+use promptls_lint::files::Disk;
+use promptls_lint::locale::{self, Locale};
 use tower_lsp::LspService;
 
 use self::backend::Backend;
@@ -28,9 +34,18 @@ use self::outbox::Outbox;
 use self::session::Session;
 
 /// Serves one client on standard input and output, until it says `exit` or goes away.
-pub fn serve() -> ExitCode {
+/// It speaks `locale`, else the client's language, else the system's.
+pub fn serve_in(locale: Option<Locale>) -> ExitCode {
+    locale::set(locale.unwrap_or_else(Locale::of_system));
+    log::start();
     let outbox = Outbox::new(io::stdout());
-    let backend = Backend::new(Session::new(outbox.clone()));
-    let (service, _) = LspService::new(|_| backend);
+    let mut session = Session::new(outbox.clone(), Arc::new(Disk));
+    session.takes_clients_locale = locale.is_none();
+    let (service, _) = LspService::new(|_| Backend::new(session));
     transport::run(io::stdin().lock(), &outbox, service)
+}
+
+/// Being replaced by [`serve_in`].
+pub fn serve() -> ExitCode {
+    serve_in(None)
 }

@@ -1,7 +1,9 @@
 //! Spans as the client's URIs, ranges and edits.
 
 use std::collections::BTreeMap;
+use std::iter;
 use std::path::Path;
+use std::sync::Arc;
 
 use promptls_lint::{Document, Edit, FileId, Span, Workspace};
 use tower_lsp::lsp_types::*;
@@ -18,15 +20,16 @@ pub struct Locator<'a> {
 impl Locator<'_> {
     /// An open file keeps the URI that the client gave it, which may go through a link.
     pub fn uri(&self, real: &Path) -> Url {
-        self.open(real).map_or_else(|| uri::from_path(real), |open| open.uri.clone())
+        self.tab(real).map_or_else(|| uri::from_path(real), |tab| tab.uri.clone())
     }
 
     /// [`Locator::uri`], encoded once for each document.
     pub fn document_uri(&self, file: FileId) -> Url {
-        struct Encoded(Url);
         let document = self.workspace.document(file);
-        let encoded = || &document.memo(|| Encoded(uri::from_path(&document.path))).0;
-        self.open(&document.path).map_or_else(encoded, |open| &open.uri).clone()
+        match self.tab(&document.path) {
+            Some(tab) => tab.uri.clone(),
+            None => document.cached(|document| uri::from_path(&document.path)).clone(),
+        }
     }
 
     pub fn location(&self, span: Span) -> Location {
@@ -39,58 +42,72 @@ impl Locator<'_> {
     }
 
     pub fn position(&self, document: &Document, offset: usize) -> Position {
-        positions::position(document, offset, self.hidden(document))
+        positions::position(document, offset, self.hides_bom(document))
     }
 
     pub fn offset(&self, document: &Document, position: Position) -> usize {
-        positions::offset(document, position, self.hidden(document))
+        positions::offset(document, position, self.hides_bom(document))
     }
 
-    /// Whether the client can make an edit: it cannot reach a byte order mark that it does not show.
+    /// Whether the client can make an edit. It cannot reach a byte order mark that it does not show, and it would
+    /// damage a closed file that has changed unseen.
     pub fn can_make(&self, edit: &Edit) -> bool {
-        edit.span.is_empty() || edit.span.start() >= self.hidden(&self.workspace.document(edit.span.file))
+        let document = self.workspace.document(edit.span.file);
+        let touches_hidden_bom = !edit.span.is_empty() && edit.span.start() == 0 && self.hides_bom(&document);
+        !touches_hidden_bom && document.fault.is_none() && !self.workspace.is_stale(&document)
     }
 
     pub fn text_edit(&self, span: Span, text: impl Into<String>) -> TextEdit {
         TextEdit::new(self.range(span), text.into())
     }
 
-    /// Makes `edits`, after creating a file with its text if one is given.
-    pub fn workspace_edit(&self, edits: &[Edit], creates: Option<(&Path, &str)>) -> WorkspaceEdit {
+    /// Makes `edits`, and then `operations`, which only a client that takes versioned edits can.
+    pub fn workspace_edit(&self, edits: &[Edit], operations: Vec<DocumentChangeOperation>) -> WorkspaceEdit {
         let mut by_file: BTreeMap<FileId, Vec<TextEdit>> = BTreeMap::new();
         for edit in edits {
             by_file.entry(edit.span.file).or_default().push(self.text_edit(edit.span, &edit.text));
         }
-        if !self.session.client.takes_versioned_edits && creates.is_none() {
-            return WorkspaceEdit::new(
-                by_file.into_iter().map(|(file, edits)| (self.document_uri(file), edits)).collect(),
-            );
+        let by_path = by_file.into_iter().map(|(file, edits)| (self.workspace.document(file).path.clone(), edits));
+        self.edit_of(by_path, operations)
+    }
+
+    /// For a file that nothing need have read.
+    pub fn insertion_at_start(&self, real: &Path, text: String) -> WorkspaceEdit {
+        self.edit_of(iter::once((real.into(), vec![TextEdit::new(Range::default(), text)])), Vec::new())
+    }
+
+    fn edit_of(
+        &self,
+        by_path: impl Iterator<Item = (Arc<Path>, Vec<TextEdit>)>,
+        operations: Vec<DocumentChangeOperation>,
+    ) -> WorkspaceEdit {
+        if !self.session.client.takes_versioned_edits {
+            return WorkspaceEdit::new(by_path.map(|(path, edits)| (self.uri(&path), edits)).collect());
         }
-        let change = |path: &Path, uri: Url, edits: Vec<TextEdit>| {
-            let version = self.open(path).map(|open| open.version);
-            let text_document = OptionalVersionedTextDocumentIdentifier { uri, version };
-            let edits = edits.into_iter().map(OneOf::Left).collect();
-            DocumentChangeOperation::Edit(TextDocumentEdit { text_document, edits })
-        };
-        let mut operations = Vec::new();
-        if let Some((path, text)) = creates {
-            let create = CreateFile { uri: self.uri(path), options: None, annotation_id: None };
-            operations.push(DocumentChangeOperation::Op(ResourceOp::Create(create)));
-            operations.push(change(path, self.uri(path), vec![TextEdit::new(Range::default(), text.to_owned())]));
-        }
-        for (file, edits) in by_file {
-            operations.push(change(&self.workspace.document(file).path, self.document_uri(file), edits));
-        }
-        WorkspaceEdit { document_changes: Some(DocumentChanges::Operations(operations)), ..Default::default() }
+        let changes = by_path.map(|(path, edits)| self.change(&path, edits)).chain(operations).collect();
+        WorkspaceEdit { document_changes: Some(DocumentChanges::Operations(changes)), ..Default::default() }
+    }
+
+    /// The operations that create a file with its text.
+    pub fn creation(&self, path: &Path, text: &str) -> Vec<DocumentChangeOperation> {
+        let create = CreateFile { uri: self.uri(path), options: None, annotation_id: None };
+        let fill = self.change(path, vec![TextEdit::new(Range::default(), text.to_owned())]);
+        vec![DocumentChangeOperation::Op(ResourceOp::Create(create)), fill]
+    }
+
+    fn change(&self, real: &Path, edits: Vec<TextEdit>) -> DocumentChangeOperation {
+        let version = self.tab(real).map(|tab| tab.version);
+        let text_document = OptionalVersionedTextDocumentIdentifier { uri: self.uri(real), version };
+        let edits = edits.into_iter().map(OneOf::Left).collect();
+        DocumentChangeOperation::Edit(TextDocumentEdit { text_document, edits })
     }
 
     /// An editor drops the byte order mark when it loads a file.
-    fn hidden(&self, document: &Document) -> usize {
-        let is_shown = || self.open(&document.path).is_some_and(OpenFile::shows_bom);
-        if document.bom_len() == 0 || is_shown() { 0 } else { document.bom_len() }
+    fn hides_bom(&self, document: &Document) -> bool {
+        document.bom_len() > 0 && !self.tab(&document.path).is_some_and(OpenFile::shows_bom)
     }
 
-    fn open(&self, real: &Path) -> Option<&OpenFile> {
-        self.session.open.values().find(|open| open.real.as_os_str() == real.as_os_str())
+    fn tab(&self, real: &Path) -> Option<&OpenFile> {
+        self.session.open.at(real).next()
     }
 }

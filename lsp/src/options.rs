@@ -8,7 +8,7 @@ pub const SECTION: &str = "promptls";
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Options {
-    /// Kiki's home, as written.
+    /// The default host's home, as written.
     pub home: Option<String>,
     pub context: Context,
     switched_off: Vec<Feature>,
@@ -23,12 +23,13 @@ pub enum Feature {
     Links,
     Rename,
     CodeActions,
+    CodeLens,
     InlayHints,
     SemanticTokens,
     Symbols,
 }
 
-const FEATURES: [(&str, Feature); 10] = [
+const FEATURES: [(&str, Feature); 11] = [
     ("diagnostics", Feature::Diagnostics),
     ("hover", Feature::Hover),
     ("completion", Feature::Completion),
@@ -36,6 +37,7 @@ const FEATURES: [(&str, Feature); 10] = [
     ("links", Feature::Links),
     ("rename", Feature::Rename),
     ("codeActions", Feature::CodeActions),
+    ("codeLens", Feature::CodeLens),
     ("inlayHints", Feature::InlayHints),
     ("semanticTokens", Feature::SemanticTokens),
     ("symbols", Feature::Symbols),
@@ -48,13 +50,13 @@ impl Options {
         let text = |value: &Value| value.as_str().filter(|text| !text.is_empty()).map(str::to_owned);
         let of_context = |name: &str| text(&section["context"][name]);
         let context = Context {
-            caller: None,
-            persona: None,
+            caller: of_context("caller"),
+            persona: of_context("persona"),
             agent: of_context("agent"),
             agent_file: None,
             model: of_context("model"),
             executor: of_context("executor"),
-            position: Position::ALL.into_iter().find(|position| section["context"]["position"] == position.id()),
+            position: of_context("position").and_then(|id| Position::from_id(&id)),
         };
         let switched_off = FEATURES.into_iter().filter(|(name, _)| section["features"][name] == false);
         Options { home: text(&section["home"]), context, switched_off: switched_off.map(|(_, off)| off).collect() }

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use parking_lot::Mutex;
 use serde::Serialize;
+use serde_json::Value;
 use tower_lsp::jsonrpc::Id;
 use tower_lsp::lsp_types::notification::{Notification, ShowMessage};
 use tower_lsp::lsp_types::request::Request;
@@ -41,29 +42,35 @@ impl Outbox {
         id
     }
 
-    pub fn warn(&self, message: impl AsRef<str>) {
-        let message = format!("promptls: {}", message.as_ref());
+    /// Shows the user a message, and logs it.
+    pub fn warn(&self, message: &str) {
+        tracing::warn!("{message}");
+        let message = format!("promptls: {message}");
         self.notify::<ShowMessage>(&ShowMessageParams { typ: MessageType::WARNING, message });
     }
 
     pub fn send(&self, message: &impl Serialize) {
-        self.write_frame(&[&to_json(message)]);
-    }
-
-    /// Answers a request with a result that is JSON already.
-    pub fn respond(&self, id: &Id, result: &str) {
-        self.write_frame(&[r#"{"jsonrpc":"2.0","id":"#, &to_json(id), r#","result":"#, result, "}"]);
-    }
-
-    fn write_frame(&self, body: &[&str]) {
+        let body = serde_json::to_string(message).expect("protocol types are JSON");
         // Standard output is line-buffered: ending in a newline makes the frame one write, and one wake-up.
-        let header = format!("Content-Length: {}\r\n\r\n", body.iter().map(|part| part.len()).sum::<usize>() + 1);
-        let frame = [&[header.as_str()], body, &["\n"]].concat().concat();
-        // If the client is gone, the end of input is about to say so.
-        drop(self.0.lock().write_all(frame.as_bytes()));
+        let frame = format!("Content-Length: {}\r\n\r\n{body}\n", body.len() + 1);
+        if let Err(error) = self.0.lock().write_all(frame.as_bytes()) {
+            tracing::info!("the client no longer reads: {error}");
+        }
     }
 }
 
-pub fn to_json(value: &impl Serialize) -> String {
-    serde_json::to_string(value).expect("protocol types are JSON")
+/// A preview, an explanation or an inspection may now differ.
+pub enum Changed {}
+
+impl Notification for Changed {
+    type Params = Value;
+    const METHOD: &'static str = "promptls/changed";
+}
+
+/// A name in the picked context has followed its rename.
+pub enum ContextRenamed {}
+
+impl Notification for ContextRenamed {
+    type Params = Value;
+    const METHOD: &'static str = "promptls/contextRenamed";
 }

@@ -1,86 +1,196 @@
-//! The open files that share their settings, and their analysis.
+//! The files that share their settings, and their analysis.
 
-use std::cell::OnceCell;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::SystemTime;
+use std::time::{Instant, SystemTime};
 
 use promptls_lint::editor::View;
 use promptls_lint::explain::Context;
-use promptls_lint::{Analysis, Host, Settings, Workspace, config};
+use promptls_lint::files::Files;
+use promptls_lint::workspace::{Change, Stamp};
+use promptls_lint::{Analysis, FileId, Workspace};
 
-use crate::options::Options;
-use crate::transport::guarded;
+use crate::log::{Panic, guarded};
+use crate::open_file::OpenFile;
+use crate::origin::Origin;
+use crate::watch::Changes;
 
 pub struct Project {
     pub origin: Origin,
     pub workspace: Workspace,
-    pub files: Vec<PathBuf>,
-    /// Holds `None` if it panicked, so that it is not tried again until something changes.
-    analysis: OnceCell<Option<Analysis>>,
+    /// What the watcher has been told of.
+    pub watched: Option<Stamp>,
+    targets: BTreeSet<PathBuf>,
+    /// The targets that the analysis has not seen yet.
+    new_targets: Vec<PathBuf>,
+    state: State,
     /// The files that the settings were read from, each as it was then.
-    sources: Vec<(PathBuf, Option<(SystemTime, u64)>)>,
+    sources: Vec<(PathBuf, Option<Version>)>,
 }
 
-/// Where a project's settings come from.
-#[derive(Clone, PartialEq)]
-pub struct Origin {
-    /// The folder that paths in messages and in the editor's settings start from.
-    pub root: PathBuf,
-    pub promptls_toml: Option<PathBuf>,
+enum State {
+    Stale,
+    Ready(Box<Analysis>),
+    /// It is not tried again until something changes.
+    Panicked,
+}
+
+/// Whose findings may differ since the analysis was last brought up to date, apart from edited files.
+pub enum Revised {
+    Files(Vec<FileId>),
+    All,
+}
+
+#[derive(PartialEq)]
+struct Version {
+    modified: SystemTime,
+    size: u64,
 }
 
 impl Project {
-    pub fn new(origin: Origin, options: &Options) -> Project {
-        let mut settings = Settings::from_environment(origin.root.clone());
-        if let Some(home) = options.home.as_ref().and_then(|home| settings.expand(&origin.root, home)) {
-            settings.homes.insert(0, (Host::Kiki, home));
+    pub fn new(origin: Origin, files: Arc<dyn Files>) -> Project {
+        let with_version = |path: &PathBuf| (path.clone(), Version::of(path));
+        // The version comes first, so that a change while the file is being read makes the settings stale.
+        let mut sources: Vec<_> = origin.promptls_toml.iter().map(with_version).collect();
+        let settings = origin.settings();
+        sources.extend(settings.registry_files().iter().map(with_version));
+        Project {
+            origin,
+            workspace: Workspace::over(files, Arc::new(settings)),
+            watched: None,
+            targets: BTreeSet::new(),
+            new_targets: Vec::new(),
+            state: State::Stale,
+            sources,
         }
-        let as_it_is = |path: &PathBuf| (path.clone(), version(path));
-        let mut sources: Vec<_> = origin.promptls_toml.iter().map(as_it_is).collect();
-        config::apply(&mut settings, origin.promptls_toml.as_deref().and_then(Path::parent).unwrap_or(Path::new("/")));
-        sources.extend(settings.registry_files().iter().map(as_it_is));
-        Project { origin, workspace: Workspace::new(settings), files: Vec::new(), analysis: OnceCell::new(), sources }
     }
 
     pub fn has_stale_settings(&self) -> bool {
-        self.sources.iter().any(|(path, then)| version(path) != *then)
+        self.sources.iter().any(|(path, then)| Version::of(path) != *then)
     }
 
-    pub fn folders_read(&self) -> Vec<Arc<Path>> {
-        self.sources.iter().for_each(|(path, _)| drop(self.workspace.find(path)));
-        self.workspace.folders_read()
+    pub fn is_stale(&self) -> bool {
+        matches!(self.state, State::Stale)
     }
 
+    /// `None` if it is stale, or if it panicked.
     pub fn analysis(&self) -> Option<&Analysis> {
-        self.analysis.get_or_init(|| guarded(|| Analysis::run(&self.workspace, &self.targets()))).as_ref()
-    }
-
-    /// A client may open any URI, and a folder would be walked.
-    pub fn targets(&self) -> Vec<PathBuf> {
-        self.files.iter().filter(|path| self.workspace.find_folder(path).is_none()).cloned().collect()
+        if let State::Ready(analysis) = &self.state { Some(analysis) } else { None }
     }
 
     pub fn view<'a>(&'a self, path: &Path, context: &'a Context) -> Option<View<'a>> {
         View::of(&self.workspace, self.analysis()?, context, path)
     }
 
-    /// `change` returns whether the analysis could now differ, and so does this.
-    pub fn change(&mut self, change: impl FnOnce(&mut Workspace) -> bool) -> bool {
-        let analysis = self.analysis.take();
-        let differs = change(&mut self.workspace);
-        self.analysis = analysis.filter(|_| !differs).map(OnceCell::from).unwrap_or_default();
+    pub fn targets(&self) -> &BTreeSet<PathBuf> {
+        &self.targets
+    }
+
+    pub fn add_target(&mut self, path: PathBuf) {
+        if self.targets.insert(path.clone()) {
+            self.new_targets.push(path);
+        }
+    }
+
+    pub fn remove_target(&mut self, path: &Path) {
+        if self.targets.remove(path) {
+            self.state = State::Stale;
+        }
+    }
+
+    pub fn set_targets(&mut self, targets: BTreeSet<PathBuf>) {
+        if targets != self.targets {
+            self.targets = targets;
+            self.state = State::Stale;
+        }
+    }
+
+    /// Lays the text of `tab` over a real path, or goes back to the disk. Returns whether an answer could now differ.
+    pub fn lay_buffer(&mut self, real: &Path, tab: Option<&OpenFile>) -> bool {
+        let tab = tab.filter(|tab| !tab.is_gone() || self.origin.gone.as_ref() == Some(&tab.path));
+        let change = self.workspace.set_buffer(real, tab.map(|tab| tab.text().into()));
+        let is_absorbed = match (change, &mut self.state) {
+            (_, State::Panicked) => false,
+            (Change::Nothing, _) => return false,
+            (Change::Text(file), State::Ready(analysis)) => {
+                guarded(|| analysis.update(&self.workspace, file)).unwrap_or(false)
+            }
+            _ => false,
+        };
+        if !is_absorbed {
+            self.state = State::Stale;
+        }
+        true
+    }
+
+    /// Returns whether an answer could now differ.
+    pub fn apply(&mut self, changes: &Changes) -> bool {
+        let differs = changes.apply(&mut self.workspace);
+        if differs {
+            self.state = State::Stale;
+        }
         differs
     }
 
-    pub fn set_files(&mut self, files: Vec<PathBuf>) {
-        if files != self.files {
-            (self.files, self.analysis) = (files, OnceCell::new());
+    /// Brings the analysis up to date.
+    pub fn catch_up(&mut self) -> Result<Revised, Panic> {
+        let revised = guarded(|| match self.absorb_new_targets() {
+            Some(files) => Revised::Files(files),
+            None => {
+                self.analyse();
+                Revised::All
+            }
+        });
+        if revised.is_err() {
+            self.state = State::Panicked;
         }
+        revised
+    }
+
+    /// The files that are reported on from now on. `None` means that the analysis must run again.
+    fn absorb_new_targets(&mut self) -> Option<Vec<FileId>> {
+        let new_targets = std::mem::take(&mut self.new_targets);
+        let analysis = match &mut self.state {
+            State::Ready(analysis) => analysis,
+            State::Panicked if new_targets.is_empty() => return Some(Vec::new()),
+            _ => return None,
+        };
+        let mut reported = Vec::new();
+        for path in &new_targets {
+            match analysis.add_target(&self.workspace, path) {
+                Some(files) => reported.extend(files),
+                None if new_targets.len() == 1 && is_foreign(&self.workspace, path) => {}
+                None => return None,
+            }
+        }
+        Some(reported)
+    }
+
+    fn analyse(&mut self) {
+        let started = Instant::now();
+        self.state = State::Stale;
+        self.workspace.sweep();
+        // Looking a file up is what has it watched.
+        for (path, _) in &self.sources {
+            self.workspace.find(path);
+        }
+        let analysis = Analysis::run(&self.workspace, &Vec::from_iter(self.targets.iter().cloned()));
+        let (root, files) = (self.origin.root.display(), analysis.claims.len());
+        tracing::debug!("analysed {files} files for {root} in {:?}", started.elapsed());
+        self.state = State::Ready(Box::new(analysis));
     }
 }
 
-fn version(path: &Path) -> Option<(SystemTime, u64)> {
-    let metadata = path.metadata().ok()?;
-    Some((metadata.modified().ok()?, metadata.len()))
+/// Whether no host reads the file. Asking about it alone costs the same however many others are open.
+fn is_foreign(workspace: &Workspace, path: &Path) -> bool {
+    let alone = Analysis::run(workspace, &[path.to_owned()]);
+    View::of(workspace, &alone, &Context::default(), path).is_none()
+}
+
+impl Version {
+    fn of(path: &Path) -> Option<Version> {
+        let metadata = path.metadata().ok()?;
+        Some(Version { modified: metadata.modified().ok()?, size: metadata.len() })
+    }
 }

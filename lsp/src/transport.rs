@@ -2,28 +2,29 @@
 //! message, and gives up at the first one that it cannot decode.
 
 use std::io::{BufRead, BufReader, Read};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::ExitCode;
+use std::time::Instant;
 
 use futures_util::FutureExt;
+use promptls_lint::say;
 use promptls_lint::syntax::surrogates::{self, REPLACEMENT};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tower_lsp::jsonrpc::{Error, Id, Request, Response};
 use tower_lsp::{LanguageServer, LspService};
 use tower_service::Service;
 
+use crate::log::{Panic, guarded};
 use crate::outbox::Outbox;
 
 /// A server whose handlers never wait.
 pub trait Server: LanguageServer {
-    /// Tells the client what the notifications so far have changed.
+    /// Tells the client what the messages so far have changed.
     fn settle(&self);
 
     fn receive_reply(&self, id: Id, result: Value);
 
-    /// The result that the last handler wrote as JSON, to be sent in place of the one it returned. tower-lsp would
-    /// first build a tree of JSON values from it, which takes longer than finding a long answer does.
-    fn take_written_result(&self) -> Option<String>;
+    /// Tells the user of a panic that no request was waiting for.
+    fn report(&self, panic: Panic);
 }
 
 pub fn run<S: Server>(input: impl Read, outbox: &Outbox, mut service: LspService<S>) -> ExitCode {
@@ -33,55 +34,78 @@ pub fn run<S: Server>(input: impl Read, outbox: &Outbox, mut service: LspService
         match decode(&frame) {
             Message::Call(call) if call.method() == "exit" => break,
             Message::Call(call) => {
-                if call.method() == "shutdown" {
-                    status = ExitCode::SUCCESS;
-                }
-                if call.id().is_some() {
-                    guarded(|| service.inner().settle());
-                }
-                match (answer(&mut service, call), service.inner().take_written_result()) {
-                    (Some(response), Some(result)) => outbox.respond(response.id(), &result),
-                    (Some(response), None) => outbox.send(&response),
-                    (None, _) => {}
+                let is_shutdown = call.method() == "shutdown";
+                if let Some(response) = answer(&mut service, call) {
+                    if is_shutdown && response.is_ok() {
+                        status = ExitCode::SUCCESS;
+                    }
+                    outbox.send(&response);
                 }
             }
-            Message::Reply(id, result) => drop(guarded(|| service.inner().receive_reply(id, result))),
-            Message::Invalid(id, error) => outbox.send(&Response::from_error(id, error)),
+            Message::Reply(id, result) => or_report(service.inner(), |server| server.receive_reply(id, result)),
+            Message::Invalid(id, error) => {
+                tracing::info!("a message of {} bytes is not valid: {error}", frame.len());
+                outbox.send(&Response::from_error(id, error));
+            }
         }
         // An edit that has already arrived would make the result stale before it was sent.
         if input.buffer().is_empty() {
-            guarded(|| service.inner().settle());
+            or_report(service.inner(), S::settle);
         }
     }
     status
 }
 
+/// `None` for a notification.
 fn answer<S: Server>(service: &mut LspService<S>, call: Request) -> Option<Response> {
-    let id = call.id().cloned();
-    guarded(|| service.call(call).now_or_never().expect("no handler waits").ok().flatten()).unwrap_or_else(|| {
-        let message = "promptls failed on this request. Its log has the cause.".into();
-        Some(Response::from_error(id?, Error { message, ..Error::internal_error() }))
-    })
+    let (id, method) = (call.id().cloned(), call.method().to_owned());
+    if id.is_some() {
+        or_report(service.inner(), S::settle);
+    }
+    let started = Instant::now();
+    let outcome = guarded(|| service.call(call).now_or_never().expect("no handler waits").ok().flatten());
+    tracing::debug!("{method} took {:?}", started.elapsed());
+    match (outcome, id) {
+        // tower-lsp answers no request whose name starts with `$/`.
+        (Ok(response), Some(id)) => {
+            Some(response.unwrap_or_else(|| Response::from_error(id, Error::method_not_found())))
+        }
+        (Ok(_), None) => None,
+        (Err(Panic), Some(id)) => {
+            tracing::error!("{method} failed");
+            let message = say!("promptls failed on this request. Its log has the cause.").into();
+            Some(Response::from_error(id, Error { message, ..Error::internal_error() }))
+        }
+        (Err(panic), None) => {
+            service.inner().report(panic);
+            None
+        }
+    }
 }
 
-/// `None` if `work` panicked, which the default hook reports on standard error.
-pub fn guarded<T>(work: impl FnOnce() -> T) -> Option<T> {
-    catch_unwind(AssertUnwindSafe(work)).ok()
+fn or_report<S: Server>(server: &S, work: impl FnOnce(&S)) {
+    if let Err(panic) = guarded(|| work(server)) {
+        server.report(panic);
+    }
 }
 
 /// `None` at the end of input.
 fn read_frame(input: &mut impl BufRead) -> Option<Vec<u8>> {
-    let (mut length, mut line) = (None, Vec::new());
+    let mut length = None;
     loop {
-        line.clear();
-        input.read_until(b'\n', &mut line).ok().filter(|&read| read > 0)?;
+        let mut line = Vec::new();
+        if input.read_until(b'\n', &mut line).ok()? == 0 {
+            return None;
+        }
         // A header may follow the remains of a frame whose length was wrong.
         if let Some((_, value)) = String::from_utf8_lossy(&line).to_ascii_lowercase().rsplit_once("content-length:") {
             length = value.trim().parse().ok();
-        } else if let Some(length) = length.filter(|_| line.trim_ascii().is_empty()) {
-            line.clear();
-            let read = input.take(length).read_to_end(&mut line).ok()?;
-            return (read as u64 == length).then_some(line);
+        } else if let Some(length) = length
+            && line.trim_ascii().is_empty()
+        {
+            let mut body = Vec::new();
+            input.take(length).read_to_end(&mut body).ok()?;
+            return if body.len() as u64 == length { Some(body) } else { None };
         }
     }
 }
@@ -101,11 +125,16 @@ fn decode(frame: &[u8]) -> Message {
     let id = take("id").map(|id| serde_json::from_value(id).unwrap_or_default());
     match (take("method"), id) {
         (Some(Value::String(method)), id) => {
+            let mut params = take("params").filter(|params| !params.is_null());
+            if method == "initialize" {
+                // lsp-types would refuse a capability with a value from a later protocol.
+                params = params.map(|params| json!({"capabilities": {}, "initializationOptions": params}));
+            }
             let mut call = Request::build(method);
             if let Some(id) = id {
                 call = call.id::<Id>(id);
             }
-            if let Some(params) = take("params").filter(|params| !params.is_null()) {
+            if let Some(params) = params {
                 call = call.params(params);
             }
             Message::Call(call.finish())
@@ -120,7 +149,9 @@ fn decode(frame: &[u8]) -> Message {
 
 fn without_lone_surrogates(json: &str) -> String {
     let mut repaired = json.to_owned();
-    surrogates::lone(json).for_each(|at| repaired.replace_range(at..at + REPLACEMENT.len(), REPLACEMENT));
+    for at in surrogates::lone(json) {
+        repaired.replace_range(at..at + REPLACEMENT.len(), REPLACEMENT);
+    }
     repaired
 }
 
@@ -128,7 +159,6 @@ fn without_lone_surrogates(json: &str) -> String {
 mod tests {
     use std::fs::{self, File};
 
-    use serde_json::json;
     use tower_lsp::jsonrpc::Result;
     use tower_lsp::lsp_types::*;
 
@@ -159,9 +189,7 @@ mod tests {
 
         fn receive_reply(&self, _: Id, _: Value) {}
 
-        fn take_written_result(&self) -> Option<String> {
-            None
-        }
+        fn report(&self, _: Panic) {}
     }
 
     #[test]

@@ -20,7 +20,10 @@ pub fn from_path(path: &Path) -> Url {
 }
 
 fn decode(uri: &Url, on_windows: bool) -> Option<String> {
-    let path = percent_decode_str(uri.path()).decode_utf8().ok().filter(|_| uri.scheme() == "file")?;
+    if uri.scheme() != "file" {
+        return None;
+    }
+    let path = percent_decode_str(uri.path()).decode_utf8().ok()?;
     let backslashed = || path.replace('/', "\\");
     match (uri.host_str(), on_windows, path.as_bytes()) {
         (None, false, _) => Some(path.into_owned()),
@@ -37,8 +40,10 @@ fn encode(path: &str, on_windows: bool) -> Url {
     let slashed = if on_windows { path.replace('\\', "/") } else { path.to_owned() };
     // Resolving links gives the verbatim forms, `\\?\UNC\server\share` and `\\?\C:\`.
     let plain = slashed.replacen("//?/UNC/", "//", 1).replacen("//?/", "", 1);
-    let unc = plain.strip_prefix("//").and_then(|rest| rest.split_once('/')).filter(|_| on_windows);
-    let (server, path) = unc.unwrap_or(("", plain.trim_start_matches('/')));
+    let (server, path) = match plain.strip_prefix("//").and_then(|rest| rest.split_once('/')) {
+        Some(unc) if on_windows => unc,
+        _ => ("", plain.trim_start_matches('/')),
+    };
     let at = |server: &str| Url::parse(&format!("file://{server}/{}", utf8_percent_encode(path, ESCAPED)));
     at(server).or_else(|_| at("")).expect("an escaped path is a URL")
 }

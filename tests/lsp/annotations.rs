@@ -86,10 +86,17 @@ fn declarations_and_overrides_are_symbols() {
 
 #[test]
 fn workspace_symbols_need_no_open_file() {
-    let mut editor = Editor::with(FILES, |params, home| {
-        params["rootUri"] = json!(url::Url::from_file_path(home.join("work")).unwrap().as_str());
-    });
+    let mut editor = Editor::in_folders(&[FILES, &[("shop/.kiki/agents/a.md", "")]].concat(), &["shop"]);
     assert_eq!(names(&editor.client.request("workspace/symbol", json!({"query": "RVW"}))), ["reviewer in file"]);
     editor.open(CONFIG);
     assert_eq!(list(&editor.client.request("workspace/symbol", json!({"query": "s.lang"}))).len(), 3);
+}
+
+#[test]
+fn a_home_has_no_symbols_in_a_project_that_does_not_use_its_host() {
+    let mut editor = Editor::in_folders(&[FILES, &[("shop/README.md", "█")]].concat(), &["shop"]);
+    assert_eq!(editor.client.request("workspace/symbol", json!({"query": ""})), json!([]));
+    let mut editor = Editor::in_folders(FILES, &["work"]);
+    let found = names(&editor.client.request("workspace/symbol", json!({"query": "r"})));
+    assert!(found.contains(&"helper in agent.subagents".to_owned()) && !found.contains(&"reviewer in file".to_owned()));
 }

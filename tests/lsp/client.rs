@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdin, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::thread;
+use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -21,23 +21,44 @@ pub struct Client {
     pub calls: Vec<Value>,
     inbox: Receiver<Value>,
     last_id: u64,
+    log: Option<JoinHandle<Vec<String>>>,
 }
 
 impl Client {
     pub fn start(home: &Path) -> Client {
         let mut command = promptls(home);
+        command.env("PROMPTLS_LOG", "debug");
         command.args(["server", "--stdio"]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut process = command.spawn().unwrap();
         let (sender, inbox) = mpsc::channel();
         let (mut output, log) = (BufReader::new(process.stdout.take().unwrap()), process.stderr.take().unwrap());
         let log_sender = sender.clone();
         thread::spawn(move || std::iter::from_fn(|| read_message(&mut output)).try_for_each(|each| sender.send(each)));
-        // Only a panic writes to standard error, and the server would hide it by surviving.
-        thread::spawn(move || {
-            let lines: Vec<String> = BufReader::new(log).lines().map_while(Result::ok).take(3).collect();
-            (!lines.is_empty()).then(|| log_sender.send(json!({"stderr": lines})))
+        let log = thread::spawn(move || {
+            let mut lines: Vec<String> = Vec::new();
+            for line in BufReader::new(log).lines().map_while(Result::ok) {
+                // The server would hide a panic by surviving it.
+                if let Some(place) = lines.last().filter(|last| last.contains("panicked at")) {
+                    drop(log_sender.send(json!({"stderr": [place, line]})));
+                }
+                lines.push(line);
+            }
+            lines
         });
-        Client { input: process.stdin.take(), process, calls: Vec::new(), inbox, last_id: 0 }
+        Client { input: process.stdin.take(), process, calls: Vec::new(), inbox, last_id: 0, log: Some(log) }
+    }
+
+    /// Ends the server, and returns all that it logged.
+    pub fn finish(&mut self) -> Vec<String> {
+        self.catch_up();
+        self.input = None;
+        self.log.take().unwrap().join().unwrap()
+    }
+
+    /// The parameters of the notifications and requests with this name since the last call.
+    pub fn take_calls(&mut self, method: &str) -> Vec<Value> {
+        self.catch_up();
+        self.calls.extract_if(.., |call| call["method"] == method).map(|mut call| call["params"].take()).collect()
     }
 
     pub fn write(&mut self, bytes: &[u8]) {

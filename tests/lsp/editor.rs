@@ -33,18 +33,19 @@ impl Editor {
         for (name, text) in files {
             tree.write(name, text.replace('█', ""));
         }
-        let edits = json!({"documentChanges": true, "resourceOperations": ["create"]});
-        let capabilities = json!({
-            "workspace": {"workspaceEdit": edits},
-            "textDocument": {"completion": {"completionItem": {"snippetSupport": true, "labelDetailsSupport": true}}},
-        });
-        let mut params = json!({"capabilities": capabilities});
+        let mut params = json!({"capabilities": capabilities()});
         adjust(&mut params, &tree.home);
         let mut client = Client::start(&tree.home);
         client.request("initialize", params);
         client.notify("initialized", json!({}));
-        let (buffers, cursor, published) = Default::default();
-        let mut editor = Editor { client, tree, buffers, cursor, published, version: 0 };
+        let mut editor = Editor {
+            client,
+            tree,
+            buffers: BTreeMap::new(),
+            cursor: (String::new(), 0),
+            published: BTreeMap::new(),
+            version: 0,
+        };
         for (name, text) in files.iter().filter(|(_, text)| text.contains('█')) {
             editor.open(name);
             editor.cursor = (name.to_string(), text.find('█').unwrap());
@@ -52,8 +53,23 @@ impl Editor {
         editor
     }
 
+    /// With these workspace folders.
+    pub fn in_folders(files: &[(&str, &str)], folders: &[&str]) -> Editor {
+        Editor::with(files, |params, home| {
+            let folders = folders.iter().map(|name| json!({"uri": uri(&home.join(name)), "name": name}));
+            params["workspaceFolders"] = folders.collect();
+        })
+    }
+
     pub fn uri(&self, name: &str) -> String {
-        Url::from_file_path(self.tree.path(name)).unwrap().into()
+        uri(&self.tree.path(name))
+    }
+
+    /// Runs one of the server's commands on a file or folder.
+    pub fn run(&mut self, command: &str, name: &str, mut arguments: Value) -> Result<Value, Value> {
+        arguments["uri"] = json!(self.uri(name));
+        let params = json!({"command": format!("promptls.server.{command}"), "arguments": [arguments]});
+        self.client.try_request("workspace/executeCommand", params)
     }
 
     pub fn name(&self, uri: &Value) -> String {
@@ -162,11 +178,25 @@ impl Editor {
         format!("{name}:{} {}", range["start"]["line"].as_u64().unwrap() + 1, self.slice(&name, range))
     }
 
+    /// Saves and closes every file, and then moves a file or folder.
+    pub fn move_on_disk(&mut self, from: &str, to: &str) {
+        for (name, text) in self.buffers.clone() {
+            self.save(&name, &text);
+            self.close(&name);
+        }
+        fs::create_dir_all(self.tree.path(to).parent().unwrap()).unwrap();
+        fs::rename(self.tree.path(from), self.tree.path(to)).unwrap();
+    }
+
     /// Applies a workspace edit in buffers, as editors do.
     pub fn apply(&mut self, edit: &Value) {
         for change in list(&edit["documentChanges"]) {
             if change["kind"] == "create" {
                 self.save(&self.name(&change["uri"]), "");
+                continue;
+            }
+            if change["kind"] == "rename" {
+                self.move_on_disk(&self.name(&change["oldUri"]), &self.name(&change["newUri"]));
                 continue;
             }
             let name = self.name(&change["textDocument"]["uri"]);
@@ -180,6 +210,30 @@ impl Editor {
                 self.splice(&name, offsets(&text, &edit["range"]), string(&edit["newText"]));
             }
         }
+    }
+}
+
+/// Those of VS Code with our extension, as far as the server reads them.
+fn capabilities() -> Value {
+    let item = json!({"snippetSupport": true, "labelDetailsSupport": true, "documentationFormat": ["markdown"]});
+    json!({
+        "workspace": {"workspaceEdit": {"documentChanges": true, "resourceOperations": ["create", "rename"]}},
+        "textDocument": {
+            "hover": {"contentFormat": ["markdown", "plaintext"]},
+            "completion": {"completionItem": item},
+            "publishDiagnostics": {"relatedInformation": true, "versionSupport": true, "tagSupport": {"valueSet": [1, 2]}},
+            "codeAction": {"codeActionLiteralSupport": {}, "isPreferredSupport": true},
+        },
+        "experimental": {"promptls": true},
+    })
+}
+
+/// As VS Code spells it: on Windows, with the drive letter in lower case and its colon escaped.
+pub fn uri(path: &Path) -> String {
+    let uri = String::from(Url::from_file_path(path).unwrap());
+    match uri.strip_prefix("file:///").and_then(|rest| rest.split_once(":/")) {
+        Some((drive, rest)) if drive.len() == 1 => format!("file:///{}%3A/{rest}", drive.to_lowercase()),
+        _ => uri,
     }
 }
 

@@ -39,10 +39,7 @@ fn unopened_files_change_in_each_root_that_shares_the_home() {
     let own_home =
         [("own/promptls.toml", "homes.kiki = 'home'"), ("own/home/config.toml", "[models.fast]\nmodel = 'k2'")];
     let files = [&names.map(|name| (name, profile))[..], &own_home, &[(CONFIG, config)]].concat();
-    let mut editor = Editor::with(&files, |params, home| {
-        let folder = |name| json!({"uri": url::Url::from_file_path(home.join(name)).unwrap().as_str(), "name": name});
-        params["workspaceFolders"] = json!(["one", "two", "own"].map(folder));
-    });
+    let mut editor = Editor::in_folders(&files, &["one", "two", "own"]);
     rename(&mut editor, "quick");
     assert_eq!(names.map(|name| editor.text(name).contains("quick")), [true, true, false]);
 }
@@ -102,4 +99,113 @@ fn a_use_that_a_syntax_error_hides_stops_the_rename() {
     editor.open(PROFILE);
     editor.replace(PROFILE, "alias: fast", "alias: \"fast");
     assert_holds(&refusal(editor, "quick"), &["reviewer.md", "Mend it first"]);
+}
+
+#[test]
+fn a_project_with_a_home_of_its_own_is_left_alone() {
+    let profile = "---\ndescription: A\nmodel_alias: fast\n---\nWork.\n";
+    let files = [
+        (CONFIG, "[models.█fast]\nmodel = 'k2'\n"),
+        ("work/.kiki/agents/a.md", profile),
+        ("work/own/.kiki/agents/a.md", profile),
+        ("work/own/promptls.toml", "homes.kiki = 'home'"),
+        ("work/own/home/config.toml", "[models.fast]\nmodel = 'k2'"),
+    ];
+    let mut editor = Editor::in_folders(&files, &["work"]);
+    rename(&mut editor, "quick");
+    assert_eq!(files.map(|(name, _)| editor.text(name).contains("quick")), [true, true, false, false, false]);
+}
+
+#[test]
+fn a_file_that_nothing_lists_yet_changes_too() {
+    let spare = (".kiki/prompt/spare.toml", "schema_version = 1\n[fields]\n'system.context' = 'Spare ${team}'\n");
+    let mut editor = Editor::new(&[(CONFIG, "[prompt.variables]\n█team = 'x'\n"), spare]);
+    rename(&mut editor, "crew");
+    assert_holds(&editor.text(spare.0), &["Spare ${crew}"]);
+}
+
+#[test]
+fn a_child_spec_is_found_however_deep_it_lies() {
+    let base = "version: 1\nagent:\n  extend: default\n  system_prompt_path: s.md\n  system_prompt_args: {█A: x}\n";
+    let child =
+        format!("version: 1\nagent:\n  extend: {}base.yaml\n  system_prompt_args: {{A: y}}\n", "../".repeat(12));
+    let deep = format!("work/{}child.yaml", "a/".repeat(12));
+    let mut editor =
+        Editor::new(&[("work/.git/HEAD", ""), ("work/base.yaml", base), ("work/s.md", "${A}"), (&deep, &child)]);
+    rename(&mut editor, "B");
+    assert_holds(&editor.text(&deep), &["{B: y}"]);
+}
+
+#[test]
+fn a_closed_file_is_read_as_it_is_now() {
+    let mut editor = at(CONFIG, "${te█am}");
+    editor.diagnostics();
+    // No watcher sees a write through a hard link in another folder.
+    editor.save("elsewhere/other", "");
+    std::fs::hard_link(editor.tree.path(PROFILE), editor.tree.path("elsewhere/a.md")).unwrap();
+    editor.save("elsewhere/a.md", &text(PROFILE).replace("Review for", "Read and review for"));
+    rename(&mut editor, "crew");
+    assert_holds(&editor.text(PROFILE), &["Read and review for ${crew} in"]);
+}
+
+#[test]
+fn a_yaml_alias_follows_only_where_it_is_the_same_name() {
+    let anchored = |rest: &str| changed(PROFILE, "alias: fast", &format!("alias: &m fa█st\n{rest}"));
+    assert_holds(&refusal(anchored("whenToUse: *m"), "quick"), &["YAML alias", "reviewer.md", "`fast`"]);
+
+    let mut editor = anchored("model_profiles: [{alias: *m, thinking_effort: high}]");
+    rename(&mut editor, "quick");
+    assert_holds(&editor.text(PROFILE), &["&m quick", "alias: *m"]);
+}
+
+#[test]
+#[ignore = "the hosts do not support this yet"]
+fn a_rename_that_would_leave_a_fault_is_refused() {
+    let files = [
+        (CONFIG, ""),
+        (".kiki/agents/a.md", "---\nname: █explore\ndescription: A\nsystem_prompt_mode: inherit\n---\n"),
+    ];
+    assert_holds(&refusal(Editor::new(&files), "scout"), &["would cause a fault in", "a.md"]);
+}
+
+#[test]
+#[ignore = "the hosts do not support this yet"]
+fn an_agent_is_renamed_by_its_name_key_which_is_added_if_need_be() {
+    for (folder, key) in [(".kiki", "preferred_subagents"), (".kimi-code", "subagents")] {
+        for name_key in ["name: scout\n", ""] {
+            let (lead, scout) = (format!("{folder}/agents/lead.md"), format!("{folder}/agents/scout.md"));
+            let mut editor = Editor::new(&[
+                (&lead, &format!("---\ndescription: Leads\n{key}: [sc█out]\n---\nLead.\n")),
+                (&scout, &format!("---\n{name_key}description: Scouts\n---\nLook.\n")),
+            ]);
+            rename(&mut editor, "ranger");
+            assert_holds(&editor.text(&lead), &["[ranger]"]);
+            assert_holds(&editor.text(&scout), &["name: ranger\n"]);
+        }
+    }
+}
+
+#[test]
+#[ignore = "the hosts do not support this yet"]
+fn a_provider_is_renamed() {
+    let config = "[providers.█moon]\ntype = 'kimi'\n[models.fast]\nprovider = 'moon'\nmodel = 'k2'\n";
+    let mut editor = Editor::new(&[(CONFIG, config)]);
+    rename(&mut editor, "sun");
+    assert_eq!(editor.text(CONFIG), config.replace('█', "").replace("moon", "sun"));
+}
+
+#[test]
+fn a_picked_model_follows_its_rename_and_the_undoing_of_it() {
+    let mut editor = at(CONFIG, "[models.sl█ow]");
+    editor.configure(json!({"context": {"model": "slow"}}));
+    let edit = editor.ask("rename", json!({"newName": "deep"}));
+    assert!(editor.client.take_calls("promptls/contextRenamed").is_empty(), "nothing is applied yet");
+    editor.apply(&edit);
+    let told = editor.client.take_calls("promptls/contextRenamed");
+    assert_eq!(told, [json!({"key": "model", "from": "slow", "to": "deep"})]);
+    let explained = editor.run("explain", CONFIG, json!({"name": "system.language"})).unwrap();
+    assert_holds(string(&explained["markdown"]), &["model `deep`"]);
+
+    editor.replace(CONFIG, "models.deep", "models.slow");
+    assert_eq!(editor.client.take_calls("promptls/contextRenamed")[0]["to"], "slow");
 }

@@ -1,22 +1,29 @@
 //! What editors ask about a file. The queries know no host: they go by shapes, mentions and [`HostModel`].
 
+pub mod actions;
 pub mod annotations;
-pub mod commands;
+mod card;
 pub mod completion;
+pub mod context;
 mod cursor;
+mod explain;
 mod hover;
 mod markdown;
 mod mentions;
+pub mod moves;
 mod navigation;
-mod rename;
+pub mod preview;
+pub mod rename;
+pub mod skeletons;
 mod spelling;
+pub mod symbols;
 
 use std::path::Path;
 use std::sync::Arc;
 
-pub use markdown::LinkTo;
 use promptls_schemas::FileKind;
 
+pub use self::markdown::LinkTo;
 use crate::explain::{Context, Explanation};
 use crate::hosts::{HostModel, Referent};
 use crate::mention::Mention;
@@ -26,6 +33,7 @@ use crate::{Analysis, Document, Workspace, secrets};
 pub struct View<'a> {
     pub workspace: &'a Workspace,
     pub analysis: &'a Analysis,
+    /// What the user has picked in the editor.
     pub context: &'a Context,
     /// As the editor names it.
     pub path: Arc<Path>,
@@ -36,6 +44,7 @@ pub struct View<'a> {
 struct Reading<'a> {
     kind: &'static FileKind,
     model: &'a dyn HostModel,
+    /// In the order of the text.
     mentions: Arc<[Mention]>,
 }
 
@@ -48,12 +57,12 @@ impl<'a> View<'a> {
         Some(View { workspace, analysis, context, path: place.path, document: workspace.document(file) })
     }
 
-    fn kinds(&self) -> impl Iterator<Item = (&'static FileKind, &'a dyn HostModel)> {
-        self.analysis.kinds(self.document.id).map(|kind| (kind, self.analysis.model(kind.host)))
+    fn kinds(&self) -> impl Iterator<Item = &'static FileKind> {
+        self.analysis.kinds(self.document.id)
     }
 
     fn readings(&self) -> impl Iterator<Item = Reading<'a>> {
-        self.kinds().map(|(kind, _)| Reading::of(self.analysis, &self.document, kind))
+        self.kinds().map(|kind| Reading::of(self.analysis, &self.document, kind))
     }
 
     fn explanation(&self, reading: &Reading, mention: &Mention) -> Option<Explanation> {
@@ -71,9 +80,20 @@ impl<'a> View<'a> {
     }
 
     /// The first answer that any host has for a name at `offset`.
-    fn ask_at<T>(&self, offset: usize, ask: impl Fn(&Reading, &Mention) -> Option<T>) -> Option<T> {
-        let named = |reading: Reading| reading.named_at(&self.document, offset).find_map(|found| ask(&reading, found));
-        self.readings().find_map(named)
+    fn ask_at<T>(&self, offset: usize, ask: impl Fn(&Reading<'a>, &Mention) -> Option<T>) -> Option<T> {
+        for reading in self.readings() {
+            for mention in reading.named_at(&self.document, offset) {
+                if let Some(answer) = ask(&reading, mention) {
+                    return Some(answer);
+                }
+            }
+        }
+        None
+    }
+
+    /// The first answer that any host has for the key whose value holds `offset`.
+    fn ask_of_value_at<T>(&self, offset: usize, ask: impl Fn(&Reading<'a>, &Mention) -> Option<T>) -> Option<T> {
+        self.readings().find_map(|reading| ask(&reading, reading.valued_at(offset)?))
     }
 }
 
@@ -83,19 +103,20 @@ impl<'a> Reading<'a> {
         Reading { kind, model, mentions: mentions::of(document, kind, model) }
     }
 
-    /// The narrowest first.
-    fn named_at(&self, document: &Document, offset: usize) -> impl Iterator<Item = &Mention> + use<'_> {
-        let extents = self.mentions.iter().map(|mention| (mention, mention.extent(document)));
-        let mut found: Vec<_> = extents.filter(|(_, extent)| extent.touches(offset)).collect();
-        found.sort_by_key(|(_, extent)| (extent.end() == offset, extent.range().len()));
-        found.into_iter().map(|(mention, _)| mention)
+    /// The names that touch `offset`, the narrowest first.
+    fn named_at(&self, document: &Document, offset: usize) -> Vec<&Mention> {
+        let mut found: Vec<&Mention> =
+            self.mentions.iter().filter(|mention| mention.extent(document).touches(offset)).collect();
+        found.sort_by_key(|mention| {
+            let extent = mention.extent(document);
+            (extent.end() == offset, extent.range().len())
+        });
+        found
     }
 
     /// The key whose value holds `offset` most closely.
     fn valued_at(&self, offset: usize) -> Option<&Mention> {
-        let holders = self.mentions.iter().filter_map(|mention| Some((mention, mention.value?)));
-        let (mention, _) =
-            holders.filter(|(_, value)| value.touches(offset)).min_by_key(|(_, value)| value.range().len())?;
-        Some(mention)
+        let holders = self.mentions.iter().filter(|mention| mention.value.is_some_and(|value| value.touches(offset)));
+        holders.min_by_key(|mention| mention.value.map(|value| value.range().len()))
     }
 }

@@ -1,73 +1,116 @@
-//! Quick fixes and fix-all.
+//! Quick fixes, refactorings, fix-all and suppressions, in that order.
 
-use promptls_lint::document::line_around;
-use promptls_lint::{Finding, Fix, fix, suppression};
+use promptls_lint::editor::actions::{Action, Role};
+use promptls_lint::say;
+use serde_json::json;
 use tower_lsp::lsp_types::*;
 
+use super::diagnostics::diagnostic;
+use super::{Subject, commands};
+use crate::locator::Locator;
 use crate::options::Feature;
-use crate::publish;
 use crate::session::Session;
+use crate::uri;
 
 pub const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.promptls");
 
 impl Session {
     pub fn actions(&self, params: CodeActionParams) -> Option<CodeActionResponse> {
-        // More would not fit a menu.
-        const MOST: usize = 32;
-        let (view, locator) = self.view(Feature::CodeActions, &params.text_document.uri)?;
-        let is_wanted = |kind: &CodeActionKind| {
-            let covers =
-                |only: &CodeActionKind| format!("{}.", kind.as_str()).starts_with(&format!("{}.", only.as_str()));
-            params.context.only.as_ref().is_none_or(|only| only.iter().any(covers))
-        };
-        let quick_fix = |finding: &Finding, fix: &Fix| {
-            let creates = fix.creates.as_ref().map(|(path, text)| (path.as_path(), text.as_str()));
-            (creates.is_none() || self.client.creates_files).then(|| CodeAction {
-                title: fix.title.clone(),
-                kind: Some(CodeActionKind::QUICKFIX),
-                diagnostics: Some(vec![publish::diagnostic(finding, &locator)]),
-                edit: Some(locator.workspace_edit(&fix.edits, creates)),
-                is_preferred: Some(finding.fix.as_ref() == Some(fix)),
-                ..CodeAction::default()
-            })
-        };
-
-        let mut findings = view.findings();
-        for finding in &mut findings {
-            finding.fix.take_if(|fix| !fix.edits.iter().all(|edit| locator.can_make(edit)));
+        let uri = &params.text_document.uri;
+        let mut actions = self.skeleton_actions(uri).unwrap_or_default();
+        match self.subject(Feature::CodeActions, uri) {
+            Some(subject) => actions.extend(self.file_actions(&subject, &params)),
+            None if actions.is_empty() => return None,
+            None => {}
         }
-        // Whatever lies on the selected lines, nearest to the selection first.
-        let [start, end] = [params.range.start, params.range.end].map(|end| locator.offset(&view.document, end));
-        let lines = line_around(&view.document.text, start).start..=line_around(&view.document.text, end).end;
-        let is_selected =
-            |finding: &&Finding| finding.span.start() <= *lines.end() && *lines.start() <= finding.span.end();
-        let mut selected: Vec<&Finding> = findings.iter().filter(is_selected).collect();
-        selected
-            .sort_by_key(|finding| finding.span.start().saturating_sub(end) + start.saturating_sub(finding.span.end()));
-        let selected = selected.into_iter().take(MOST);
-        let mut actions = Vec::new();
-        if is_wanted(&CodeActionKind::QUICKFIX) {
-            let suppress = |finding| quick_fix(finding, &suppression::fix(view.workspace, view.analysis, finding)?);
-            actions.extend(selected.clone().filter_map(|finding| quick_fix(finding, finding.fix.as_ref()?)));
-            actions.extend(selected.clone().filter_map(suppress));
-        }
-        // It may run on save, so it stays inside this file.
-        let is_routine = |finding: &&Finding| {
-            let is_here =
-                |fix: &Fix| fix.creates.is_none() && fix.edits.iter().all(|edit| edit.span.file == view.document.id);
-            finding.fix.as_ref().is_some_and(|fix| fix.safe && is_here(fix))
-        };
-        let is_asked_for = params.context.only.is_some() || selected.clone().any(|finding| is_routine(&finding));
-        if is_wanted(&FIX_ALL) && is_asked_for {
-            let fixes = fix::compatible(view.workspace, view.analysis, findings.iter().filter(is_routine));
-            let edits: Vec<_> = fixes.iter().flat_map(|fix| fix.edits.clone()).collect();
-            actions.extend((!edits.is_empty()).then(|| CodeAction {
-                title: "Apply every safe promptls fix in this file".to_owned(),
-                kind: Some(FIX_ALL),
-                edit: Some(locator.workspace_edit(&edits, None)),
-                ..CodeAction::default()
-            }));
-        }
-        Some(actions.into_iter().map(CodeActionOrCommand::CodeAction).collect())
+        actions.retain(|action| action.kind.as_ref().is_some_and(|kind| is_wanted(kind, &params.context)));
+        Some(actions.into_iter().filter_map(|action| self.as_client_takes(action)).collect())
     }
+
+    fn file_actions(&self, subject: &Subject, params: &CodeActionParams) -> Vec<CodeAction> {
+        let (start, end) = (subject.offset(params.range.start), subject.offset(params.range.end));
+        let mut actions = subject.view.actions(start.min(end)..start.max(end));
+        actions.retain(|action| {
+            let can_create = action.fix.creates.is_none() || self.client.creates_files;
+            can_create && action.fix.edits.iter().all(|edit| subject.locator.can_make(edit))
+        });
+        let suppressions = actions.split_off(actions.partition_point(|action| action.role != Role::Suppression));
+        let has_safe_fix = actions.iter().any(|action| action.role == Role::Remedy && action.fix.safe);
+
+        let mut offered: Vec<CodeAction> = actions.into_iter().map(|action| self.action(subject, action)).collect();
+        if is_wanted(&FIX_ALL, &params.context) && (has_safe_fix || params.context.only.is_some()) {
+            offered.extend(fix_all(subject));
+        }
+        offered.extend(suppressions.into_iter().map(|action| self.action(subject, action)));
+        offered
+    }
+
+    fn action(&self, subject: &Subject, Action { role, fix, finding }: Action) -> CodeAction {
+        let locator = &subject.locator;
+        let creation = fix.creates.map(|(path, text)| locator.creation(&path, &text));
+        let is_preferred = role == Role::Remedy && self.client.takes_preferred_actions;
+        CodeAction {
+            title: fix.title,
+            kind: Some(if role == Role::Refactoring {
+                CodeActionKind::REFACTOR_REWRITE
+            } else {
+                CodeActionKind::QUICKFIX
+            }),
+            diagnostics: finding.map(|finding| vec![diagnostic(&finding, locator)]),
+            edit: Some(locator.workspace_edit(&fix.edits, creation.unwrap_or_default())),
+            is_preferred: is_preferred.then_some(true),
+            ..CodeAction::default()
+        }
+    }
+
+    fn skeleton_actions(&self, uri: &Url) -> Option<Vec<CodeAction>> {
+        let path = uri::to_path(uri)?;
+        let skeletons = self.skeletons(Feature::CodeActions, &path)?;
+        // An action must not replace a word that the user meant.
+        if !skeletons.typed.is_empty() {
+            return None;
+        }
+        let locator = Locator { session: self, workspace: &self.project_of(&path)?.workspace };
+        let real = &self.open.get(&path)?.real;
+        let actions = skeletons.offers.iter().map(|offer| CodeAction {
+            title: say!("Start from a skeleton: {title}", title = offer.title),
+            kind: Some(CodeActionKind::QUICKFIX),
+            edit: Some(locator.insertion_at_start(real, offer.text())),
+            ..CodeAction::default()
+        });
+        Some(actions.collect())
+    }
+
+    /// A client without literals gets a command, on which the server asks it to make the edit.
+    fn as_client_takes(&self, action: CodeAction) -> Option<CodeActionOrCommand> {
+        if self.client.takes_action_literals {
+            return Some(action.into());
+        }
+        if !self.client.applies_edits {
+            return None;
+        }
+        Some(Command::new(action.title, commands::APPLY.to_owned(), Some(vec![json!(action.edit)])).into())
+    }
+}
+
+fn fix_all(subject: &Subject) -> Option<CodeAction> {
+    let edits = subject.view.safe_edits(|edit| subject.locator.can_make(edit));
+    if edits.is_empty() {
+        return None;
+    }
+    Some(CodeAction {
+        title: say!("Apply every safe promptls fix in this file"),
+        kind: Some(FIX_ALL),
+        edit: Some(subject.locator.workspace_edit(&edits, Vec::new())),
+        ..CodeAction::default()
+    })
+}
+
+/// A kind covers those that add to it after a dot, and the empty kind covers all.
+fn is_wanted(kind: &CodeActionKind, context: &CodeActionContext) -> bool {
+    let covers = |wanted: &CodeActionKind| {
+        let rest = kind.as_str().strip_prefix(wanted.as_str());
+        wanted.as_str().is_empty() || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+    };
+    context.only.as_ref().is_none_or(|only| only.iter().any(covers))
 }

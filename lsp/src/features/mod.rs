@@ -4,57 +4,70 @@ pub mod actions;
 mod annotations;
 pub mod commands;
 mod completion;
+pub mod diagnostics;
+mod inspection;
 mod navigation;
+mod preview;
+mod rename;
+mod search;
+mod symbols;
 
-use std::path::PathBuf;
+use std::path::Path;
 
-use promptls_lint::Analysis;
-use promptls_lint::editor::View;
-use promptls_lint::targets::Site;
+use promptls_lint::editor::{View, skeletons};
 use tower_lsp::jsonrpc::{Error, ErrorCode};
-use tower_lsp::lsp_types::{MarkupContent, MarkupKind, TextDocumentPositionParams, Url};
+use tower_lsp::lsp_types::{Position, Range, Url};
 
 use crate::locator::Locator;
 use crate::options::Feature;
-use crate::project::Project;
 use crate::session::Session;
 use crate::uri;
 
+/// A file of ours, and the means to speak of it to the client.
+struct Subject<'a> {
+    view: View<'a>,
+    locator: Locator<'a>,
+}
+
+/// What a file that is still empty can start from.
+struct Skeletons {
+    offers: Vec<skeletons::Offer>,
+    /// What has been typed.
+    range: Range,
+    typed: String,
+}
+
 impl Session {
-    fn view(&self, feature: Feature, uri: &Url) -> Option<(View<'_>, Locator<'_>)> {
-        let path = uri::to_path(uri).filter(|_| self.options.offers(feature))?;
-        let view = self.project_of(&path)?.view(&path, &self.options.context)?;
-        let locator = Locator { session: self, workspace: view.workspace };
-        Some((view, locator))
+    /// `None` if the feature is switched off, or the file is not open or not ours.
+    fn subject(&self, feature: Feature, uri: &Url) -> Option<Subject<'_>> {
+        if !self.options.offers(feature) {
+            return None;
+        }
+        let path = uri::to_path(uri)?;
+        Some(self.subject_of(self.project_of(&path)?.view(&path, &self.options.context)?))
     }
 
-    fn view_at(&self, feature: Feature, at: &TextDocumentPositionParams) -> Option<(View<'_>, Locator<'_>, usize)> {
-        let (view, locator) = self.view(feature, &at.text_document.uri)?;
-        let offset = locator.offset(&view.document, at.position);
-        Some((view, locator, offset))
+    fn subject_of<'a>(&'a self, view: View<'a>) -> Subject<'a> {
+        Subject { locator: Locator { session: self, workspace: view.workspace }, view }
     }
 
-    /// Asks about a name whose uses may lie in any root that shares this file's homes, open or not.
-    fn across_roots<T>(&self, view: View, ask: impl FnOnce(View) -> T) -> T {
-        let workspace = view.workspace;
-        let shares_homes = |project: &Project| project.workspace.settings.homes == workspace.settings.homes;
-        let open = self.projects.iter().filter(|project| shares_homes(project)).flat_map(Project::targets);
-        let mut paths: Vec<PathBuf> = open.collect();
-        for root in self.roots().iter().filter(|root| shares_homes(&self.passing_project(root, Vec::new()))) {
-            let project = Site::at(workspace, root.clone());
-            let names = view.analysis.kinds(view.document.id).map(|kind| kind.host.folder());
-            let folders = names.chain([".agents"]).map(|name| project.project.join(name));
-            paths.extend(folders.filter(|folder| !project.is_user_home && workspace.find_folder(folder).is_some()));
+    /// An empty file need not be ours yet.
+    fn skeletons(&self, feature: Feature, path: &Path) -> Option<Skeletons> {
+        let typed = self.open.get(path)?.first_word_alone()?;
+        let project = self.project_of(path)?;
+        let offers = skeletons::offers(&project.workspace, project.analysis()?, path);
+        if offers.is_empty() || !self.options.offers(feature) {
+            return None;
         }
-        if self.project_of(&view.path).is_some_and(|own| own.targets() == paths) {
-            return ask(view);
-        }
-        ask(View { analysis: &Analysis::run(workspace, &paths), ..view })
+        let range = Range::new(Position::default(), Position::new(0, typed.encode_utf16().count() as u32));
+        Some(Skeletons { offers, range, typed })
     }
 }
 
-fn markdown(value: String) -> MarkupContent {
-    MarkupContent { kind: MarkupKind::Markdown, value }
+impl Subject<'_> {
+    fn offset(&self, position: Position) -> usize {
+        self.locator.offset(&self.view.document, position)
+    }
 }
 
 /// An error whose message is for the user.

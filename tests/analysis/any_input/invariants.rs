@@ -33,11 +33,15 @@ pub fn queries(workspace: &Workspace, analysis: &Analysis, path: &Path, offset: 
     let Some(view) = View::of(workspace, analysis, &context, path) else { return };
     let offset = view.document.text.floor_char_boundary(offset);
     let mut spans = view.references(offset, true);
-    spans.extend(view.hover(offset, &|_| String::new()).map(|(_, span)| span));
+    spans.extend(view.hover(offset, &|_| None).map(|hover| hover.span));
     spans.extend(view.definition(offset));
-    spans.extend(view.rename(offset, "renamed").into_iter().flatten().flatten().map(|edit| edit.span));
-    spans.extend(view.variables().into_iter().map(|(span, _)| span));
-    spans.extend(view.links().into_iter().map(|(span, _)| span));
+    if let Ok(Some(renaming)) = view.rename(offset, "renamed", &[path.to_owned()]) {
+        spans.extend(renaming.edits.iter().map(|edit| edit.span));
+    }
+    spans.extend(view.actions(offset..offset).iter().flat_map(|action| &action.fix.edits).map(|edit| edit.span));
+    spans.extend(view.lens().map(|lens| lens.span));
+    spans.extend(view.variables().into_iter().map(|variable| variable.span));
+    spans.extend(view.links().into_iter().map(|link| link.span));
     spans.extend(view.findings().into_iter().map(|finding| finding.span));
     spans.into_iter().for_each(|span| inside(&workspace.document(span.file), span));
     drop((view.completions(offset), view.symbols(), view.inlay_hints(0..view.document.text.len())));

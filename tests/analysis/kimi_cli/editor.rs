@@ -30,7 +30,13 @@ fn at<T>(project: &Tree, file: &str, before: &str, ask: impl Fn(&View, usize, &d
 #[test]
 fn rename_reaches_bases_children_and_includes_but_no_stranger() {
     let mut files = at(&family(), "part.md", "if TE", |view, offset, name| {
-        view.rename(offset, "GROUP").unwrap().unwrap().iter().map(|edit| name(edit.span)).collect::<Vec<_>>()
+        view.rename(offset, "GROUP", &[view.path.to_path_buf()])
+            .unwrap()
+            .unwrap()
+            .edits
+            .iter()
+            .map(|edit| name(edit.span))
+            .collect::<Vec<_>>()
     });
     files.sort();
     assert_eq!(files, ["agent.yaml", "child.yaml", "part.md", "system.md"]);
@@ -39,7 +45,12 @@ fn rename_reaches_bases_children_and_includes_but_no_stranger() {
 #[test]
 fn rename_refuses_a_name_that_is_malformed_reserved_or_taken() {
     for name in ["my-team", "KIMI_OS", "none", "mine", "ROLE_ADDITIONAL"] {
-        assert!(at(&family(), "child.yaml", "  TE", |view, offset, _| view.rename(offset, name).is_err()), "{name}");
+        assert!(
+            at(&family(), "child.yaml", "  TE", |view, offset, _| view
+                .rename(offset, name, &[view.path.to_path_buf()])
+                .is_err()),
+            "{name}"
+        );
     }
 }
 
@@ -96,6 +107,8 @@ fn rename_refuses_while_a_child_lies_beyond_the_search() {
     let project = family();
     let far = "a/b/c/d/e/f/g/h/i/j/";
     project.write(format!("{far}far.yaml"), CHILD.replace("agent.yaml", &format!("{}agent.yaml", "../".repeat(10))));
-    let refusal = at(&project, "agent.yaml", "  TE", |view, offset, _| view.rename(offset, "GROUP").unwrap_err());
+    let refusal = at(&project, "agent.yaml", "  TE", |view, offset, _| {
+        view.rename(offset, "GROUP", &[view.path.to_path_buf()]).unwrap_err()
+    });
     assert!(refusal.contains("far.yaml"), "{refusal}");
 }

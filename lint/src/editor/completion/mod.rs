@@ -12,6 +12,7 @@ use rustc_hash::FxHashSet;
 
 use super::View;
 use super::cursor::{Cursor, Role};
+use super::spelling::spell;
 use crate::Span;
 use crate::hosts::HostModel;
 use crate::mention::{Mention, Step};
@@ -21,7 +22,7 @@ use crate::syntax::{Style, Text};
 pub struct Completion {
     pub label: String,
     pub kind: Kind,
-    /// Markdown.
+    /// Markdown. Its first line can stand alone.
     pub documentation: String,
     /// What it replaces. This lies on one line and touches the cursor.
     pub span: Span,
@@ -30,6 +31,8 @@ pub struct Completion {
     pub caret: Option<usize>,
     /// What to match the replaced text against.
     pub filter: String,
+    /// There is more to choose from where it leaves the cursor.
+    pub continues: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,18 +44,22 @@ pub enum Kind {
 }
 
 impl View<'_> {
-    /// Not narrowed to what has been typed: editors do that.
+    /// The likeliest first. They are not narrowed to what has been typed: editors do that.
     pub fn completions(&self, offset: usize) -> Vec<Completion> {
         let mut all = Vec::new();
-        for (kind, model) in self.kinds() {
+        for kind in self.kinds() {
             let Some(cursor) = Cursor::at(&self.document, kind, offset) else { continue };
-            let mut site = Site { view: self, text: &self.document.text, kind, model, cursor, offset };
-            match (site.in_template(), site.cursor.role) {
-                (Some(found), _) => all.extend(found),
-                (_, Role::Key | Role::Header) => all.extend(site.keys()),
-                (_, Role::Value) => all.extend(site.values()),
-                (_, Role::Item) => all.extend(site.values().into_iter().chain(site.keys())),
-                (_, Role::LongValue | Role::Body) => {}
+            let model = self.analysis.model(kind.host);
+            let mut completer = Completer { view: self, text: &self.document.text, kind, model, cursor, offset };
+            if let Some(found) = completer.in_template() {
+                all.extend(found);
+                continue;
+            }
+            match completer.cursor.role {
+                Role::Key | Role::Header => all.extend(completer.keys()),
+                Role::Value => all.extend(completer.values()),
+                Role::Item => all.extend(completer.values().into_iter().chain(completer.keys())),
+                Role::LongValue | Role::Body => {}
             }
         }
         let mut seen = FxHashSet::default();
@@ -62,7 +69,7 @@ impl View<'_> {
 }
 
 /// A cursor in a file, as one host reads it.
-struct Site<'a> {
+struct Completer<'a> {
     view: &'a View<'a>,
     text: &'a str,
     kind: &'static FileKind,
@@ -71,25 +78,54 @@ struct Site<'a> {
     offset: usize,
 }
 
-impl Site<'_> {
-    /// The mention that the text at `range` will be, once it is whole.
-    fn mention(&self, meaning: Meaning, range: Range<usize>, declares: bool, is_key: bool) -> Mention {
+/// Something that may be written, before it is fitted to its place.
+struct Choice {
+    name: String,
+    kind: Kind,
+    documentation: String,
+}
+
+impl Choice {
+    fn plain(name: impl Into<String>, kind: Kind) -> Choice {
+        Choice { name: name.into(), kind, documentation: String::new() }
+    }
+}
+
+impl Completer<'_> {
+    /// The mention that the value at `range` will be, once it is whole.
+    fn mention(&self, meaning: Meaning, range: Range<usize>) -> Mention {
         let name = Text::verbatim(&self.view.document, range, Style::Plain);
-        let path = self.cursor.path.iter().cloned().chain(is_key.then(|| Step::Key(name.clone()))).collect();
-        Mention { meaning, name, declares, path, value: None }
+        Mention { meaning, name, declares: false, path: self.cursor.path.clone(), value: None }
     }
 
-    /// Writes `name` as it is over `range`.
-    fn raw(&self, range: Range<usize>, name: &str, kind: Kind, documentation: String) -> Completion {
-        let (label, text, filter) = (name.to_owned(), name.to_owned(), name.to_owned());
-        Completion { label, kind, documentation, span: self.view.document.span(range), text, caret: None, filter }
+    /// The mention that the key at the cursor will be.
+    fn key_mention(&self, meaning: Meaning, declares: bool) -> Mention {
+        let mut mention = self.mention(meaning, self.cursor.content(self.text));
+        mention.path.push(Step::Key(mention.name.clone()));
+        Mention { declares, ..mention }
     }
 
-    /// Writes `name` over the whole token, in the quotes that it has or needs.
-    fn spelt(&self, name: &str, is_key: bool, kind: Kind, documentation: String) -> Completion {
+    /// Writes the choice as it is over `range`.
+    fn raw(&self, range: Range<usize>, choice: Choice) -> Completion {
+        Completion {
+            text: choice.name.clone(),
+            filter: choice.name.clone(),
+            label: choice.name,
+            kind: choice.kind,
+            documentation: choice.documentation,
+            span: self.view.document.span(range),
+            caret: None,
+            continues: choice.kind == Kind::Folder,
+        }
+    }
+
+    /// Writes the choice over the whole token, in the quotes that it has or needs.
+    fn spelt(&self, choice: Choice, is_key: bool) -> Completion {
         let quote = self.cursor.quote(self.text);
-        let text = super::spelling::spell(name, self.kind.syntax, is_key, quote);
-        let filter = quote.into_iter().chain(name.chars()).collect();
-        Completion { text, filter, ..self.raw(self.cursor.token.clone(), name, kind, documentation) }
+        let text = spell(&choice.name, self.kind.syntax, is_key, quote);
+        let filter = quote.into_iter().chain(choice.name.chars()).collect();
+        // A path goes on after a folder, inside its quotes.
+        let caret = if choice.kind == Kind::Folder && !text.ends_with('/') { Some(text.len() - 1) } else { None };
+        Completion { text, filter, caret, ..self.raw(self.cursor.token.clone(), choice) }
     }
 }

@@ -36,6 +36,33 @@ pub enum Role {
     Body,
 }
 
+/// An open bracket or brace.
+struct Bracket {
+    /// The length of the path to it.
+    depth: usize,
+    /// In a list, the current item.
+    index: Option<usize>,
+}
+
+impl Bracket {
+    fn new(depth: usize, is_list: bool) -> Bracket {
+        Bracket { depth, index: if is_list { Some(0) } else { None } }
+    }
+
+    fn pass_comma(&mut self) {
+        if let Some(index) = &mut self.index {
+            *index += 1;
+        }
+    }
+
+    /// Makes `path` lead to the current item, and returns what that starts with.
+    fn start_item(&self, path: &mut Vec<Step>) -> Role {
+        path.truncate(self.depth);
+        path.extend(self.index.map(Step::Index));
+        if self.index.is_some() { Role::Value } else { Role::Key }
+    }
+}
+
 impl Cursor {
     /// `None` where nothing can be written, as in a comment.
     pub fn at(document: &Document, kind: &FileKind, offset: usize) -> Option<Cursor> {
@@ -45,18 +72,23 @@ impl Cursor {
         let start = match (kind.syntax, parsed.fences) {
             _ if offset < document.bom_len() || parsed.errors.iter().any(|error| error.is_limit) => return None,
             (Syntax::Toml, _) => return toml::cursor(document, offset),
+            // JSON is YAML that is all in brackets.
+            (Syntax::Json, _) => return yaml::in_brackets(document, Vec::new(), text[..offset].find('{')?, offset),
             (Syntax::Yaml(_), _) => document.bom_len(),
             (_, Fences::Absent) => return Some(body),
             (_, Fences::Closed { close, .. }) if offset >= line_around(text, close.start()).start => {
-                return (offset > close.end()).then_some(body);
+                return if offset > close.end() { Some(body) } else { None };
             }
             (_, Fences::Closed { open, .. } | Fences::Unclosed(open)) => next_line(text, open.start()),
         };
-        yaml::cursor(document, start, Some(offset).filter(|&offset| offset >= start)?)
+        if offset < start {
+            return None;
+        }
+        yaml::cursor(document, start, offset)
     }
 
     pub fn quote(&self, text: &str) -> Option<char> {
-        text[self.token.clone()].chars().next().filter(|first| matches!(first, '"' | '\''))
+        super::spelling::quote_of(&text[self.token.clone()])
     }
 
     /// The token inside its quotes, of which the closing one may be missing.
@@ -69,27 +101,29 @@ impl Cursor {
 
 /// What the value at `path` may be. No `OneOf` is among them.
 pub fn shapes_at<'a>(root: &'a Shape, path: &[Step]) -> Vec<&'a Shape> {
-    fn spread<'a>(shape: &'a Shape, shapes: &mut Vec<&'a Shape>) {
-        match shape {
-            Shape::OneOf(alternatives) => alternatives.iter().for_each(|shape| spread(shape, shapes)),
-            _ => shapes.push(shape),
-        }
-    }
-    let (mut shapes, mut below) = (Vec::new(), Vec::new());
-    spread(root, &mut shapes);
+    let mut shapes = Vec::new();
+    add_alternatives(root, &mut shapes);
     for step in path {
-        for shape in shapes.drain(..) {
+        for shape in std::mem::take(&mut shapes) {
             let inner = match (shape, step) {
                 (Shape::Table(table), Step::Key(name)) => table.key(name).map(|key| &key.shape),
                 (Shape::Map { value, .. }, Step::Key(_)) => Some(*value),
                 (Shape::List { item, .. } | Shape::CommaList(item), Step::Index(_)) => Some(*item),
                 _ => None,
             };
-            inner.into_iter().for_each(|inner| spread(inner, &mut below));
+            if let Some(inner) = inner {
+                add_alternatives(inner, &mut shapes);
+            }
         }
-        std::mem::swap(&mut shapes, &mut below);
     }
     shapes
+}
+
+fn add_alternatives<'a>(shape: &'a Shape, shapes: &mut Vec<&'a Shape>) {
+    let Shape::OneOf(alternatives) = shape else { return shapes.push(shape) };
+    for alternative in *alternatives {
+        add_alternatives(alternative, shapes);
+    }
 }
 
 #[cfg(test)]
@@ -160,6 +194,19 @@ mod tests {
             ("a: b # c█", "none"),
         ];
         assert_all(Syntax::Yaml(JsYaml), &cases);
+    }
+
+    #[test]
+    fn half_typed_json() {
+        let cases = [
+            ("{█}", "Key  <>"),
+            ("{\n  \"a\": 1,\n  \"b█\n}", "Key  <\"b>"),
+            ("{\"a\":{\"b\":[\"x\",\"中█\"]}}", "Value a/b/1 <\"中\">"),
+            ("{\n  \"a\": \"x: #{\",\n  \"b\": █\n}", "Value b <>"),
+            ("{\"a\": 1}█", "none"),
+            ("█{}", "none"),
+        ];
+        assert_all(Syntax::Json, &cases);
     }
 
     #[test]

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use toml_parser::lexer::{Token, TokenKind};
 use toml_parser::{Raw, Source};
 
-use super::{Cursor, Role};
+use super::{Bracket, Cursor, Role};
 use crate::Document;
 use crate::mention::Step;
 use crate::syntax::{Style, Text};
@@ -21,7 +21,10 @@ pub(super) fn cursor(document: &Document, offset: usize) -> Option<Cursor> {
             let written = document.text[range.clone()].trim_end_matches('\r');
             let is_long = matches!(token.kind(), TokenKind::MlBasicString | TokenKind::MlLiteralString);
             let is_closed = token.kind() != TokenKind::Atom && written.len() > 1 && written.ends_with(&written[..1]);
-            let role = trail.role.filter(|_| !(is_closed && offset == range.end))?;
+            if is_closed && offset == range.end {
+                return None;
+            }
+            let role = trail.role?;
             let role = if is_long { Role::LongValue } else { role };
             return Some(Cursor {
                 role,
@@ -62,16 +65,22 @@ struct Trail<'a> {
     role: Option<Role>,
     header_len: usize,
     is_array_header: bool,
-    /// For each open bracket: the length of the path to it, and for an array the current index.
-    open: Vec<(usize, Option<usize>)>,
+    open: Vec<Bracket>,
     /// The last index of each array of tables.
     arrays: FxHashMap<String, usize>,
 }
 
 impl<'a> Trail<'a> {
     fn new(document: &'a Document) -> Trail<'a> {
-        let (path, open, arrays) = Default::default();
-        Trail { document, path, role: Some(Role::Key), header_len: 0, is_array_header: false, open, arrays }
+        Trail {
+            document,
+            path: Vec::new(),
+            role: Some(Role::Key),
+            header_len: 0,
+            is_array_header: false,
+            open: Vec::new(),
+            arrays: FxHashMap::default(),
+        }
     }
 
     fn step(&mut self, token: Token) {
@@ -89,8 +98,8 @@ impl<'a> Trail<'a> {
                 self.is_array_header = true;
                 Some(Header)
             }
-            (TokenKind::LeftSquareBracket, Some(Value)) => self.enter(self.path.len(), Some(0)),
-            (TokenKind::LeftCurlyBracket, Some(Value)) => self.enter(self.path.len(), None),
+            (TokenKind::LeftSquareBracket, Some(Value)) => self.enter(Bracket::new(self.path.len(), true)),
+            (TokenKind::LeftCurlyBracket, Some(Value)) => self.enter(Bracket::new(self.path.len(), false)),
             // A header also ends a bracket that was left open.
             (TokenKind::LeftSquareBracket, role) if (role == Some(Key) && self.open.is_empty()) || starts_line() => {
                 (self.header_len, self.is_array_header) = (0, false);
@@ -103,12 +112,15 @@ impl<'a> Trail<'a> {
                 None
             }
             (TokenKind::RightSquareBracket | TokenKind::RightCurlyBracket, _) => {
-                self.open.pop().into_iter().for_each(|(length, _)| self.path.truncate(length));
+                if let Some(bracket) = self.open.pop() {
+                    self.path.truncate(bracket.depth);
+                }
                 None
             }
-            (TokenKind::Comma, _) => {
-                self.open.pop().and_then(|(length, index)| self.enter(length, index.map(|index| index + 1)))
-            }
+            (TokenKind::Comma, _) => self.open.last_mut().map(|bracket| {
+                bracket.pass_comma();
+                bracket.start_item(&mut self.path)
+            }),
             (TokenKind::Equals, Some(Key)) => Some(Value),
             (TokenKind::Dot, Some(Header)) => {
                 let index = if self.arrays.is_empty() { None } else { self.arrays.get(&self.dotted()) };
@@ -124,11 +136,8 @@ impl<'a> Trail<'a> {
         }
     }
 
-    fn enter(&mut self, length: usize, index: Option<usize>) -> Option<Role> {
-        self.open.push((length, index));
-        self.path.truncate(length);
-        self.path.extend(index.map(Step::Index));
-        Some(if index.is_some() { Role::Value } else { Role::Key })
+    fn enter(&mut self, bracket: Bracket) -> Option<Role> {
+        Some(self.open.push_mut(bracket).start_item(&mut self.path))
     }
 
     fn close_header(&mut self) {

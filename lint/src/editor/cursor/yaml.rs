@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Cursor, Role};
+use super::{Bracket, Cursor, Role};
 use crate::Document;
 use crate::document::{line_around, next_line};
 use crate::mention::Step;
@@ -73,18 +73,18 @@ impl Outline<'_> {
     }
 }
 
-fn in_brackets(document: &Document, mut path: Vec<Step>, start: usize, offset: usize) -> Option<Cursor> {
+/// `path` leads to the bracket at `start`.
+pub(super) fn in_brackets(document: &Document, mut path: Vec<Step>, start: usize, offset: usize) -> Option<Cursor> {
     const ENDS: &[char] = &[',', '[', ']', '{', '}'];
     let text = &document.text[..offset];
-    // For each open bracket: the length of the path to it, and for a list the current index.
-    let mut open: Vec<(usize, Option<usize>)> = Vec::new();
+    let mut open: Vec<Bracket> = Vec::new();
     let (mut at, mut word) = (start, offset..offset);
     while let Some(first) = text[at..].chars().next() {
         let mut next = at + first.len_utf8();
         match first {
-            '[' | '{' => open.push((path.len(), (first == '[').then_some(0))),
-            ',' => open.last_mut()?.1.iter_mut().for_each(|index| *index += 1),
-            ']' | '}' => path.truncate(open.pop()?.0),
+            '[' | '{' => open.push(Bracket::new(path.len(), first == '[')),
+            ',' => open.last_mut()?.pass_comma(),
+            ']' | '}' => path.truncate(open.pop()?.depth),
             ':' => path.push(Step::Key(key(document, word.clone()))),
             '#' => next = at + text[at..].find('\n')?,
             _ if first.is_whitespace() => {}
@@ -94,13 +94,11 @@ fn in_brackets(document: &Document, mut path: Vec<Step>, start: usize, offset: u
             }
         }
         if matches!(first, '[' | '{' | ',') {
-            let &(length, index) = open.last()?;
-            path.truncate(length);
-            path.extend(index.map(Step::Index));
+            open.last()?.start_item(&mut path);
         }
         at = next;
     }
-    let role = if path.len() == open.last()?.0 { Role::Key } else { Role::Value };
+    let role = if path.len() == open.last()?.depth { Role::Key } else { Role::Value };
     let token = token(&document.text, if word.end == offset { word.start } else { offset }, offset, ENDS)?;
     Some(Cursor { role, path, token })
 }

@@ -1,0 +1,69 @@
+//! The whole prompt that a file leads to, and its size.
+
+use promptls_schemas::{Body, Syntax};
+
+use super::{View, context};
+use crate::agent::Prompt;
+use crate::analysis::Rendered;
+use crate::explain::{Answer, Context, RenderOptions};
+use crate::{Host, Span, say, say_count};
+
+/// A line above an agent's name.
+pub struct Lens {
+    pub span: Span,
+    pub title: String,
+}
+
+impl View<'_> {
+    /// The file's own text if it has one, else the prompt of the agent that it defines or configures.
+    pub fn preview(&self, slot: Option<&str>) -> Answer<Rendered> {
+        let host = self.hosts().next().ok_or_else(|| say!("No host reads this file."))?;
+        let render = |context| context::render(self.workspace, self.analysis, host, context, slot);
+        // Being removed: until each host has `resolve`, the old text stands in.
+        let options =
+            RenderOptions { context: self.context.clone(), slot: slot.map(str::to_owned), ..RenderOptions::default() };
+        let own = self.context_of_file();
+        if render(own.clone()).is_err_and(|why| why.is_empty()) {
+            let text = self.analysis.render(self.workspace, &self.path, &options)?.map(Prompt::run_time);
+            return Ok(Rendered { agent: None, text, tokens: 0, is_masked: false });
+        }
+        if self.may_define_an_agent() || self.has_text_of_its_own(host, &own) {
+            return render(own);
+        }
+        render(self.context.clone())
+    }
+
+    /// The size of the agent that this file defines, if it defines one.
+    pub fn lens(&self) -> Option<Lens> {
+        if !self.may_define_an_agent() {
+            return None;
+        }
+        let agent = self.preview(None).ok()?.agent?;
+        let span = agent.definition.filter(|span| span.file == self.document.id)?;
+        Some(Lens { span, title: size(&agent.prompt) })
+    }
+
+    /// Configuration, and text that is sent as it is written, serve whichever agent is chosen.
+    pub(super) fn may_define_an_agent(&self) -> bool {
+        self.kinds().any(|kind| match kind.syntax {
+            Syntax::Toml | Syntax::Json => false,
+            Syntax::Text => kind.body != Body::Verbatim,
+            Syntax::Yaml(_) | Syntax::Frontmatter(_) => true,
+        })
+    }
+
+    fn has_text_of_its_own(&self, host: Host, context: &Context) -> bool {
+        let options = RenderOptions { context: context.clone(), ..RenderOptions::default() };
+        let Some(file) = self.workspace.find(&self.path) else { return false };
+        self.analysis.model(host).render_part(self.workspace, &file, &options).is_some()
+    }
+}
+
+/// The estimate for a prompt, as a label.
+pub(super) fn size(prompt: &Prompt) -> String {
+    if prompt.has_markers() {
+        say_count!(prompt.tokens(), "≈{count} token, plus built-in text", "≈{count} tokens, plus built-in text")
+    } else {
+        say_count!(prompt.tokens(), "≈{count} token", "≈{count} tokens")
+    }
+}
