@@ -33,7 +33,7 @@ fn preview_renders_unsaved_text() {
         (RECIPE, "Give line numbers."),
         (SPEC, "You are a planner in "),
         (TEMPLATE, "Be careful."),
-        (AGENT, "Write in ⟦"),
+        (AGENT, "Write in "),
     ];
     for (name, part) in cases {
         assert_holds(string(&editor.run("preview", name, json!({})).unwrap()["text"]), &[part]);

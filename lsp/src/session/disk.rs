@@ -46,7 +46,6 @@ impl Session {
     }
 
     pub fn disk_changed(&mut self, changes: &Changes) {
-        tracing::debug!("the disk changed: {changes:?}");
         let mut differs = changes.paths.iter().any(|path| path.ends_with(config::FILE_NAME));
         let concerned =
             self.open.all().filter(|file| changes.may_concern(&file.real) || changes.may_concern(&file.path));
@@ -63,6 +62,7 @@ impl Session {
             differs |= project.apply(changes) || project.has_stale_settings();
         }
         if differs {
+            tracing::debug!("the disk changed: {changes:?}");
             self.regroup();
         }
     }

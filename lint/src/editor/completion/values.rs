@@ -49,9 +49,10 @@ impl Completer<'_> {
     }
 
     pub(super) fn names(&self, mention: &Mention) -> Vec<Choice> {
-        let kind = Kind::Name(mention.meaning);
         let mut choices = Vec::new();
         for candidate in self.model.candidates(self.view.workspace, mention) {
+            let is_folder = mention.is_path() && candidate.name.ends_with('/');
+            let kind = if is_folder { Kind::Folder } else { Kind::Name(mention.meaning) };
             choices.push(Choice { name: candidate.name, kind, documentation: candidate.description });
         }
         if mention.is_path() {

@@ -50,7 +50,10 @@ impl View<'_> {
         let occurrences = self.spellings(&subject, name)?;
         doubts::refuse_shared_text(self.analysis, &occurrences)?;
         for Occurrence { document, kind, mention } in &occurrences {
-            renaming.edits.push(respell(document, kind.syntax, mention, name));
+            // A persona's id is only its folder's name. What declares it in its file is a place for the cursor.
+            if !(mention.meaning == Meaning::Persona && mention.declares) {
+                renaming.edits.push(respell(document, kind.syntax, mention, name));
+            }
         }
         if !occurrences.iter().any(|found| subject.definition.contains(found.mention.name.span)) {
             self.rename_file(&subject, name, &mut renaming)?;
