@@ -1,5 +1,6 @@
 //! What the user asked about: the given paths, the files under them, and the projects they lie in.
 
+mod lookup;
 mod walk;
 
 use std::path::{Path, PathBuf};
@@ -28,6 +29,7 @@ pub struct Targets {
     /// Each `promptls.toml` above or among the files.
     pub configs: Vec<Arc<Document>>,
     requests: Vec<(Host, Place)>,
+    indices: lookup::Indices,
 }
 
 /// A folder in which hosts may look for `.kiki`, `.agents` and the like.
@@ -75,6 +77,7 @@ impl Targets {
             unreadable: walk.unreadable,
             broken_links: walk.broken_links,
             requests: Vec::new(),
+            indices: lookup::Indices::default(),
         };
         targets.requests = targets.find_requests(workspace);
         targets
