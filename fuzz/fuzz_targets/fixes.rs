@@ -33,6 +33,6 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
     let analysis = Analysis::run(&workspace, &paths);
     invariants::findings(&workspace, &analysis);
     invariants::queries(&workspace, &analysis, &paths[0], text.find('§').unwrap_or(text.len() * 3 / 4));
-    let settled = fix::settle(&mut workspace, &paths, |_, fix| fix.creates.is_none());
+    let settled = fix::fix_all(&mut workspace, &paths, |_, fix| fix.creates.is_none(), |_| true);
     invariants::findings(&workspace, &settled.analysis);
 });

@@ -8,7 +8,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     invariants::parse(text, Syntax::Toml);
     let document = invariants::document(text);
     // The hosts' parser refuses integers that `toml_edit` takes.
-    let is_ours = |error: &&syntax::SyntaxError| !error.is_limit && !error.fault.contains("out of range");
+    let is_ours = |error: &&syntax::SyntaxError| !error.is_limit && error.problem != syntax::Problem::OutOfRange;
     if let Some(error) = syntax::parse(&document, Syntax::Toml).errors.first().filter(is_ours) {
         assert!(toml_edit::Document::parse(text).is_err(), "{error:?}");
     }

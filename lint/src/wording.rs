@@ -38,6 +38,19 @@ pub fn code(text: impl AsRef<str>) -> String {
     [&ticks, padding, &shown, padding, &ticks].concat()
 }
 
+/// Rewrites the inside of each code span, which is where a sentence holds users' text.
+pub(crate) fn map_code_spans(sentence: &mut String, map: impl Fn(&str) -> String) {
+    let mut at = 0;
+    while let Some(gap) = sentence[at..].find('`') {
+        let open = at + gap;
+        let start = sentence.len() - sentence[open..].trim_start_matches('`').len();
+        let Some(length) = sentence[start..].find(&sentence[open..start]) else { return };
+        let shown = map(&sentence[start..start + length]);
+        sentence.replace_range(start..start + length, &shown);
+        at = start + shown.len() + (start - open);
+    }
+}
+
 /// `${name}` as a code span.
 pub fn placeholder(name: &str) -> String {
     code(format!("${{{name}}}"))

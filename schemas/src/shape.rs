@@ -55,6 +55,28 @@ impl Shape {
         Shape::Map { key: Text::ANY, value }
     }
 
+    /// Whether this is a table that knows the key `name`.
+    pub fn has_key(&self, name: &str) -> bool {
+        self.alternatives().iter().any(|shape| matches!(shape, Shape::Table(table) if table.key(name).is_some()))
+    }
+
+    /// Whether some table in this shape knows the key `name`.
+    pub fn has_key_at_any_depth(&self, name: &str) -> bool {
+        // A shape may hold itself.
+        const DEEPEST: usize = 8;
+        self.has_key_within(name, DEEPEST)
+    }
+
+    fn has_key_within(&self, name: &str, depth: usize) -> bool {
+        let is_below = |shape: &Shape| depth > 0 && shape.has_key_within(name, depth - 1);
+        match self {
+            Shape::Table(table) => table.key(name).is_some() || table.keys().any(|key| is_below(&key.shape)),
+            Shape::List { item, .. } | Shape::Map { value: item, .. } => is_below(item),
+            Shape::OneOf(alternatives) => alternatives.iter().any(|shape| shape.has_key_within(name, depth)),
+            _ => false,
+        }
+    }
+
     /// The members of a `OneOf`, or this shape alone.
     pub fn alternatives(&self) -> &[Shape] {
         match self {
@@ -107,7 +129,7 @@ impl Text {
 /// A form that a string must have. `test` is a plain function so that start-up compiles no regular expression.
 #[derive(Debug)]
 pub struct Pattern {
-    /// Completes "must be ...".
+    /// A noun phrase that completes "must be ...".
     pub expected: &'static str,
     /// For JSON Schema. It may accept more than `test`, never less.
     pub regex: &'static str,
@@ -134,6 +156,18 @@ pub enum Meaning {
     Section,
     /// A key whose value comes from several layers, so that `explain` knows it.
     Setting,
+}
+
+impl Meaning {
+    /// Whether such a name has dots in it, so that it falls apart into tables where its quotes are forgotten.
+    pub fn is_dotted(self) -> bool {
+        self == Meaning::FieldId
+    }
+
+    /// Whether the word `off` may stand in place of such a name.
+    pub fn takes_off(self) -> bool {
+        self == Meaning::Recipe
+    }
 }
 
 /// A table with known keys.
@@ -295,6 +329,10 @@ pub struct Foreign {
     pub advice: &'static str,
     /// The key that takes the same value.
     pub rename: Option<&'static str>,
+    /// The path from the root of the key that takes the same value in another table.
+    pub moved_to: Option<&'static [&'static str]>,
+    /// The remedy is to remove it.
+    pub removable: bool,
     /// An older version of this host read it.
     pub removed: bool,
     /// The host accepts the key while it has no value.
@@ -302,12 +340,20 @@ pub struct Foreign {
 }
 
 pub const fn foreign(name: &'static str, advice: &'static str) -> Foreign {
-    Foreign { name, advice, rename: None, removed: false, nullable: false }
+    Foreign { name, advice, rename: None, moved_to: None, removable: false, removed: false, nullable: false }
 }
 
 impl Foreign {
     pub const fn rename(self, key: &'static str) -> Foreign {
         Foreign { rename: Some(key), ..self }
+    }
+
+    pub const fn moved_to(self, path: &'static [&'static str]) -> Foreign {
+        Foreign { moved_to: Some(path), ..self }
+    }
+
+    pub const fn removable(self) -> Foreign {
+        Foreign { removable: true, ..self }
     }
 
     pub const fn removed(self) -> Foreign {

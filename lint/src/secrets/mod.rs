@@ -1,11 +1,16 @@
 //! Credentials in checked files. Whatever shows source text or a value takes it through here first.
 //!
-//! [`Analysis`](crate::Analysis) scrubs its findings and answers. Only source text is left to the front ends, which
+//! [`Analysis`](crate::Analysis) masks its findings and answers. Only source text is left to the front ends, which
 //! show [`masked`] in its place.
 
+mod answers;
+mod findings;
+mod forms;
+mod keys;
+mod known;
+mod looks;
 mod names;
 mod scan;
-mod scrub;
 #[cfg(test)]
 mod tests;
 mod values;
@@ -13,49 +18,94 @@ mod values;
 use std::borrow::Cow;
 use std::ops::Range;
 
+pub use answers::{mask_agent, mask_explanation, mask_prompt};
 use arcstr::ArcStr;
-pub use names::is_secret_name;
-pub use scrub::{is_revealing, mask_both, mask_text};
-pub(crate) use scrub::{mask_rendered, scrub_explanation, scrub_finding};
+pub use findings::{is_revealing, mask_finding};
 
-use crate::Document;
+use self::known::Known;
+use self::scan::Secrets;
 use crate::document::next_line;
-use crate::paths;
+use crate::{Document, paths};
 
 /// What stands for a credential where its length does not matter.
 const MASK: &str = "********";
 
 /// The document's text with `*` for each byte of a credential, so that spans and lines still hold.
 pub fn masked(document: &Document) -> &str {
-    struct Masked(ArcStr);
-    let compute = || match blot(&document.text, &of(document).all) {
-        Cow::Borrowed(_) => Masked(document.text.clone()),
-        Cow::Owned(text) => Masked(text.into()),
-    };
-    &document.memo(compute).0
+    let text: &ArcStr = document.cached(|document| match blot(&document.text, &of(document).all) {
+        Cow::Borrowed(_) => document.text.clone(),
+        Cow::Owned(text) => text.into(),
+    });
+    text
 }
 
-/// Prose, such as a prompt, with `*` for each byte of what is plainly a credential.
+/// Whether [`masked`] hides anything in `range`.
+pub fn is_masked(document: &Document, range: Range<usize>) -> bool {
+    !of(document).overlapping(range).is_empty()
+}
+
+/// Prose, such as a prompt, with `*` for each byte of what is plainly a credential. It is borrowed if there is none.
 pub fn mask(text: &str) -> Cow<'_, str> {
     blot(text, &scan::scan(text, 0).all)
 }
 
-/// The value of the key or variable `name`, fit to be shown.
-pub fn mask_value(name: &str, value: &str) -> String {
-    let last = name.rsplit('.').next().unwrap_or(name).trim_end_matches('}');
-    if is_secret_name(last) && !names::is_harmless(last, value) { MASK.to_owned() } else { mask(value).into_owned() }
+/// As [`mask`], and without the credentials of `sources`, which lose their keys when a variable is substituted.
+pub fn mask_text<'a>(text: &str, sources: impl IntoIterator<Item = &'a Document>) -> String {
+    let mut hidden = scan::scan(text, 0).all;
+    for source in sources {
+        hidden.extend(known_in(source).copies_in(text));
+    }
+    blot(text, &hidden).into_owned()
 }
 
-#[derive(Default)]
-struct Secrets {
-    /// In order and apart. They include what may be a credential, such as any value in an `env` table.
-    all: Vec<Range<usize>>,
-    /// Those that are surely credentials, and distinctive enough to be hidden wherever else they turn up.
-    certain: Vec<Range<usize>>,
+/// The value of the key or variable `name`, fit to be shown.
+pub fn mask_value(name: &str, value: &str) -> String {
+    if names::holds_credential(last_step(name), value.trim()) { MASK.to_owned() } else { mask(value).into_owned() }
+}
+
+/// Two versions of one file, each without the credentials of either: a fix may be what makes a key recognisable.
+pub fn mask_both(old: &Document, new: &Document) -> [String; 2] {
+    [(old, new), (new, old)]
+        .map(|(shown, other)| blot(masked(shown), &known_in(other).copies_in(&shown.text)).into_owned())
+}
+
+/// Being replaced by [`mask_finding`].
+pub(crate) fn scrub_finding(workspace: &crate::Workspace, finding: &mut crate::Finding) {
+    mask_finding(workspace, finding);
+}
+
+/// Being replaced by [`mask_explanation`].
+pub(crate) fn scrub_explanation(workspace: &crate::Workspace, explanation: &mut crate::explain::Explanation) {
+    mask_explanation(workspace, explanation);
+}
+
+/// Being replaced by [`mask_prompt`].
+pub(crate) fn mask_rendered(
+    workspace: &crate::Workspace,
+    text: &str,
+    claims: &[(crate::FileId, &promptls_schemas::FileKind)],
+) -> String {
+    let sources: Vec<_> = claims.iter().map(|(file, _)| workspace.document(*file)).collect();
+    let values = sources.iter().flat_map(|document| of(document).all.iter().map(|it| &document.text[it.clone()]));
+    let hidden = [scan::scan(text, 0).all, Known::of(values).copies_in(text)].concat();
+    blot(text, &hidden).into_owned()
 }
 
 fn of(document: &Document) -> &Secrets {
-    document.memo(|| scan::scan(&document.text, keys_end(document)))
+    document.cached(|document| scan::scan(&document.text, keys_end(document)))
+}
+
+fn certain(document: &Document) -> impl Iterator<Item = &str> {
+    of(document).certain.iter().map(|range| &document.text[range.clone()])
+}
+
+fn known_in(document: &Document) -> &Known {
+    document.cached(|document| Known::of(certain(document)))
+}
+
+/// The key's own name in a dotted path.
+fn last_step(name: &str) -> &str {
+    name.rsplit('.').next().unwrap_or(name)
 }
 
 /// Where keys and values end, and prose starts.
@@ -76,13 +126,16 @@ fn keys_end(document: &Document) -> usize {
     starts.into_iter().find(is_close).unwrap_or(text.len())
 }
 
+/// `text` with `*` for each byte in `ranges`. Line ends stay, so that lines keep their numbers.
 fn blot<'a>(text: &'a str, ranges: &[Range<usize>]) -> Cow<'a, str> {
     if ranges.is_empty() {
         return text.into();
     }
     let mut bytes = text.as_bytes().to_vec();
     for range in ranges {
-        bytes[range.clone()].iter_mut().filter(|byte| !matches!(byte, b'\n' | b'\r')).for_each(|byte| *byte = b'*');
+        for byte in bytes[range.clone()].iter_mut().filter(|byte| !matches!(byte, b'\n' | b'\r')) {
+            *byte = b'*';
+        }
     }
     String::from_utf8(bytes).expect("credentials end on character boundaries").into()
 }

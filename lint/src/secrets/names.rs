@@ -1,140 +1,132 @@
-//! What the name of a key, or the look of a value, says about credentials.
+//! What the name of a key or a variable says about its value.
 
-/// Whether a key or variable of this name holds a credential. A misspelt name counts: that is where findings are.
-pub fn is_secret_name(name: &str) -> bool {
-    const ENDINGS: &[&str] = &[
-        "accesskey",
-        "appkey",
-        "authkey",
-        "authorization",
-        "cookie",
-        "credential",
-        "credentials",
-        "passphrase",
-        "passwd",
-        "privatekey",
-        "secret",
-        "secretkey",
-        "subscriptionkey",
-        "token",
-    ];
-    const LAST_WORDS: &[&str] = &["auth", "bearer", "jwt", "pwd"];
-    /// `api_key_env` names a credential and does not hold one.
-    const POINTERS: &[&str] = &["env", "file", "header", "name", "path", "source", "url", "var"];
-    if !may_matter(name) {
-        return false;
+use super::looks;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Secrecy {
+    None,
+    /// As for `team_key`: the value is a credential if it looks like one.
+    Possible,
+    /// As for `password`: whatever it holds is one.
+    Sure,
+}
+
+/// A name that ends in one of these, whatever its separators, holds a credential.
+const ENDINGS: &str = "accesskey accountkey apikey apikeys appkey authkey authorization cookie credential credentials \
+    deploykey encryptionkey licensekey masterkey passcode passphrase passwd password passwords privatekey secret \
+    secretkey signingkey sshkey subscriptionkey token tokne toekn tkoen secert sercet mima miyao kouling \
+    密码 密碼 密钥 密鑰 秘钥 秘鑰 私钥 私鑰 金钥 金鑰 密匙 秘匙 口令 令牌 权杖 權杖 凭证 憑證 凭据 憑據 授权码 授權碼 访问码";
+
+/// The same, as whole words only.
+const LAST_WORDS: &str = "auth bearer jwt pwd";
+
+/// Words that mean a credential after the name of a service, and may mean something else after others.
+const AMBIGUOUS: &str = "key keys pass pw psw pswd pat pin ak sk tokens secrets";
+
+const SERVICES: &str = "admin ai aliyun anthropic api ark aws azure baidu brave claude cohere dashscope database db \
+    deepseek doubao email exa ftp gemini gh github gitlab glm google gpt grok groq hf huggingface jina kimi ldap llm \
+    login mail minimax mistral mongo moonshot mysql npm openai openrouter pg postgres proxy qwen redis root serpapi \
+    siliconflow smtp sql ssh stripe sudo tavily tencent vpn wifi xai zhipu 数据库 智谱 通义 邮箱";
+
+/// After these, `key`, `pass` and `token` are no credentials.
+const ORDINARY_QUALIFIERS: &str = "bos cache color design end eos first foreign hot idempotency index issue lookup \
+    map mask max min model pad page partition per primary project pub public reasoning second sep shortcut sort \
+    special start stop unk";
+
+/// `api_key_env` names a credential and does not hold one.
+const POINTERS: &str = "env file header name path source url var 文件 路径 名称";
+
+/// These may follow a name without changing what it holds.
+const SUFFIXES: &str = "alt backup bak dev live new old prod production staging str test value";
+
+/// A misspelt name counts, since that is where findings are.
+pub fn secrecy(name: &str) -> Secrecy {
+    const LONGEST: usize = 100;
+    let mut words = words(&name[name.ceil_char_boundary(name.len().saturating_sub(LONGEST))..]);
+    while words.len() > 1 && words.last().is_some_and(|last| is_among(last, SUFFIXES)) {
+        words.pop();
     }
-    let letters = name.chars().filter(char::is_ascii_alphabetic);
-    let bare: String = letters.map(|letter| letter.to_ascii_lowercase()).collect();
-    // One slip cannot reach both ends of a word, and that is far quicker to test.
-    let shares_an_end = |known: &str| bare.starts_with(&known[..2]) || bare.ends_with(&known[known.len() - 2..]);
-    let is_misspelt = |known: &&str| shares_an_end(known) && strsim::osa_distance(&bare, known) <= 1;
-    let holds = |part: &&str| bare.contains(part) && !POINTERS.iter().any(|pointer| bare.ends_with(pointer));
-    ENDINGS.iter().any(|ending| bare.ends_with(ending))
-        || LAST_WORDS.iter().any(|word| last_word(name).eq_ignore_ascii_case(word))
-        || ["apikey", "password"].iter().any(holds)
-        || ["apikey", "password", "authorization", "accesstoken", "authtoken"].iter().any(is_misspelt)
-        || ["_KEY", "_PASS", "_PAT", "-Key"].iter().any(|ending| name.ends_with(ending))
-        || matches!(bare.as_str(), "tokne" | "toekn" | "tkoen" | "secert" | "sercet")
-}
-
-/// A quick test that every name of interest passes, and few others: they all hold one of these pairs of letters.
-pub fn may_matter(name: &str) -> bool {
-    let is_listed = |pair: &[u8]| {
-        matches!(
-            (pair[0] | 0x20, pair[1] | 0x20),
-            (b'a', b'p')
-                | (b'c', b'c' | b'r')
-                | (b'e', b'a' | b'c')
-                | (b'j', b'w')
-                | (b'k', b'e' | b'n' | b'o')
-                | (b'n', b'v')
-                | (b'o', b'k')
-                | (b'p', b'a')
-                | (b'r', b'c')
-                | (b'u', b't')
-                | (b'w', b'd' | b'o')
-                | (b'z', b'a')
-        )
+    let (bare, Some((last, earlier))) = (words.concat(), words.split_last()) else { return Secrecy::None };
+    let qualifier = earlier.last().map_or("", String::as_str);
+    let is_ambiguous = is_among(last, AMBIGUOUS);
+    if (is_ambiguous || last == "token") && is_among(qualifier, ORDINARY_QUALIFIERS) {
+        return Secrecy::None;
+    }
+    let is_misspelt = |known: &&str| known.len().abs_diff(bare.len()) <= 1 && strsim::osa_distance(&bare, known) <= 1;
+    let is_sure = list(ENDINGS).any(|ending| bare.ends_with(ending))
+        || is_among(last, LAST_WORDS)
+        || is_ambiguous && is_among(qualifier, SERVICES)
+        || ["apikey", "password", "authorization", "accesstoken", "authtoken"].iter().any(is_misspelt);
+    if is_sure {
+        return Secrecy::Sure;
+    }
+    if list(POINTERS).any(|pointer| bare.ends_with(pointer)) {
+        return Secrecy::None;
+    }
+    let is_inside = |ending: &str| match ending {
+        "token" | "secret" | "mima" => words.iter().any(|word| word == ending),
+        _ => bare.contains(ending),
     };
-    name.len() <= 100 && name.as_bytes().windows(2).any(is_listed)
+    let is_possible = words.iter().any(|word| is_among(word, AMBIGUOUS))
+        || ["key", "pass", "pwd"].iter().any(|ending| bare.ends_with(ending))
+        || list(ENDINGS).any(is_inside);
+    if is_possible { Secrecy::Possible } else { Secrecy::None }
 }
 
-/// Whether a table or list of this name may hold credentials under any key.
-pub fn is_vault_name(name: &str) -> bool {
-    const LAST_WORDS: &[&str] = &["env", "environment", "headers", "oauth", "secrets", "cookies"];
-    LAST_WORDS.iter().any(|word| last_word(name).eq_ignore_ascii_case(word))
-        || name.ends_with("Headers")
-        || name.ends_with("Env")
-        || is_secret_name(name)
+/// Whether the key or variable `name` holds a credential if its value is `value`.
+pub fn holds_credential(name: &str, value: &str) -> bool {
+    match secrecy(name) {
+        Secrecy::None => false,
+        Secrecy::Possible => looks::like_credential(value),
+        Secrecy::Sure => !looks::like_setting(value) && !is_harmless_under(name, value),
+    }
+}
+
+/// A count of tokens, a working folder, or a sentence under a name that has other meanings too.
+fn is_harmless_under(name: &str, value: &str) -> bool {
+    let name = name.to_lowercase();
+    let ends_in = |endings: &str| list(endings).any(|ending| name.ends_with(ending));
+    let is_count = value.len() <= 7 && value.bytes().all(|byte| byte.is_ascii_digit());
+    let is_path = value.starts_with(['/', '~']) && value.contains('/');
+    is_count && ends_in("token tokens 令牌")
+        || is_path && ends_in("pwd key credentials")
+        || looks::like_sentence(value) && ends_in("token secret cookie auth authorization credentials")
+}
+
+/// Whether a table or list of this name may hold credentials under any key, although it is none itself.
+pub fn is_vault(name: &str) -> bool {
+    words(name).last().is_some_and(|last| is_among(last, "env environment headers oauth secrets cookies"))
 }
 
 /// Whether a URL's query carries a credential under this name.
-pub fn is_secret_parameter(name: &str) -> bool {
-    ["key", "sig", "signature", "pass"].iter().any(|word| last_word(name).eq_ignore_ascii_case(word))
-        || is_secret_name(name)
+pub fn is_secret_parameter(name: &str, value: &str) -> bool {
+    let is_signature = words(name).last().is_some_and(|last| is_among(last, "sig sign signature"));
+    is_signature || is_among(&name.to_lowercase(), "key pass") || holds_credential(name, value)
 }
 
-fn last_word(name: &str) -> &str {
-    name.rsplit(['_', '-']).next().unwrap_or(name)
+/// The words of a name in lower case, without its digits. A change of case or of script starts a new one.
+fn words(name: &str) -> Vec<String> {
+    let mut words: Vec<String> = Vec::new();
+    let mut previous = ' ';
+    for letter in name.chars() {
+        if letter.is_alphabetic() {
+            let starts_word = !previous.is_alphabetic()
+                || previous.is_lowercase() && letter.is_uppercase()
+                || previous.is_ascii() != letter.is_ascii();
+            match words.last_mut() {
+                Some(word) if !starts_word => word.push(letter.to_ascii_lowercase()),
+                _ => words.push(letter.to_ascii_lowercase().into()),
+            }
+        }
+        previous = letter;
+    }
+    words
 }
 
-/// Whether `value` is no credential although `name` suggests one: a switch, a count of tokens or a reference.
-pub fn is_harmless(name: &str, value: &str) -> bool {
-    let is_count = value.len() <= 7 && value.bytes().all(|byte| byte.is_ascii_digit()) && name.ends_with("oken");
-    let inside = value.strip_prefix("${").and_then(|rest| rest.strip_suffix('}'));
-    let is_reference = inside.is_some_and(|name| name.bytes().all(|byte| is_word_byte(byte) && byte != b'-'));
-    matches!(value, "" | "true" | "false" | "null") || is_count || is_reference
+fn list(words: &str) -> impl Iterator<Item = &str> {
+    words.split(' ')
 }
 
-/// Whether prose gives `value` as a sample, or as the place where a credential goes.
-pub fn is_sample(value: &str) -> bool {
-    let value = value.to_ascii_lowercase();
-    value.starts_with(['$', '<', '{', '%', '*', '['])
-        || value.starts_with("your")
-        || value.ends_with("...")
-        || value.ends_with("xxxx")
-}
-
-/// Whether `word` has the form that some service gives its keys.
-pub fn has_key_prefix(word: &str) -> bool {
-    const PREFIXES: &[&str] = &[
-        "sk-",
-        "sk_",
-        "ghp_",
-        "gho_",
-        "ghs_",
-        "ghu_",
-        "github_pat_",
-        "glpat-",
-        "xoxb-",
-        "xoxp-",
-        "AKIA",
-        "AIza",
-        "hf_",
-        "npm_",
-        "tvly-",
-        "gsk_",
-        "xai-",
-        "eyJ",
-    ];
-    let tail = PREFIXES.iter().find_map(|prefix| word.strip_prefix(prefix));
-    let is_varied = |byte: u8| byte.is_ascii_digit() || byte.is_ascii_uppercase();
-    tail.is_some_and(|tail| tail.len() >= 10 && tail.bytes().any(is_varied) || tail.len() >= 32)
-}
-
-/// Whether `word` holds a long run of letters and digits that is not a commit or a SHA-256 digest.
-pub fn looks_random(word: &str) -> bool {
-    word.split(['_', '-']).any(|run| {
-        let is_digest = matches!(run.len(), 40 | 64) && run.bytes().all(|byte| byte.is_ascii_hexdigit());
-        run.len() >= 24 && mixes_letters_and_digits(run) && !is_digest
-    })
-}
-
-pub fn mixes_letters_and_digits(text: &str) -> bool {
-    text.bytes().any(|byte| byte.is_ascii_digit()) && text.bytes().any(|byte| byte.is_ascii_alphabetic())
-}
-
-pub fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-')
+fn is_among(word: &str, words: &str) -> bool {
+    list(words).any(|known| known == word)
 }

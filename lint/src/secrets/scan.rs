@@ -4,235 +4,166 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::Secrets;
-use super::names::{self, is_secret_name, is_vault_name, is_word_byte};
-use super::values::{BLANKS, QUOTES, bracketed, credential_in_prose, head, private_key, quoted, run, url_password};
-use crate::document::next_line;
+use super::forms::{self, Word};
+use super::names::{self, Secrecy};
+use super::values::{BLANKS, QUOTES, SEPARATORS, credential_in_prose};
+use super::{known, looks};
 
-const SEPARATORS: [char; 4] = ['=', ':', '＝', '：'];
+#[derive(Default)]
+pub struct Secrets {
+    /// In order and apart. They include what may be a credential, such as any value in an `env` table.
+    pub all: Vec<Range<usize>>,
+    /// Those that are surely credentials, and distinctive enough to be hidden wherever else they turn up.
+    pub certain: Vec<Range<usize>>,
+}
+
+impl Secrets {
+    pub fn overlapping(&self, range: Range<usize>) -> &[Range<usize>] {
+        let later = &self.all[self.all.partition_point(|secret| secret.end <= range.start)..];
+        &later[..later.partition_point(|secret| secret.start < range.end)]
+    }
+}
 
 /// Before `keys_end` the name of a key is enough to hide its value. In the prose after it, the value must also look
 /// like a credential.
 pub fn scan(text: &str, keys_end: usize) -> Secrets {
     let mut scanner =
-        Scanner { text, keys_end, found: Secrets::default(), vault_end: 0, vault_names: FxHashMap::default() };
-    let (bytes, mut at) = (text.as_bytes(), 0);
-    while let Some(gap) = bytes[at..].iter().position(|&byte| is_word_byte(byte)) {
-        let word = at + gap..at + gap + bytes[at + gap..].iter().take_while(|&&byte| is_word_byte(byte)).count();
-        at = scanner.word(word.clone()).unwrap_or(0).max(word.end);
+        Scanner { text, keys_end, found: Secrets::default(), vault_end: 0, list_end: 0, names: FxHashMap::default() };
+    let mut at = 0;
+    while let Some(gap) = text[at..].find(is_in_name) {
+        let start = at + gap;
+        let end = text[start..].find(|character| !is_in_name(character)).map_or(text.len(), |length| start + length);
+        let credential_end = scanner.words_of(start..end).or_else(|| scanner.name(start..end));
+        at = credential_end.unwrap_or(0).max(end);
     }
-    let mut found = scanner.found;
-    found.all.sort_by_key(|range| range.start);
-    found.all.dedup_by(|later, first| {
-        let overlaps = later.start < first.end;
-        first.end = if overlaps { first.end.max(later.end) } else { first.end };
-        overlaps
-    });
-    found
+    Secrets { all: merged(scanner.found.all), certain: scanner.found.certain }
 }
 
-struct Scanner<'a> {
-    text: &'a str,
+/// `ranges` in order, with those that overlap made one.
+pub fn merged(mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
+    ranges.sort_by_key(|range| range.start);
+    let mut merged: Vec<Range<usize>> = Vec::new();
+    for range in ranges.into_iter().filter(|range| !range.is_empty()) {
+        match merged.last_mut() {
+            Some(last) if range.start < last.end => last.end = last.end.max(range.end),
+            _ => merged.push(range),
+        }
+    }
+    merged
+}
+
+pub fn is_in_name(character: char) -> bool {
+    character.is_alphanumeric() || matches!(character, '_' | '-')
+}
+
+pub struct Scanner<'a> {
+    pub text: &'a str,
     keys_end: usize,
-    found: Secrets,
+    pub found: Secrets,
     /// The end of the latest table whose values are all hidden.
-    vault_end: usize,
-    /// The verdicts of [`is_vault_name`] so far: a large file repeats a few words.
-    vault_names: FxHashMap<&'a str, bool>,
+    pub vault_end: usize,
+    /// The end of the latest list or table whose values were judged by their looks.
+    pub list_end: usize,
+    /// What each name so far was found to be. A large file repeats a few.
+    names: FxHashMap<&'a str, Name<'a>>,
 }
 
-/// What stands before a key.
-#[derive(Clone, Copy, PartialEq)]
-enum Lead {
-    /// Nothing but indentation, or the mark of a comment or a list item.
-    Line,
-    /// As in an inline table or a dotted key.
-    Other,
+#[derive(Clone, Copy)]
+pub struct Name<'a> {
+    pub text: &'a str,
+    pub secrecy: Secrecy,
+    pub is_vault: bool,
 }
 
 impl<'a> Scanner<'a> {
-    /// Looks at one word and what follows it. Returns the end of a credential, from which to go on.
-    fn word(&mut self, range: Range<usize>) -> Option<usize> {
-        let (before, word, after) = (&self.text[..range.start], &self.text[range.clone()], &self.text[range.end..]);
-        if let Some(address) = after.strip_prefix("://") {
-            return self.hide(url_password(address)?);
-        }
-        if word.starts_with("-----BEGIN") {
-            return self.hide(private_key(after)?);
-        }
-        if word.len() > 12 && names::has_key_prefix(word) && !names::is_sample(word) {
-            let with_dots = self.text[range.start..].bytes().take_while(|&byte| is_word_byte(byte) || byte == b'.');
-            return self.hide(self.text[range.start..range.start + with_dots.count()].trim_end_matches('.'));
-        }
-        if matches!(word, "Bearer" | "bearer" | "Basic") && after.starts_with(' ') {
-            return self.hide(credential_in_prose(after, word != "Basic")?);
-        }
-        let is_among_keys = range.start < self.keys_end;
-        if is_among_keys && word.len() >= 24 && names::looks_random(word) {
-            self.found.all.push(range.clone());
-        }
-        if before.ends_with(['?', '&']) && after.starts_with('=') && names::is_secret_parameter(word) {
-            let value = run(&after[1..], &['&', '#']);
-            return if names::is_sample(value) { Some(self.range_of(value).end) } else { self.hide(value) };
-        }
-        if !names::may_matter(word) || !*self.vault_names.entry(word).or_insert_with(|| is_vault_name(word)) {
-            return None;
-        }
-
-        let rest = after.trim_start_matches('\\').trim_start_matches(QUOTES).trim_start_matches(BLANKS);
-        let value = rest.strip_prefix(SEPARATORS).map(|value| value.trim_start_matches(SEPARATORS));
-        let value = value.map(|value| value.trim_start_matches(BLANKS));
-        let is_quoted_value = value.is_some_and(|value| value.starts_with(QUOTES));
-        let lead = lead(before).or(is_quoted_value.then_some(Lead::Other));
-        let as_key = lead.filter(|_| is_among_keys).and_then(|lead| self.key(word, lead, after, value));
-        if is_among_keys && rest.starts_with([']', '】', '.', '\n', '\r']) {
-            self.header(word);
-        }
-        as_key.or_else(|| {
-            let is_flag = word.starts_with("--");
-            let flag_value = || after.trim_start_matches(['"', '\'', ',', ' ', '\r', '\n']).trim_start_matches("- ");
-            let value = value.or_else(|| is_flag.then(flag_value)).filter(|_| is_secret_name(word))?;
-            let is_variable = !word.contains(char::is_lowercase) && after.starts_with('=');
-            self.hide(credential_in_prose(value, is_flag || is_variable)?)
-        })
-    }
-
-    /// A word in the place of a key. `value` follows its `=` or `:`, if it has one.
-    fn key(&mut self, name: &'a str, lead: Lead, after: &'a str, value: Option<&'a str>) -> Option<usize> {
-        let is_assigned = value.is_some();
-        let value = match value {
-            Some(value) => value,
-            None if lead == Lead::Line && is_secret_name(name) => after.trim_start_matches(BLANKS),
-            None if after.starts_with('.') => head(after, 200).split_once('=')?.1.trim_start(),
-            None => return None,
-        };
-        let is_secret = is_secret_name(name);
-        let hidden = if value.starts_with(['{', '[', '【']) {
-            return self.vault(|scanner| scanner.found.all.push(scanner.range_of(bracketed(value))), value);
-        } else if is_assigned && (value.is_empty() || value.starts_with(['\n', '\r', '#', '|', '>'])) {
-            let block = self.block_below(name, value);
-            if !is_secret || !value.starts_with(['|', '>']) {
-                return self.vault(|scanner| scanner.values_of_lines(block), value);
+    /// Looks at the ASCII words in a name, which may hold Chinese too. Returns the end of a credential.
+    fn words_of(&mut self, range: Range<usize>) -> Option<usize> {
+        let mut end = None;
+        for text in self.text[range].split(|character: char| !character.is_ascii()).filter(|word| !word.is_empty()) {
+            let start = self.range_of(text).start;
+            if end.is_some_and(|end| start < end) {
+                continue;
             }
-            block.trim()
-        } else if !is_secret && is_assigned {
+            let word = Word { before: &self.text[..start], text, onwards: &self.text[start..] };
+            if let Some(credential) = forms::credential(&word) {
+                end = self.hide(credential).or(end);
+            } else if start < self.keys_end && text.len() >= 24 && looks::like_random(text) {
+                self.found.all.push(self.range_of(with_base64_neighbours(&word, self.text)));
+            }
+        }
+        end
+    }
+
+    /// Looks at a word as the name of a key, a variable or a flag. Returns the end of its value, if that is hidden.
+    fn name(&mut self, range: Range<usize>) -> Option<usize> {
+        let (text, after) = (&self.text[range.clone()], &self.text[range.end..]);
+        let is_among_keys = range.start < self.keys_end;
+        let rest = after.trim_start_matches(['\\', '*', '`']).trim_start_matches(QUOTES).trim_start_matches(BLANKS);
+        let value =
+            rest.strip_prefix(SEPARATORS).map(|value| value.trim_start_matches(SEPARATORS).trim_start_matches(BLANKS));
+        let is_flag = text.starts_with("--");
+        let copula = after.strip_prefix(" is ");
+        if !is_among_keys && value.is_none() && !is_flag && copula.is_none() {
             return None;
-        } else if value.starts_with(QUOTES) {
-            quoted(value).unwrap_or_else(|| self.with_continuation(name, value.trim_start_matches(QUOTES)))
-        } else {
-            let plain = match lead {
-                Lead::Line => self.with_continuation(name, value),
-                Lead::Other => head(value, 500).split([',', '}', '\n', '\r']).next()?.trim_end(),
-            };
-            // "Token: the unit in which text is counted" is a line of a prompt.
-            let reads_as_prose = !is_assigned || lead == Lead::Other || is_capitalised_word(name);
-            let is_sentence = plain.contains(' ') && !after.trim_start().starts_with('=');
-            Some(plain).filter(|_| !(reads_as_prose && is_sentence))?
-        };
-        if names::is_harmless(name, hidden) {
+        }
+        let judge = || Name { text, secrecy: names::secrecy(text), is_vault: names::is_vault(text) };
+        let name = Name { text, ..*self.names.entry(text).or_insert_with(judge) };
+        if name.secrecy == Secrecy::None && !name.is_vault {
             return None;
         }
-        // A prompt may hold `token = config.token`, which is hidden in a snippet and nowhere else.
-        let is_literal =
-            value.starts_with(QUOTES) || names::mixes_letters_and_digits(hidden) && !hidden.contains(['(', '[']);
-        if !is_secret || !is_literal || names::is_sample(hidden) {
-            self.found.all.push(self.range_of(hidden));
-            return is_secret.then_some(self.range_of(hidden).end);
+        if is_among_keys {
+            if rest.starts_with([']', '】', '.', '\n', '\r']) {
+                self.header(name);
+            }
+            if let Some(end) = self.key(name, value) {
+                return Some(end);
+            }
         }
-        self.hide(hidden)
-    }
 
-    /// Hides the values under a TOML header such as `[providers.x.headers]`.
-    fn header(&mut self, word: &'a str) {
-        let start = self.range_of(word).start;
-        let before = &self.text[self.text.ceil_char_boundary(start.saturating_sub(200))..start];
-        let line = before.rsplit('\n').next().unwrap_or(before).trim_start_matches('\u{feff}').trim_start();
-        if line.starts_with(['[', '【']) && !line.contains([']', '=']) {
-            let below = &self.text[next_line(self.text, start)..];
-            let lines = below.split_inclusive('\n').take_while(|line| !line.trim_start().starts_with('['));
-            self.vault(|scanner| scanner.values_of_lines(&below[..lines.map(str::len).sum()]), word);
-        }
-    }
-
-    /// Runs `hide` unless `start` is hidden already, which keeps the scan linear. The words inside are still read.
-    fn vault(&mut self, hide: impl FnOnce(&mut Self), start: &str) -> Option<usize> {
-        if self.range_of(start).start >= self.vault_end {
-            hide(self);
-            self.vault_end = self.found.all.last().map_or(0, |range| range.end);
-        }
-        None
-    }
-
-    fn values_of_lines(&mut self, lines: &'a str) {
-        for line in lines.lines() {
-            let is_key =
-                |key: &str| key.trim().trim_matches(QUOTES).bytes().all(|byte| is_word_byte(byte) || byte == b' ');
-            // Base64 ends in `=`, and is no key.
-            let entry =
-                line.split_once(SEPARATORS).filter(|(key, value)| is_key(key) && (key.len() < 40 || value.len() > 1));
-            let value = entry.map_or(line, |(_, value)| value).trim().trim_start_matches("- ").trim_matches(QUOTES);
-            self.found.all.extend((!names::is_harmless("", value)).then(|| self.range_of(value)));
-        }
-    }
-
-    /// The lines after that of `from` which belong to the key `name`: deeper ones, list items, or a stray string.
-    fn block_below(&self, name: &str, from: &str) -> &'a str {
-        let before = &self.text[..self.range_of(name).start];
-        let indent = before.bytes().rev().take(200).take_while(|&byte| byte != b'\n').count();
-        // A key in the middle of a very long line has no block, and the search for one would be quadratic.
-        if indent == 200 {
-            return &self.text[self.text.len()..];
-        }
-        let below = &self.text[next_line(self.text, self.range_of(from).start)..];
-        let belongs = |line: &&str| {
-            let content = line.trim_start();
-            let is_stray = content.starts_with("- ") || content.starts_with(QUOTES) && !content.contains(" = ");
-            content.is_empty() || line.len() - content.len() + usize::from(is_stray) > indent
+        let argument = after.trim_start_matches(['"', '\'', ',', ' ', '\r', '\n']).trim_start_matches("- ");
+        let is_variable = !text.contains(char::is_lowercase) && after.starts_with('=');
+        let value = value.or(is_flag.then_some(argument)).or(copula)?;
+        let credential = credential_in_prose(value, is_flag || is_variable)?;
+        let is_credential = match name.secrecy {
+            Secrecy::None => false,
+            Secrecy::Possible => looks::like_credential(credential) && !looks::like_words(credential),
+            Secrecy::Sure if copula.is_some() => looks::like_credential(credential),
+            Secrecy::Sure => names::holds_credential(text, credential),
         };
-        &below[..below.split_inclusive('\n').take_while(belongs).map(str::len).sum()]
+        if is_credential { self.hide(credential) } else { None }
     }
 
-    /// From `value` to the end of its line, or of the deeper lines that continue it.
-    fn with_continuation(&self, name: &str, value: &'a str) -> &'a str {
-        let block = self.block_below(name, value);
-        let first = value.lines().next().unwrap_or(value);
-        match block.starts_with(BLANKS) && !block.contains(": ") && !block.contains(" = ") {
-            true => self.text[self.range_of(value).start..self.range_of(block).end].trim_end(),
-            false => first.trim_end(),
+    /// Records a credential, and returns its end.
+    pub fn hide(&mut self, secret: &str) -> Option<usize> {
+        if secret.is_empty() {
+            return None;
         }
-    }
-
-    fn hide(&mut self, secret: &str) -> Option<usize> {
-        let range = Some(self.range_of(secret)).filter(|range| !range.is_empty())?;
-        self.found.all.push(range.clone());
+        self.found.all.push(self.range_of(secret));
         // A stand-in such as `api_key = "ollama"` is also an ordinary word.
         let token = secret.strip_prefix("Bearer ").unwrap_or(secret);
-        if token.len() >= 6 && (token.len() >= 12 || !token.bytes().all(|byte| byte.is_ascii_alphabetic())) {
+        let is_distinctive = token.len() >= 16 || looks::mixes_letters_and_digits(token) || !looks::like_words(token);
+        if token.len() >= known::SHORTEST && is_distinctive {
             self.found.certain.push(self.range_of(token));
         }
-        Some(range.end)
+        Some(self.range_of(secret).end)
     }
 
-    fn range_of(&self, part: &str) -> Range<usize> {
+    pub fn range_of(&self, part: &str) -> Range<usize> {
         let start = part.as_ptr() as usize - self.text.as_ptr() as usize;
         start..start + part.len()
     }
 }
 
-/// Whether the text `before` a word puts it in the place of a key, commented out or not.
-fn lead(before: &str) -> Option<Lead> {
-    let unquoted = before.strip_suffix(QUOTES).unwrap_or(before);
-    if unquoted.ends_with('.') {
-        return Some(Lead::Other);
-    }
-    match unquoted.trim_end_matches([' ', '\t', '\u{3000}', '\u{feff}', '#', '-']).chars().next_back() {
-        None | Some('\n' | '\r') => Some(Lead::Line),
-        Some('{' | ',' | '，' | '｛') => Some(Lead::Other),
-        Some(_) => None,
-    }
-}
-
-fn is_capitalised_word(name: &str) -> bool {
-    let is_word = name.bytes().skip(1).all(|byte| byte.is_ascii_lowercase());
-    name.starts_with(char::is_uppercase) && is_word && !matches!(name, "Authorization" | "Cookie")
+/// A random word, with the rest of the base64 string that it may be a part of.
+fn with_base64_neighbours<'a>(word: &Word, text: &'a str) -> &'a str {
+    const REACH: usize = 200;
+    let is_base64 = |character: char| character.is_ascii_alphanumeric() || "+/".contains(character);
+    let (start, end) = (word.before.len(), word.before.len() + word.text.len());
+    let earlier = word.before.chars().rev().take(REACH).take_while(|&character| is_base64(character)).count();
+    let later = text[end..].chars().take(REACH).take_while(|&character| is_base64(character)).count();
+    let (whole, is_edge) = (start - earlier..end + later, |neighbour: char| " =\"'\r\n".contains(neighbour));
+    let is_in_path = text[whole.clone()].starts_with('/')
+        || !text[..whole.start].chars().next_back().is_none_or(is_edge)
+        || !text[whole.end..].chars().next().is_none_or(is_edge);
+    if is_in_path { &text[start..end] } else { &text[whole] }
 }

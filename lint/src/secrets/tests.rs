@@ -56,6 +56,22 @@ const PLANTED: &[&str] = &[
     "note = \"curl -H 'Authorization: Bearer hunter_B'\"",
     "note = \"use sk-hunter0123456789\"",
     "note = \"hunter0123456789abcdefghij\"",
+    "openai_key = \"hunter",
+    "db_pass = \"hunter",
+    "dbPass: hunter",
+    "ZHIPU_KEY_2: hunter",
+    "密码 = \"hunter\"",
+    "\"数据库密码\" = 'hunter'",
+    "API密钥：hunter",
+    "智谱_key = \"hunter\"",
+    "访问令牌: hunter",
+    "team_key = \"Zq7hunter9Lw",
+    "licence_pass: hunter2024",
+    "password_for_staging = \"hunter!x\"",
+    "spare_keys = [\"Zq7hunter9Lw\"]",
+    "glm = \"0123456789abcdef0123456789abcdef.hunterabcdEFGH12",
+    "bot = \"123456789:AAhunter4k2j5h6g7f8d9s0a1q2w3e4r5t\"",
+    "aws = \"hunter9K/K7MDENG4bPxRfiCY8EXAMPLEKEY3q+hunter7x\"",
     "-----BEGIN RSA PRIVATE KEY-----\nhunter\n-----END RSA PRIVATE KEY-----",
 ];
 
@@ -64,8 +80,37 @@ fn planted_credentials_are_masked_in_place() {
     let leaks: Vec<_> = PLANTED.iter().filter(|text| masked(&Document::of(text)).contains("hunter")).collect();
     assert!(leaks.is_empty(), "{leaks:#?}");
     for text in PLANTED {
-        assert_eq!(Document::of(masked(&Document::of(text))).line_starts(), Document::of(text).line_starts(), "{text}");
+        assert_eq!(masked(&Document::of(text)).lines().count(), text.lines().count(), "{text}");
     }
+}
+
+#[test]
+fn credentials_are_found_in_prose_too() {
+    for text in [
+        "curl -s -u bob:hunter https://example.com",
+        "curl https://example.com \\\n  --user 'bob:hunter'",
+        "mysql -uroot -phunter app",
+        "sshpass -p hunter ssh host",
+        "数据库密码是hunter22，不要外传",
+        "**密码**：hunter22",
+        "请用sk-hunter0123456789调用",
+        "The admin password is hunter22.",
+        "Key: Zq7hunter9Lw",
+        "Use 0123456789abcdef0123456789abcdef.hunterabcdEFGH12 for GLM.",
+        "Authorization: Basic aHunterx2hunter=",
+        "Post to https://hooks.slack.com/services/T01/B01/hunter4k2j5h6g7f8d9s0a1q",
+    ] {
+        assert!(!mask(text).contains("hunter"), "{text}");
+    }
+}
+
+#[test]
+fn a_copy_is_hidden_only_as_a_whole_word() {
+    let source = Document::of("password = \"agent007\"\ntoken = \"agent007x\"");
+    assert_eq!(
+        mask_text("agent007 agent007x reagent007 agent007y", [&source]),
+        "******** ********* reagent007 agent007y"
+    );
 }
 
 #[test]
@@ -92,6 +137,11 @@ fn ordinary_settings_are_left_alone() {
         "\"system.environment\" = \"\"\"\nYou run on ${os}.\n\"\"\"",
         "system.environment: |\n  You run on ${os}.\n",
         "text = \"\"\"\nToken: the unit in which text is counted.\nKeep the password: it is a secret.\n\"\"\"",
+        "SORT_KEY: name\nSECOND_PASS: review\nHOT_KEY: ctrl+shift+k\nJIRA_KEY: PROJ-1234\nteam_key: created_at",
+        "password_policy = \"At least 12 characters\"\nstop_token = \"END\"\nauth = \"oauth\"",
+        "ENVIRONMENT: |\n  A Linux box.\nPWD: /work/app",
+        "text = \"\"\"\n密码：不要告诉任何人。\n令牌 的数量有限\n\"\"\"",
+        "file = \"prompts/ReviewerSystemPromptForTheBackend2.md\"",
         "[models.secretary]\nmodel = \"k2\"",
     ] {
         assert_eq!(masked(&Document::of(text)), text);
@@ -107,6 +157,10 @@ fn prose_keeps_its_words_and_code_samples() {
         "Send `Authorization: Bearer <token>`, or Bearer authentication, or Bearer $TOKEN.",
         "token = os.environ[\"TOKEN\"]; password = user.password; secret = sha256(x)",
         "export OPENAI_API_KEY=\"your-key-here\" or api_key = \"sk-...\"",
+        "Basic HTML5/CSS3 knowledge. Call hf_hub_download2, and read npm_config_registry_for_all_the_packages.",
+        "docker run -u 1000:1000 -p 8080:80 app; git push -u origin main:main; curl -u user:password; mkdir -p build2024",
+        "Send Bearer ACCESS_TOKEN. The password is required. Key: created_at. 密码是必填的，长度为12位。",
+        "See 0123456789abcdef0123456789abcdef.json at 20240101:12345678.",
         "Basic understanding of sk-learn-pipelines and hf_hub_download helps. 不要泄露 token：它很重要。",
     ] {
         assert_eq!(mask(text), text);
@@ -146,7 +200,7 @@ fn one_slip_in_a_well_known_name_leaves_it_a_secret() {
             let (next, rest) = after.split_at(after.len().min(1));
             for slip in [["", "", after], ["x", "", after], ["x", letter, after], [next, letter, rest]] {
                 let written = before.to_owned() + &slip.concat();
-                assert!(super::names::is_secret_name(&written), "{written}");
+                assert!(names::secrecy(&written) == names::Secrecy::Sure, "{written}");
             }
         }
     }

@@ -1,8 +1,9 @@
 //! Where a value ends, given the text from its start on.
 
-use super::names;
+use super::looks;
 
 pub const QUOTES: [char; 6] = ['"', '\'', '“', '”', '‘', '’'];
+pub const SEPARATORS: [char; 4] = ['=', ':', '＝', '：'];
 pub const BLANKS: [char; 4] = [' ', '\t', '\u{3000}', '\u{a0}'];
 
 /// The inside of the string that `value` starts with, unless it does not end properly.
@@ -42,14 +43,26 @@ pub fn bracketed(value: &str) -> &str {
 /// The credential that `text` starts with. Unless one is `expected` there or it is quoted, it must hold a digit:
 /// `token = config.token` is code.
 pub fn credential_in_prose(text: &str, expected: bool) -> Option<&str> {
-    let spaced = text.trim_start_matches([' ', '\\']);
+    fn first_word(text: &str) -> &str {
+        run(text, &[',', ';', '&']).trim_end_matches(['.', ')', '*', ':'])
+    }
+    let spaced = text.trim_start_matches("**").trim_start_matches([' ', '\\', '`']);
     let unquoted = spaced.trim_start_matches(QUOTES);
-    let value = run(head(unquoted, 200), &[',', ';', '&']).trim_end_matches('.');
+    let value = first_word(head(unquoted, 200));
     let is_word = value.bytes().skip(1).all(|byte| byte.is_ascii_lowercase() || byte == b'-') && value.len() < 16;
-    let is_likely = names::mixes_letters_and_digits(value) || (expected || unquoted.len() < spaced.len()) && !is_word;
-    let is_code = value.contains(['(', '[']);
-    (value.len() >= 7 && is_likely && !is_code && !names::is_sample(run(head(unquoted, 200), &[])))
-        .then(|| run(unquoted, &[',', ';', '&']).trim_end_matches('.'))
+    let is_quoted = unquoted.len() < spaced.len();
+    let is_likely =
+        looks::mixes_letters_and_digits(value) || !looks::like_words(value) || (expected || is_quoted) && !is_word;
+    let is_code = value.contains(['(', '[']) || value.contains("://");
+    if value.len() < 7
+        || !is_likely
+        || is_code
+        || looks::like_sample(value)
+        || looks::like_sample(run(head(unquoted, 200), &[]))
+    {
+        return None;
+    }
+    Some(first_word(unquoted))
 }
 
 /// The password in what follows `://`, or a token that stands in place of the user's name.
@@ -58,12 +71,12 @@ pub fn url_password(address: &str) -> Option<&str> {
     let authority = address.split('/').next()?;
     let has_port = authority.rsplit(':').next().is_some_and(|port| port.bytes().all(|byte| byte.is_ascii_digit()));
     // A password may hold a slash that should have been escaped.
-    let slashed = || address.rfind('@').filter(|_| authority.contains(':') && !has_port);
-    let user = &address[..authority.rfind('@').or_else(slashed)?];
+    let may_hold_slash = !authority.contains('@') && authority.contains(':') && !has_port;
+    let user = &address[..if may_hold_slash { address } else { authority }.rfind('@')?];
     match user.split_once(':') {
         Some((_, "" | "x-oauth-basic")) => Some(user),
-        Some((_, password)) => Some(password).filter(|password| !names::is_sample(password)),
-        None => Some(user).filter(|user| user.len() >= 12 && !names::is_sample(user)),
+        Some((_, password)) => Some(password).filter(|password| !looks::like_sample(password)),
+        None => Some(user).filter(|user| user.len() >= 12 && !looks::like_sample(user)),
     }
 }
 
@@ -90,4 +103,8 @@ pub fn run<'a>(text: &'a str, stops: &[char]) -> &'a str {
 
 pub fn head(text: &str, most: usize) -> &str {
     &text[..text.floor_char_boundary(most)]
+}
+
+pub fn tail(text: &str, most: usize) -> &str {
+    &text[text.ceil_char_boundary(text.len().saturating_sub(most))..]
 }

@@ -1,116 +1,214 @@
-//! The keys of a table: unknown, removed, misplaced and missing.
+//! Keys that a table does not know: misspelt, misplaced, removed, or from another host.
 
 use promptls_schemas::Syntax;
-use promptls_schemas::shape::{self, Unknown};
+use promptls_schemas::shape::{self, Foreign, Key, Nested, Unknown};
 
-use super::{Subject, Walker};
+use super::walk::{Subject, Walker};
 use crate::finding::Tag;
-use crate::syntax::{Entry, Node, Table};
-use crate::wording::{Near, code, full_width_note, listing, nearest, suggestion};
-use crate::{Finding, limits, rules};
+use crate::locale::translate;
+use crate::suggest::{Near, did_you_mean, nearest};
+use crate::syntax::edit::{self, Editor, Step};
+use crate::syntax::{Entry, Node, Table, Text};
+use crate::wording::{all_of, code, full_width_advice};
+use crate::{Cause, Fault, Fix, Severity, Span, Wording, Workspace, rules, say};
 
-impl Walker<'_> {
-    pub(super) fn table(&mut self, table: &Table, shape: &'static shape::Table, subject: Subject) {
-        let subject = Subject { root: subject.root.or(Some(shape)), ..subject };
-        // A misspelt key is one fault, not also a missing one.
-        let mut meant = Vec::new();
+impl Walker {
+    pub fn table(&mut self, table: &Table, shape: &'static shape::Table, subject: &Subject) {
+        let subject = Subject { root: subject.root.or(Some(shape)), ..subject.clone() };
+        let mut misspelt = Vec::new();
         for entry in table.entries.iter() {
             match shape.key(&entry.key) {
-                Some(key) => self.entry(entry, key, subject),
-                None if self.findings.len() > limits::FINDINGS_PER_FILE => return,
-                None => meant.extend(self.stranger(entry, table, shape, subject)),
+                Some(key) => self.entry(entry, key, &subject),
+                None if self.is_full() => return,
+                None => misspelt.extend(self.unknown_key(entry, table, shape, &subject)),
             }
         }
-        let is_given = |name: &str| match shape.camel_case {
-            true => table.entry_in_either_case(name).is_some(),
-            false => table.entry(name).is_some(),
-        };
-        let missing = shape.keys().filter(|key| key.required && !is_given(key.name) && !meant.contains(&key.name));
-        let missing: Vec<_> = missing.collect();
-        if !missing.is_empty() && !table.damaged {
-            let fault = format!("lacks {}", listing(missing.iter().map(|key| key.name), "and"));
-            let advice: String =
-                missing.iter().map(|key| format!(" Add `{}`: {}", key.name, lower_first(key.doc))).collect();
-            self.findings.push(self.fault(&rules::MISSING_KEY, subject.place, subject, &fault, &advice));
-        }
+        self.missing_keys(table, shape, &misspelt, &subject);
     }
 
     /// Reports a key that `shape` lacks, if it deserves that. Returns the key that it was meant to be.
-    fn stranger(
+    fn unknown_key(
         &mut self,
         entry: &Entry,
         table: &Table,
-        shape: &shape::Table,
-        subject: Subject,
+        shape: &'static shape::Table,
+        subject: &Subject,
     ) -> Option<&'static str> {
-        let (key, host) = (&entry.key, self.kind.host.title());
-        let foreign = shape.foreign.iter().find(|foreign| foreign.name == &**key);
-        if foreign.is_some_and(|foreign| foreign.nullable && entry.value.is_null()) {
-            return None;
-        }
-        let near = match foreign {
-            Some(foreign) => foreign.rename.map(|name| Near { name, certain: true }),
-            None => nearest(key, shape.keys().map(|key| key.name)),
+        let origin = Origin::of(entry, shape, subject)?;
+        let meant = match &origin {
+            Origin::Foreign(foreign) => foreign.rename.and_then(|name| shape.key(name)),
+            Origin::Misspelt(near) => shape.key(&near.name),
+            _ => None,
         };
         // The line has its syntax error.
         if matches!(entry.value, Node::Broken(_)) {
-            return near.map(|near| near.name);
+            return meant.map(|key| key.name);
         }
-        let is_misplaced = self.kind.syntax == Syntax::Toml
-            && entry.value.as_table().is_none()
-            && subject.root.is_some_and(|root| !std::ptr::eq(root, shape) && root.key(key).is_some());
-        let advice = match (foreign, near) {
-            (Some(foreign), _) => format!(" {}", foreign.advice),
-            _ if is_misplaced => " It is a top-level key: move it above the first `[table]` header.".to_owned(),
-            (_, Some(_)) => suggestion(near, ""),
-            _ if shape.key("fields").is_some()
-                && matches!(key.split('.').next(), Some("system" | "tool" | "delegation")) =>
-            {
-                " Field ids go one level down, under `fields`.".to_owned()
-            }
-            _ if shape.unknown == Unknown::Tolerated => return None,
-            _ => format!(
-                "{} The keys here are {}.",
-                full_width_note(key),
-                listing(shape.keys().map(|key| key.name), "and")
-            ),
-        };
+        // Renaming onto a key that is there would make a duplicate.
+        let free = meant.filter(|key| table.entry(key.name).is_none());
         // The slip leaves a required key missing, which fails the file even where unknown keys do not.
-        let is_required =
-            |near: Near| table.entry(near.name).is_none() && shape.key(near.name).is_some_and(|key| key.required);
-        let leaves_a_gap = shape.unknown != Unknown::Refused && near.is_some_and(is_required);
-        let is_refused = (shape.unknown == Unknown::Refused || leaves_a_gap) && !subject.lenient;
-        let outcome = if is_refused { subject.refusal.to_owned() } else { format!("{host} ignores it") };
-        let finding = match foreign.is_some_and(|foreign| foreign.removed) {
-            true => {
-                let message = format!("{} was removed, so {outcome}.{advice}", code(key));
-                Finding::new(&rules::REMOVED_KEY, key.span, message).warning_if(!is_refused).tag(Tag::Deprecated)
-            }
-            false => {
-                let rule = match is_refused {
-                    true if leaves_a_gap => &rules::MISSING_KEY,
-                    true => &rules::UNKNOWN_KEY,
-                    false => &rules::IGNORED_KEY,
-                };
-                let place = subject.name.map(|name| format!(" in {}", code(name))).unwrap_or_default();
-                Finding::new(rule, key.span, format!("{} is not a known key{place}, so {outcome}.{advice}", code(key)))
-            }
+        let leaves_a_gap = shape.unknown != Unknown::Refused && free.is_some_and(|key| key.required);
+        let is_refused = (shape.unknown == Unknown::Refused || leaves_a_gap) && !subject.is_lenient;
+        let subject = Subject { is_lenient: !is_refused, ..subject.clone() };
+
+        let mut value_faults = free.map(|key| Walker::try_as(entry, key, &subject)).unwrap_or_default();
+        let is_clean = value_faults.is_empty();
+        value_faults.retain(|fault| fault.rule != &rules::MISSING_KEY);
+        // A value that does not suit the other key at all suggests that this is no slip: `top_k = 40` is no `top_p`.
+        let is_about_the_whole = |fault: &Fault| [entry.key.span, entry.value.span()].contains(&fault.span);
+        let (is_misspelt, suits) = match &origin {
+            Origin::Misspelt(near) => (true, near.is_certain || !value_faults.iter().any(is_about_the_whole)),
+            _ => (false, value_faults.is_empty()),
         };
-        // Renaming onto a key that is there would make a duplicate, and the value may not suit its new key.
-        let free = near.filter(|near| !is_misplaced && table.entry(near.name).is_none());
-        let suits = |near: Near| {
-            let mut faults = Vec::new();
-            let mut trial = Walker::new(self.kind, &mut faults);
-            shape.key(near.name).into_iter().for_each(|key| trial.entry(entry, key, subject));
-            faults.iter().all(|fault| fault.rule != &rules::WRONG_TYPE && fault.rule != &rules::INVALID_VALUE)
+        let renaming = match free {
+            Some(key) if suits => Some(Renaming { key, is_clean }),
+            _ => None,
         };
-        let fix = key.correct(free.filter(|near| suits(*near)));
-        self.findings.push(finding.fix(fix));
-        near.map(|near| near.name)
+
+        let rule = match origin {
+            Origin::Foreign(foreign) if foreign.removed => &rules::REMOVED_KEY,
+            _ if !is_refused => &rules::IGNORED_KEY,
+            _ if leaves_a_gap => &rules::MISSING_KEY,
+            _ => &rules::UNKNOWN_KEY,
+        };
+        let cause = UnknownKey { subject: subject.clone(), key: entry.key.clone(), shape, origin, renaming };
+        if is_refused {
+            self.refuse(rule, entry.key.span, &subject, cause);
+        } else {
+            self.verdict
+                .faults
+                .push(Fault::new(rule, entry.key.span, cause).with_severity(rule.severity.min(Severity::Warning)));
+        }
+        if is_misspelt && suits {
+            self.verdict.faults.extend(value_faults);
+        }
+        meant.map(|key| key.name)
     }
 }
 
-fn lower_first(sentence: &str) -> String {
-    let mut characters = sentence.chars();
-    characters.next().into_iter().flat_map(char::to_lowercase).chain(characters).collect()
+/// How an unknown key probably came to be here.
+#[derive(Debug)]
+enum Origin {
+    Foreign(&'static Foreign),
+    /// It is a key of the root, written below a TOML header.
+    TopLevel,
+    Misspelt(Near),
+    Nested(&'static Nested),
+    Unknown,
+}
+
+impl Origin {
+    /// None for a key that draws no finding.
+    fn of(entry: &Entry, shape: &'static shape::Table, subject: &Subject) -> Option<Origin> {
+        let key = &*entry.key;
+        if let Some(foreign) = shape.foreign.iter().find(|foreign| foreign.name == key) {
+            let is_accepted = foreign.nullable && entry.value.is_null();
+            return if is_accepted { None } else { Some(Origin::Foreign(foreign)) };
+        }
+        let is_of_root = subject.root.is_some_and(|root| !std::ptr::eq(root, shape) && root.key(key).is_some());
+        if is_of_root && subject.kind.syntax == Syntax::Toml && entry.value.as_table().is_none() {
+            return Some(Origin::TopLevel);
+        }
+        if let Some(near) = nearest(key, shape.keys().map(|key| key.name)) {
+            return Some(Origin::Misspelt(near));
+        }
+        match shape.nested.or(super::old::nested(shape)) {
+            Some(nested) if (nested.test)(key) => Some(Origin::Nested(nested)),
+            _ if shape.unknown == Unknown::Tolerated => None,
+            _ => Some(Origin::Unknown),
+        }
+    }
+}
+
+#[derive(Debug)]
+struct UnknownKey {
+    subject: Subject,
+    key: Text,
+    shape: &'static shape::Table,
+    origin: Origin,
+    renaming: Option<Renaming>,
+}
+
+/// A key that is free, and takes a value of this type.
+#[derive(Debug)]
+struct Renaming {
+    key: &'static Key,
+    /// The value has no fault under that key.
+    is_clean: bool,
+}
+
+impl Cause for UnknownKey {
+    fn word(&self, _: Span, workspace: &Workspace) -> Wording {
+        let (key, outcome) = (code(&self.key), self.subject.outcome());
+        let wording = match (&self.origin, &self.subject.name) {
+            (Origin::Foreign(foreign), _) if foreign.removed => {
+                Wording::new(say!("{key} was removed, so {outcome}.", key, outcome)).tag(Tag::Deprecated)
+            }
+            (_, Some(table)) => Wording::new(say!(
+                "{key} is not a known key in {table}, so {outcome}.",
+                key,
+                table = code(table),
+                outcome
+            )),
+            (_, None) => Wording::new(say!("{key} is not a known key, so {outcome}.", key, outcome)),
+        };
+        let wording = match &self.origin {
+            Origin::Foreign(foreign) => wording.and(translate(foreign.advice).to_owned()),
+            Origin::TopLevel => wording.and(say!("It is a top-level key: move it above the first `[table]` header.")),
+            Origin::Misspelt(near) => wording.and(did_you_mean(Some(near))),
+            Origin::Nested(nested) => wording.and(translate(nested.advice).to_owned()),
+            Origin::Unknown => wording
+                .and(full_width_advice(&self.key))
+                .and(say!("The keys here are {keys}.", keys = all_of(self.shape.keys().map(|key| key.name)))),
+        };
+        wording.fix(self.rename().or_else(|| self.restructure(workspace)))
+    }
+}
+
+impl UnknownKey {
+    fn rename(&self) -> Option<Fix> {
+        let Renaming { key, is_clean } = self.renaming.as_ref()?;
+        let is_certain = match &self.origin {
+            Origin::Misspelt(near) => near.is_certain,
+            // A key from another host may be there for that host, and its value may mean something else.
+            Origin::Foreign(foreign) => foreign.removed,
+            _ => false,
+        };
+        Some(self.key.replace_with(key.name).safe_if(is_certain && *is_clean))
+    }
+
+    /// The fix that moves the entry to where it belongs, or removes it.
+    fn restructure(&self, workspace: &Workspace) -> Option<Fix> {
+        let document = self.subject.document(workspace, self.key.span)?;
+        let editor = Editor::new(&document, self.subject.kind.syntax);
+        let from = editor.path_to(self.key.span)?;
+        let (&own, table) = from.split_last()?;
+        let to: Vec<Step> = match self.origin {
+            Origin::Foreign(Foreign { moved_to: Some(path), .. }) => path.iter().map(|&key| key.into()).collect(),
+            Origin::Foreign(foreign) if foreign.removable => {
+                return Some(edit::guess(say!("Remove {key}", key = code(&self.key)), editor.remove(&from)?));
+            }
+            Origin::TopLevel => vec![own],
+            Origin::Nested(nested) => [table, &[nested.under.into(), own]].concat(),
+            Origin::Unknown => match self.only_table_that_takes_it() {
+                Some(inner) => [table, &[inner.into(), own]].concat(),
+                None if self.subject.root?.key(&self.key).is_some() => vec![own],
+                None => return None,
+            },
+            _ => return None,
+        };
+        let keys: Vec<&str> = to.iter().filter_map(Step::key).collect();
+        let title = match keys[..] {
+            [_] => say!("Move it to the top level"),
+            _ => say!("Move it to {path}", path = code(keys.join("."))),
+        };
+        Some(edit::guess(title, editor.move_to(&from, &to)?))
+    }
+
+    /// The one table directly below this one that knows the key.
+    fn only_table_that_takes_it(&self) -> Option<&'static str> {
+        let mut tables = self.shape.keys().filter(|key| key.shape.has_key(&self.key));
+        let first = tables.next()?;
+        if tables.next().is_some() { None } else { Some(first.name) }
+    }
 }

@@ -4,25 +4,26 @@ use std::ops::Range;
 
 use promptls_schemas::{Body, FileKind, Syntax};
 
-use super::Strings;
+use super::faults::CommentFault;
+use super::strings::Strings;
 use crate::document::{line_around, next_line};
 use crate::rules::{self, Rule};
+use crate::syntax::code_ranges::CodeRanges;
 use crate::syntax::frontmatter::Fences;
 use crate::syntax::{self, Style, Text};
-use crate::wording::{code, full_width_note, nearest, suggestion};
-use crate::{Document, Finding, Span, limits};
+use crate::{Document, Fault, Span, limits};
 
 #[derive(Default)]
-pub struct Found {
+pub struct Comments {
     pub directives: Vec<Directive>,
-    /// About the comments that are not well formed.
-    pub findings: Vec<Finding>,
+    /// Of the comments that are not well formed.
+    pub faults: Vec<Fault>,
 }
 
 pub struct Directive {
     /// What it covers, or none for the whole file.
     pub lines: Option<Range<usize>>,
-    names: Vec<Name>,
+    pub names: Vec<Name>,
     /// From its `#` or `{#` to the end of the comment.
     comment: Range<usize>,
     /// Between its brackets.
@@ -34,74 +35,68 @@ pub struct Name {
     pub span: Span,
 }
 
-pub fn of<'a>(document: &'a Document, kind: &FileKind) -> &'a Found {
-    document.memo(|| read(document, kind))
+pub fn of<'a>(document: &'a Document, kind: &'static FileKind) -> &'a Comments {
+    document.cached_by(kind, |document, kind| read(document, kind))
 }
 
-fn read(document: &Document, kind: &FileKind) -> Found {
+fn read(document: &Document, kind: &FileKind) -> Comments {
     let (text, parsed) = (document.text.as_str(), syntax::parse(document, kind.syntax));
-    let strings = Strings::of(&parsed.root);
+    let strings = Strings::of(document, kind.syntax);
     let keys = match (kind.syntax, parsed.fences) {
         (Syntax::Toml | Syntax::Yaml(_), _) => 0..text.len(),
         (_, Fences::Closed { open, close }) => open.end()..close.start(),
         _ => 0..0,
     };
-    let mut found = Found::default();
+    let code = CodeRanges::of(text);
+    let mut comments = Comments::default();
     for (at, word) in text.match_indices("promptls").take(limits::FINDINGS_PER_FILE) {
         let Some(rest) = text[at + word.len()..].trim_start_matches(' ').strip_prefix([':', '：']) else { continue };
         let before = text[..at].trim_end_matches([' ', '\t']);
         let start = text.len() - rest.trim_start_matches(' ').len();
         if keys.contains(&at) {
-            let is_read = found.directives.last().is_some_and(|last| at < last.comment.end);
+            let is_read = comments.directives.last().is_some_and(|last| at < last.comment.end);
             if before.ends_with('#') && !is_read && !strings.holds(at) {
                 let line = line_around(text, at);
-                found.add(document, &strings, before.len() - 1..line.end, start..line.end.max(start));
+                comments.add(document, strings, before.len() - 1..line.end, start..line.end.max(start));
             }
         } else if kind.body == Body::Jinja {
             let Some(opened) = before.trim_end_matches(['-', '+']).strip_suffix("{#") else { continue };
             let Some(length) = text[start..next_line(text, start)].find("#}") else { continue };
-            found.add(document, &strings, opened.len()..start + length + 2, start..start + length);
-        } else if before.ends_with("<!--") && text[start..].starts_with("ignore") && !is_in_code(text, at) {
-            let message = "A comment in the body is sent to the model, so it suppresses nothing. Write \
-                           `# promptls: ignore-file[rule]` in the frontmatter, or set the rule in `promptls.toml`.";
-            found.findings.push(Finding::new(&rules::INVALID_SUPPRESSION, document.span(at..start + 6), message));
+            comments.add(document, strings, opened.len()..start + length + 2, start..start + length);
+        } else if before.ends_with("<!--") && text[start..].starts_with("ignore") && !code.contains(at) {
+            comments.faults.push(CommentFault::InBody.at(document.span(at..start + "ignore".len())));
         }
     }
-    found
+    comments
 }
 
-impl Found {
+impl Comments {
     /// `order` is what follows `promptls:` in `comment`.
     fn add(&mut self, document: &Document, strings: &Strings, comment: Range<usize>, order: Range<usize>) {
         let text = document.text.as_str();
         let order = Text::verbatim(document, order, Style::Block);
-        let verb = &order[..order
-            .find(|letter: char| !letter.is_ascii_alphabetic() && !"-_".contains(letter))
-            .unwrap_or(order.len())];
-        let list = order[verb.len()..].trim_start().strip_prefix('[').and_then(|rest| Some(rest.split_once(']')?.0));
-        let list = list.filter(|list| !list.trim().is_empty() && matches!(verb, "ignore" | "ignore-file"));
-        let Some(list) = list.map(|list| order.part_at(list)) else {
-            // Any other word starts an ordinary comment about promptls.
-            let is_meant = ["ignore", "disable", "allow"].iter().any(|known| verb.starts_with(known));
-            if is_meant || order[verb.len()..].starts_with('[') {
-                let advice = "Write `promptls: ignore[rule]` or `promptls: ignore-file[rule]`.";
-                let message = format!("This comment suppresses nothing. {advice}{}", full_width_note(&order));
-                self.findings.push(Finding::new(&rules::INVALID_SUPPRESSION, order.trimmed().content_span(), message));
+        let is_letter = |letter: char| letter.is_ascii_alphabetic() || "-_".contains(letter);
+        let (verb, rest) = order.split_at(order.len() - order.trim_start_matches(is_letter).len());
+        let list = match rest.trim_start().strip_prefix('[').and_then(|inside| inside.split_once(']')) {
+            Some((list, _)) if !list.trim().is_empty() && matches!(verb, "ignore" | "ignore-file") => {
+                order.part_at(list)
             }
-            return;
+            _ => {
+                // Any other word starts an ordinary comment about promptls.
+                let is_meant = ["ignore", "disable", "allow"].iter().any(|known| verb.starts_with(known));
+                if is_meant || rest.starts_with('[') {
+                    self.faults.push(CommentFault::Malformed(order.clone()).at(order.trimmed().content_span()));
+                }
+                return;
+            }
         };
 
         let mut names = Vec::new();
         for name in list.pieces(|character| matches!(character, ',' | '，')) {
-            let Some(rule) = rules::find(&name) else {
-                let near = nearest(&name, rules::ALL.iter().map(|rule| rule.name));
-                let advice = suggestion(near, "`promptls rule` lists the rules.");
-                let message = format!("{} is not a rule, so it suppresses nothing.{advice}", code(&name));
-                self.findings
-                    .push(Finding::new(&rules::INVALID_SUPPRESSION, name.span, message).fix(name.correct(near)));
-                continue;
-            };
-            names.push(Name { rule, span: name.span });
+            match rules::find(&name) {
+                Some(rule) => names.push(Name { rule, span: name.span }),
+                None => self.faults.push(CommentFault::UnknownRule(name.clone()).at(name.span)),
+            }
         }
         let lines = (verb == "ignore").then(|| strings.statement(text, subject(text, &comment)));
         self.directives.push(Directive { lines, names, comment, list: list.span.range() });
@@ -109,10 +104,6 @@ impl Found {
 }
 
 impl Directive {
-    pub fn names(&self) -> &[Name] {
-        &self.names
-    }
-
     /// What to delete to take `name` out: the name and a comma, or the whole comment if it has no other.
     pub fn removal(&self, text: &str, name: &Name) -> Range<usize> {
         const GAP: [char; 3] = [' ', ',', '，'];
@@ -148,10 +139,4 @@ fn stands_alone(text: &str, comment: &Range<usize>) -> bool {
     let line = line_around(text, comment.start);
     text[line.start..comment.start].trim_start_matches('\u{feff}').trim().is_empty()
         && text[comment.end..line.end.max(comment.end)].trim().is_empty()
-}
-
-/// Whether `at` lies in a Markdown code span or block, where a comment is a sample.
-fn is_in_code(text: &str, at: usize) -> bool {
-    // Further back than this, a prompt that long is given the benefit of the doubt.
-    at > 1 << 18 || memchr::memchr_iter(b'`', &text.as_bytes()[..at]).count() % 2 == 1
 }

@@ -4,9 +4,11 @@ use std::ops::Range;
 
 use promptls_schemas::YamlDialect;
 
+use super::errors::{Certainty, Repair, YamlProblem};
+use super::warnings::Misreading;
 use super::{Node, Parsed, Style, SyntaxError, Table, Text, js_trim, yaml};
 use crate::document::{line_around, next_line};
-use crate::{Document, Finding, Span, rules};
+use crate::{Document, Edit, Span, say};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fences {
@@ -38,8 +40,7 @@ pub(super) fn parse(document: &Document, dialect: YamlDialect) -> Parsed {
     let Some(close) = line_starts.take_while(|&start| start < text.len()).find_map(fence_at) else {
         let mut parsed = Parsed { fences: Fences::Unclosed(document.span(open.clone())), ..Parsed::prose(document) };
         if dialect == YamlDialect::JsYaml {
-            let error = SyntaxError::new(document, open.clone(), "The frontmatter is never closed");
-            parsed.errors.push(error.advise("End it with a line of exactly `---`."));
+            parsed.errors.push(unclosed(document, open.clone()));
             parsed.root = Node::Broken(document.span(open));
         }
         return parsed;
@@ -54,45 +55,108 @@ pub(super) fn parse(document: &Document, dialect: YamlDialect) -> Parsed {
         parsed.root = Node::Table(Table::empty(open));
     }
     name_lost_indentation(document, block, &mut parsed);
-    parsed.warnings.extend(early_close(document, close, &parsed.body));
+    // An indented `---` is meant as a rule inside a block scalar if the real closing fence comes further down.
+    let is_indented = line_around(text, close.start()).start < close.start();
+    if is_indented && parsed.body.lines().any(|line| line.trim_end() == "---") {
+        parsed.warnings.push(Misreading::EarlyClose.at(close));
+    }
     parsed
+}
+
+/// The error for frontmatter that opens at `open` and never closes.
+fn unclosed(document: &Document, open: Range<usize>) -> SyntaxError {
+    let (text, start) = (document.text.as_str(), next_line(&document.text, open.start));
+    let error = SyntaxError::new(document, open, YamlProblem::UnclosedFrontmatter);
+    let is_yaml =
+        |line: &&str| key_on(line).is_some() || line.starts_with([' ', '-']) && line.contains(char::is_alphanumeric);
+    let end = start + text[start..].split_inclusive('\n').take_while(is_yaml).map(str::len).sum::<usize>();
+    if end == start {
+        return error;
+    }
+    let next = line_around(text, end);
+    let is_mistyped_fence = next.start == end
+        && !text[next.clone()].contains(char::is_alphanumeric)
+        && text[next.clone()].starts_with(['-', '.', '—', '－']);
+    if is_mistyped_fence {
+        return error.repaired(document.span(next), "---", Certainty::Guess);
+    }
+    let fence = if text[..end].ends_with('\n') { "---\n" } else { "\n---\n" };
+    error.repaired(document.span(end..end), fence, Certainty::Guess)
+}
+
+/// The key that a line starts with.
+fn key_on(line: &str) -> Option<&str> {
+    let (key, rest) = line.split_once(':')?;
+    let is_name = key.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-'));
+    let is_key = is_name && key.starts_with(char::is_lowercase) && rest.chars().next().is_none_or(char::is_whitespace);
+    is_key.then_some(key)
 }
 
 /// The hosts trim the block before they parse it, which takes the indentation of its first line only.
 fn name_lost_indentation(document: &Document, block: Range<usize>, parsed: &mut Parsed) {
-    let line = line_around(&document.text, block.start);
-    if !parsed.errors.is_empty() && line.start < block.start && !parsed.errors[0].is_limit {
-        let error = SyntaxError::new(document, line.start..block.start, "The frontmatter's first key is indented");
-        let advice = "The block is trimmed before it is parsed, which misaligns the keys. Start them at column 1.";
-        parsed.errors = vec![error.advise(advice)];
-    }
-}
-
-/// An indented `---` meant as a rule inside a block scalar, with the real closing fence further down.
-fn early_close(document: &Document, close: Span, body: &str) -> Option<Finding> {
-    let is_indented = line_around(&document.text, close.start()).start < close.start();
-    let message = "This indented `---` closes the frontmatter, so the lines below it become prompt text. \
-                   For a rule inside a value, write `***`.";
-    (is_indented && body.lines().any(|line| line.trim_end() == "---"))
-        .then(|| Finding::new(&rules::TRUNCATED_VALUE, close, message))
-}
-
-/// Why a file has no frontmatter although its author wrote some: a sentence after a space, or nothing.
-pub fn absence_note(document: &Document) -> &'static str {
     let text = document.text.as_str();
-    let first = js_trim(text.lines().next().unwrap_or_default());
-    match first {
-        "---" if document.bom_len() > 0 => {
-            " A byte order mark hides the opening `---`; save the file as UTF-8 without one."
-        }
-        "+++" => " TOML frontmatter is not read; write YAML between `---` lines.",
-        _ if first.starts_with("---\r") => " Its lines end with a carriage return alone; save it with LF or CRLF.",
-        _ if first.starts_with("--") || first.starts_with(['—', '－']) => " The opening line must be exactly `---`.",
-        _ if text.lines().take(40).filter(|line| line.trim() == "---").count() >= 2
-            && (first.is_empty() || first.starts_with("<!--")) =>
-        {
-            " The opening `---` must be the very first line; remove what stands above it."
-        }
-        _ => "",
+    let margin = line_around(text, block.start).start..block.start;
+    if margin.is_empty() || parsed.errors.first().is_none_or(|first| first.is_limit) {
+        return;
     }
+    let (mut edits, mut start) = (Vec::new(), margin.start);
+    while start < block.end {
+        if text[start..].starts_with(&text[margin.clone()]) {
+            edits.push(Edit { span: document.span(start..start + margin.len()), text: String::new() });
+        }
+        start = next_line(text, start);
+    }
+    let repair = Some(Repair { edits, certainty: Certainty::Guess });
+    parsed.errors = vec![SyntaxError { repair, ..SyntaxError::new(document, margin, YamlProblem::IndentedFirstKey) }];
+}
+
+/// Why a file has no frontmatter although its author wrote some.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Absence {
+    ByteOrderMark,
+    Toml,
+    CarriageReturns,
+    MistypedOpening,
+    NotFirst,
+    /// Keys and a closing `---`, with no opening one.
+    NoOpening,
+}
+
+impl Absence {
+    pub fn of(document: &Document) -> Option<Absence> {
+        const LINES_SEARCHED: usize = 40;
+        let text = document.text.as_str();
+        let first = js_trim(text.lines().next().unwrap_or_default());
+        let fences = text.lines().take(LINES_SEARCHED).filter(|line| line.trim() == "---").count();
+        match first {
+            "---" if document.bom_len() > 0 => Some(Absence::ByteOrderMark),
+            "+++" => Some(Absence::Toml),
+            _ if first.starts_with("---\r") => Some(Absence::CarriageReturns),
+            _ if first.starts_with("--") || first.starts_with(['—', '－']) => Some(Absence::MistypedOpening),
+            _ if fences >= 2 && (first.is_empty() || first.starts_with("<!--")) => Some(Absence::NotFirst),
+            _ if fences >= 1 && key_on(first).is_some() => Some(Absence::NoOpening),
+            _ => None,
+        }
+    }
+
+    /// The cause and its remedy, as a whole sentence.
+    pub fn advice(self) -> String {
+        match self {
+            Absence::ByteOrderMark => {
+                say!("A byte order mark hides the opening `---`; save the file as UTF-8 without one.")
+            }
+            Absence::Toml => say!("TOML frontmatter is not read; write YAML between `---` lines."),
+            Absence::CarriageReturns => say!("Its lines end with a carriage return alone; save it with LF or CRLF."),
+            Absence::MistypedOpening => say!("The opening line must be exactly `---`."),
+            Absence::NotFirst => say!("The opening `---` must be the very first line; remove what stands above it."),
+            Absence::NoOpening => say!("Its keys lack their opening line; start the file with `---`."),
+        }
+    }
+}
+
+/// Being replaced by [`Absence`].
+pub fn absence_note(document: &Document) -> &str {
+    let note: &String =
+        document.cached(|document| Absence::of(document).map(|it| format!(" {}", it.advice())).unwrap_or_default());
+    note
 }

@@ -1,4 +1,4 @@
-//! Maps offsets in a decoded string back to its source, for TOML and YAML alike.
+//! Maps offsets in a decoded string back to its source, for TOML, YAML and JSON alike.
 
 use super::Style;
 
@@ -16,7 +16,7 @@ pub fn align(source: &str, source_start: usize, decoded: &str, style: Style) -> 
             let rest = &source[at..];
             let Some(written) = rest.chars().next() else { break 0 };
             match written {
-                '\\' if style == Style::Double => match escape_length(rest) {
+                '\\' if style == Style::Double => match escape_length(rest, wanted) {
                     Some(length) => break length,
                     None => at += 1,
                 },
@@ -46,14 +46,14 @@ fn is_doubled(source: &str, decoded: &str) -> bool {
 }
 
 /// `None` for a backslash that only joins lines.
-fn escape_length(source: &str) -> Option<usize> {
+fn escape_length(source: &str, decoded: char) -> Option<usize> {
     let rest = &source[1..];
     if rest.trim_start_matches([' ', '\t']).starts_with(['\n', '\r']) {
         return None;
     }
     let length = match rest.chars().next()? {
         'x' => 4,
-        'u' => 6,
+        'u' => 6 * decoded.len_utf16(),
         'U' => 10,
         other => 1 + other.len_utf8(),
     };

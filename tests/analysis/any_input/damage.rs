@@ -52,6 +52,8 @@ proptest! {
     #[test]
     fn any_text_parses(pieces in prop::collection::vec(select(PIECES), 0..16)) {
         let text = pieces.concat();
+        invariants::parse(&text, Syntax::Json);
+        invariants::parse(&format!("{{\"a\": {text}"), Syntax::Json);
         invariants::parse(&text, Syntax::Toml);
         invariants::parse(&format!("a = {text}"), Syntax::Toml);
         for dialect in [YamlDialect::JsYaml, YamlDialect::PyYaml] {
@@ -72,7 +74,7 @@ proptest! {
         }
         let mut workspace = workspace(&folder, &folder);
         analyse(&mut workspace, &path, &text, at);
-        let settled = fix::settle(&mut workspace, &[path], |_, fix| fix.creates.is_none());
+        let settled = fix::fix_all(&mut workspace, &[path], |_, fix| fix.creates.is_none(), |_| true);
         invariants::findings(&workspace, &settled.analysis);
     }
 }

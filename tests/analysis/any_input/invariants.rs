@@ -5,7 +5,7 @@ use std::path::Path;
 use promptls_lint::editor::View;
 use promptls_lint::explain::Context;
 use promptls_lint::syntax::{self, Node, Text, placeholders};
-use promptls_lint::{Analysis, Document, Finding, Span, Workspace};
+use promptls_lint::{Analysis, Document, Finding, Host, Settings, Span, Workspace};
 use promptls_schemas::Syntax;
 
 pub fn document(text: &str) -> Document {
@@ -18,8 +18,11 @@ pub fn parse(text: &str, syntax: Syntax) {
     let parsed = syntax::parse(&document, syntax);
     node(&document, &parsed.root, &mut 10_000);
     string(&document, &parsed.body);
-    let findings = parsed.errors.iter().map(|error| error.finding("it is refused")).chain(parsed.warnings.clone());
-    findings.for_each(|found| finding(&found, |span| inside(&document, span)));
+    let kind = Host::DEFAULT.file_kinds()[0];
+    let workspace = Workspace::new(Settings::default());
+    for fault in parsed.errors.iter().map(|error| error.fault(kind)).chain(parsed.warnings.clone()) {
+        finding(&fault.finding(&workspace), |span| inside(&document, span));
+    }
 }
 
 /// Every finding of `analysis` points into its file.

@@ -87,7 +87,7 @@ fn links_may_form_cycles() {
             tree.symlink(format!(".kiki/{path}"), target);
         }
     };
-    assert_eq!(rules_after(link), [""; 0]);
+    assert_eq!(rules_after(link), ["dangling-link"]);
 }
 
 #[test]

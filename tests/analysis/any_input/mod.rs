@@ -3,4 +3,6 @@
 mod damage;
 mod invariants;
 mod limits;
+mod remedies;
+mod safe_fixes;
 mod variants;

@@ -4,6 +4,7 @@
 
 mod flow;
 mod lines;
+mod places;
 #[cfg(test)]
 mod tests;
 mod toml;
@@ -15,7 +16,7 @@ use serde_json::Value;
 
 use super::frontmatter::Fences;
 use super::{Entry, Node, Parsed, Table};
-use crate::{Document, Edit, Fix, Span};
+use crate::{Document, Edit, Fix};
 
 /// Each method gives `None` where it cannot edit cleanly: in a file with a syntax error, through a YAML alias, or
 /// onto a key that is taken.
@@ -133,12 +134,6 @@ impl<'a> Editor<'a> {
         }
     }
 
-    /// The path of the entry or item whose key or value is written at `span`.
-    pub fn path_to(&self, span: Span) -> Option<Vec<Step<'a>>> {
-        let mut path = Vec::new();
-        find(&self.parsed.root, span, &mut path).then_some(path)
-    }
-
     fn route<'p>(&self, path: &[impl Into<Step<'p>> + Copy]) -> Option<Route<'a, 'p>> {
         let is_editable = self.document.fault.is_none()
             && self.parsed.errors.is_empty()
@@ -220,24 +215,5 @@ impl<'p> Step<'p> {
             Step::Key(key) => Some(key),
             Step::Index(_) => None,
         }
-    }
-}
-
-fn find<'a>(node: &'a Node, span: Span, path: &mut Vec<Step<'a>>) -> bool {
-    let mut is_below = |step: Step<'a>, is_at_key: bool, child: &'a Node| {
-        path.push(step);
-        // A table that a TOML header only implies has that header's span too, so the deeper one comes first.
-        let is_found = is_at_key || find(child, span, path) || child.span() == span;
-        if !is_found {
-            path.pop();
-        }
-        is_found
-    };
-    match node {
-        Node::Table(table) => {
-            table.entries.iter().any(|entry| is_below(Step::Key(&entry.key), entry.key.span == span, &entry.value))
-        }
-        Node::List(_, items) => items.iter().enumerate().any(|(index, item)| is_below(Step::Index(index), false, item)),
-        _ => false,
     }
 }

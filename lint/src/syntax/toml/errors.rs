@@ -1,25 +1,31 @@
-//! Words for a TOML syntax error, naming the cause where it is a common one.
+//! Finds the cause of a TOML syntax error, where it is a common one.
 
 use std::ops::Range;
 
 use toml_parser::lexer::{Token, TokenKind};
 use toml_parser::{Expected, ParseError};
 
-use super::Tokens;
+use super::statement::OUT_OF_RANGE;
+use super::{Tokens, punctuation};
 use crate::document::line_around;
-use crate::syntax::SyntaxError;
-use crate::wording::{ascii_twin, full_width_note};
-use crate::{Document, Fix};
+use crate::syntax::errors::{Certainty, Problem};
+use crate::syntax::{SyntaxError, spelling};
+use crate::wording::{ascii_twin, code};
+use crate::{Document, phrase};
 
 pub fn unclosed_string(document: &Document, tokens: &Tokens) -> Option<SyntaxError> {
     let is_long = |token: &&Token| matches!(token.kind(), TokenKind::MlBasicString | TokenKind::MlLiteralString);
-    tokens.all.iter().filter(is_long).map(|token| range_of(tokens, token)).find_map(|string| {
-        let (quotes, content) = document.text[string.clone()].split_at(3);
+    for string in tokens.all.iter().filter(is_long).map(|token| range_of(tokens, token)) {
+        let written = &document.text[string.clone()];
+        let quotes = if written.starts_with('"') { "\"\"\"" } else { "'''" };
         // What looks like its end may be the start of the next such string.
         let reopens = |inside: &str| inside.contains('\n') && inside.trim_end_matches(' ').ends_with('=');
-        let error = || SyntaxError::new(document, string.start..string.start + 3, "This string is never closed");
-        content.strip_suffix(quotes).is_none_or(reopens).then(|| error().advise(&format!("End it with `{quotes}`.")))
-    })
+        if written[quotes.len()..].strip_suffix(quotes).is_none_or(reopens) {
+            let opening = string.start..string.start + quotes.len();
+            return Some(SyntaxError::new(document, opening, Problem::UnclosedLongString { quotes }));
+        }
+    }
+    None
 }
 
 /// The error for a bracket or multi-line string that never closed, and so took in the lines after it.
@@ -43,8 +49,7 @@ pub fn runaway(document: &Document, tokens: &Tokens, error: &ParseError) -> Opti
     let is_opener = |token: &&Token| matches!(token.kind(), TokenKind::LeftSquareBracket | TokenKind::LeftCurlyBracket);
     let opener = value.find(is_opener)?;
     let closer = if opener.kind() == TokenKind::LeftSquareBracket { ']' } else { '}' };
-    let error = SyntaxError::new(document, range_of(tokens, opener), "This bracket is never closed");
-    Some(error.advise(&format!("End the value with `{closer}`.")))
+    Some(SyntaxError::new(document, range_of(tokens, opener), Problem::UnclosedBracket { closer }))
 }
 
 pub fn describe(document: &Document, tokens: &Tokens, error: &ParseError) -> SyntaxError {
@@ -52,40 +57,49 @@ pub fn describe(document: &Document, tokens: &Tokens, error: &ParseError) -> Syn
 }
 
 fn describe_at(document: &Document, tokens: &Tokens, error: &ParseError, line: Range<usize>) -> SyntaxError {
-    if let Some(range) = first_full_width(document, tokens, &line) {
-        let advice = full_width_note(&document.text[range.clone()]);
-        let fix = straighten(document, line);
-        return SyntaxError { advice, fix, ..SyntaxError::new(document, range, "This line is not valid TOML") };
+    let text = document.text.as_str();
+    if let Some((at, typed)) = first_full_width(document, tokens, &line) {
+        let error =
+            SyntaxError::new(document, at..at + typed.len_utf8(), Problem::FullWidth { language: "TOML", typed });
+        return SyntaxError { repair: punctuation::straighten(document, line), ..error };
     }
-    let unclosed = tokens.all.iter().map(|token| (token.kind(), range_of(tokens, token))).find(|(kind, range)| {
-        let (quote, rest) = document.text[range.clone()].split_at_checked(1).unwrap_or_default();
-        matches!(kind, TokenKind::BasicString | TokenKind::LiteralString)
-            && line.contains(&range.start)
-            && !rest.ends_with(quote)
-    });
-    if let Some((_, string)) = unclosed {
-        let advice = format!(
-            "End it with `{}` on this line; longer text needs triple quotes.",
-            &document.text[string.start..=string.start]
-        );
-        return SyntaxError::new(document, string.start..line.end, "This string is never closed").advise(&advice);
+    let is_string = |token: &&Token| matches!(token.kind(), TokenKind::BasicString | TokenKind::LiteralString);
+    let strings = tokens.all.iter().filter(is_string).map(|token| range_of(tokens, token));
+    let strings: Vec<_> = strings.filter(|string| line.contains(&string.start)).collect();
+    for string in &strings {
+        let quote = if text[string.start..].starts_with('"') { "\"" } else { "'" };
+        if !text[string.start + 1..string.end].ends_with(quote) {
+            let error = SyntaxError::new(document, string.start..line.end, Problem::UnclosedString { quote });
+            // The quote could also belong before a bracket or a comment, or further down.
+            if text[string.start..line.end].contains([']', '}', '#', ',']) {
+                return error;
+            }
+            return error.repaired(document.span(line.end..line.end), quote, Certainty::Guess);
+        }
     }
     let faulty = faulty_range(tokens, error);
     let range = faulty.start.min(line.end)..faulty.end.min(line.end);
-    let described = SyntaxError::new(document, range, format!("Invalid TOML ({})", error.description()));
-    let is_escape = document.text.as_bytes()[line.start..faulty.start].iter().rev().take(2).any(|&byte| byte == b'\\');
-    let expected: Vec<String> = error.expected().unwrap_or_default().iter().filter_map(show_expected).collect();
-    match is_escape {
-        true => described.advise("A backslash starts an escape inside double quotes; write `\\\\` or `/`."),
-        false if expected.is_empty() => described,
-        false => described.advise(&format!("Expected {}.", expected.join(" or "))),
+    if text.as_bytes()[line.start..faulty.start].iter().rev().take(2).any(|&byte| byte == b'\\') {
+        let error = SyntaxError::new(document, range, Problem::InvalidEscape);
+        let Some(string) = strings.iter().find(|string| string.contains(&faulty.start)) else { return error };
+        let quoted = spelling::double_quoted(&text[string.start + 1..string.end - 1]);
+        return error.repaired(document.span(string.clone()), quoted, Certainty::Guess);
     }
+    if error.description() == OUT_OF_RANGE {
+        return SyntaxError::new(document, range, Problem::OutOfRange);
+    }
+    let expected = error.expected().unwrap_or_default().iter().filter_map(show_expected).collect();
+    SyntaxError::new(
+        document,
+        range,
+        Problem::Invalid { language: "TOML", reason: error.description().to_owned(), expected },
+    )
 }
 
 fn show_expected(expected: &Expected) -> Option<String> {
     match expected {
-        Expected::Literal("\n") => Some("a new line".to_owned()),
-        Expected::Literal(literal) => Some(format!("`{literal}`")),
+        Expected::Literal("\n") => Some(phrase!("a new line").to_owned()),
+        Expected::Literal(literal) => Some(code(literal)),
         Expected::Description(description) => Some((*description).to_owned()),
         _ => None,
     }
@@ -101,7 +115,7 @@ fn range_of(tokens: &Tokens, token: &Token) -> Range<usize> {
 }
 
 /// Full-width punctuation on `line` where syntax was meant: outside strings, or in place of a closing quote.
-fn first_full_width(document: &Document, tokens: &Tokens, line: &Range<usize>) -> Option<Range<usize>> {
+fn first_full_width(document: &Document, tokens: &Tokens, line: &Range<usize>) -> Option<(usize, char)> {
     tokens.all.iter().find_map(|token| {
         let range = range_of(tokens, token);
         let written = &document.text[range.clone()];
@@ -111,22 +125,6 @@ fn first_full_width(document: &Document, tokens: &Tokens, line: &Range<usize>) -
             TokenKind::BasicString if !written[1..].ends_with('"') => written.rfind('”').map(|at| (at, '”')),
             _ => None,
         }?;
-        Some(range.start + at..range.start + at + character.len_utf8())
+        Some((range.start + at, character))
     })
-}
-
-/// Rewrites the full-width punctuation outside strings, if the line is then valid.
-fn straighten(document: &Document, line: Range<usize>) -> Option<Fix> {
-    let written = &document.text[line.clone()];
-    let mut fix = Fix { title: "Use ASCII punctuation".to_owned(), safe: true, edits: Vec::new(), creates: None };
-    let (mut straight, mut in_string) = (String::new(), false);
-    for (at, character) in written.char_indices() {
-        let twin = ascii_twin(character).filter(|&twin| !in_string || twin == '"');
-        in_string ^= twin.unwrap_or(character) == '"';
-        straight.push(twin.unwrap_or(character));
-        if let Some(twin) = twin {
-            fix = fix.and(document.span(line.start + at..line.start + at + character.len_utf8()), twin);
-        }
-    }
-    toml_edit::Document::parse(straight).is_ok().then_some(fix)
 }

@@ -1,6 +1,7 @@
 //! TOML 1.1, one statement at a time, so that a broken statement leaves the others whole.
 
 mod errors;
+mod punctuation;
 mod statement;
 mod tables;
 #[cfg(test)]
@@ -11,6 +12,7 @@ use toml_parser::{ParseError, Source};
 
 use self::statement::{Reader, Statement};
 use self::tables::Tables;
+use super::errors::{Certainty, Limit, Problem};
 use super::{Node, Parsed, SyntaxError};
 use crate::document::{line_around, next_line};
 use crate::{Document, limits};
@@ -29,7 +31,21 @@ fn parse_with(document: &Document, is_known_invalid: bool) -> Parsed {
     while let Some(start) = resume {
         resume = parser.read_from(start);
     }
+    doubt_repairs_below_open_string(&mut parser.errors);
     Parsed { errors: parser.errors, ..Parsed::of(document, Node::Table(parser.tables.finish())) }
+}
+
+/// The lines below a string that is never closed may be its prose, whose punctuation is no slip.
+fn doubt_repairs_below_open_string(errors: &mut [SyntaxError]) {
+    let is_open = |error: &SyntaxError| match error.problem {
+        Problem::UnclosedString { .. } | Problem::UnclosedLongString { .. } => true,
+        Problem::FullWidth { .. } => error.repair.as_ref().is_none_or(|repair| repair.certainty != Certainty::Safe),
+        _ => false,
+    };
+    let Some(first) = errors.iter().position(is_open) else { return };
+    for repair in errors[first..].iter_mut().filter_map(|error| error.repair.as_mut()) {
+        repair.certainty = Certainty::Guess;
+    }
 }
 
 struct Parser<'a> {
@@ -59,14 +75,16 @@ impl Parser<'_> {
         let mut lexer = Source::new(&self.document.text[base..]).lex();
         let mut tokens = Tokens { all: Vec::new(), base, balanced: true };
         while tokens.read_next(&mut lexer) {
-            let (statement, error) = self.reader.read(&tokens.all, base);
-            if let Some((what, most)) = self.passed_limit(&tokens) {
-                self.errors.push(SyntaxError::limit(self.document, tokens.range().start, what, most));
+            let (statement, mut error) = self.reader.read(&tokens.all, base);
+            if let Some((limit, most)) = self.passed_limit(&tokens) {
+                self.errors.push(SyntaxError::limit(self.document, tokens.range().start, limit, most));
                 self.tables.lose_the_rest();
                 return None;
             }
-            let is_suspect = || self.is_known_invalid && errors::unclosed_string(self.document, &tokens).is_some();
-            match error.or_else(|| is_suspect().then(|| ParseError::new("unclosed string"))) {
+            if error.is_none() && self.is_known_invalid && errors::unclosed_string(self.document, &tokens).is_some() {
+                error = Some(ParseError::new("unclosed string"));
+            }
+            match error {
                 None => self.accept(statement),
                 Some(error) => {
                     if let Some(resume) = self.recover(&mut tokens, statement, &error) {
@@ -78,13 +96,13 @@ impl Parser<'_> {
         None
     }
 
-    fn passed_limit(&self, tokens: &Tokens) -> Option<(&'static str, usize)> {
+    fn passed_limit(&self, tokens: &Tokens) -> Option<(Limit, usize)> {
         if self.reader.too_deep {
-            Some(("levels of nesting", limits::NESTING))
+            Some((Limit::Nesting, limits::NESTING))
         } else if self.reader.values > limits::VALUES || tokens.all.len() >= Tokens::MOST {
-            Some(("values", limits::VALUES))
+            Some((Limit::Values, limits::VALUES))
         } else if self.errors.len() >= limits::SYNTAX_ERRORS || self.reparsed > limits::REPARSED_BYTES {
-            Some(("syntax errors", self.errors.len().saturating_sub(1)))
+            Some((Limit::SyntaxErrors, self.errors.len().saturating_sub(1)))
         } else {
             None
         }

@@ -10,7 +10,10 @@ use toml_parser::{ErrorSink, ParseError, Raw, Source, Span};
 
 use super::tables::Tables;
 use crate::syntax::{Node, Style, Table, Text};
-use crate::{Document, limits};
+use crate::{Document, limits, phrase};
+
+/// Marks the one error that is the hosts' and not TOML's.
+pub const OUT_OF_RANGE: &str = "out of range";
 
 /// What a statement holds, beside the keys that stay in [`Reader::keys`].
 pub enum Statement {
@@ -40,8 +43,15 @@ struct Open<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(document: &'a Document) -> Reader<'a> {
-        let (keys, open) = Default::default();
-        Reader { document, base: 0, statement: Statement::Blank, keys, open, values: 0, too_deep: false }
+        Reader {
+            document,
+            base: 0,
+            statement: Statement::Blank,
+            keys: Vec::new(),
+            open: Vec::new(),
+            values: 0,
+            too_deep: false,
+        }
     }
 
     /// The statement, as far as it could be read, and its first fault. Spans in `tokens` start at `base`.
@@ -64,7 +74,7 @@ impl<'a> Reader<'a> {
     fn refuse_lone_key(&self, error: &mut dyn ErrorSink) {
         if let Some(key) = self.keys.last() {
             error.report_error(
-                ParseError::new("this key has no `=` and value").with_unexpected(self.relative(key.span)),
+                ParseError::new(phrase!("this key has no `=` and value")).with_unexpected(self.relative(key.span)),
             );
         }
     }
@@ -103,7 +113,7 @@ impl<'a> Reader<'a> {
             Some(Open { table: Some(table), .. }) => {
                 if let Err(clash) = table.apply(&mut self.keys, Statement::Pair(value)) {
                     let span = self.relative(clash.span);
-                    error.report_error(ParseError::new("a key is defined twice").with_unexpected(span));
+                    error.report_error(ParseError::new(phrase!("a key is defined twice")).with_unexpected(span));
                 }
                 self.keys.clear();
             }
@@ -202,7 +212,7 @@ impl EventReceiver for Reader<'_> {
                 .map(|value| Node::Integer(place, value)),
         };
         if value.is_none() {
-            error.report_error(ParseError::new("this number or date is out of range").with_unexpected(span));
+            error.report_error(ParseError::new(OUT_OF_RANGE).with_unexpected(span));
         }
         self.value(value.unwrap_or(Node::Broken(place)), error);
     }

@@ -4,8 +4,7 @@ use arcstr::Substr;
 use rustc_hash::FxHashMap;
 
 use super::statement::Statement;
-use crate::syntax::{Entry, Node, SyntaxError, Table, Text};
-use crate::wording::code;
+use crate::syntax::{Entry, Node, Problem, SyntaxError, Table, Text};
 use crate::{Document, Span};
 
 pub struct Tables<'a> {
@@ -172,8 +171,9 @@ impl<'a> Tables<'a> {
 
     fn clash(&self, table: usize, key: &Text) -> Box<SyntaxError> {
         let first = self.position(table, key).map_or(key.span, |position| self.drafts[table].entries[position].0.span);
-        let fault = format!("{} is already defined on line {}", code(key), self.document.line_index(first.start()) + 1);
-        Box::new(SyntaxError::new(self.document, key.span.range(), fault).advise("Keep one definition."))
+        let problem =
+            Problem::Redefined { key: key.to_string(), first_line: self.document.line_index(first.start()) + 1 };
+        Box::new(SyntaxError::new(self.document, key.span.range(), problem))
     }
 
     fn freeze(&mut self, table: usize) -> Table {

@@ -6,17 +6,28 @@ use promptls_schemas::YamlDialect::{JsYaml, PyYaml};
 
 use super::Source;
 use crate::syntax::SyntaxError;
+use crate::syntax::errors::{Certainty, YamlProblem};
 
 /// `literal` are the scalars, in order, in which the dialect allows more.
-pub fn check(source: &Source, literal: &[Range<usize>]) -> impl Iterator<Item = SyntaxError> {
+pub fn check(source: &Source, literal: &[Range<usize>]) -> Vec<SyntaxError> {
     let is_literal = |at: usize| {
         literal.get(literal.partition_point(|range| range.end <= at)).is_some_and(|range| range.start <= at)
     };
-    let error = |at: usize, fault: &str, advice: &str| source.error(at..at + 1, fault).advise(advice);
-    let control =
-        control_character(source, is_literal).map(|at| error(at, "YAML allows no control character", "Remove it."));
-    let tab = (source.dialect == PyYaml).then(|| stray_tab(&source.text, is_literal)).flatten();
-    control.into_iter().chain(tab.map(|at| error(at, "A tab stands outside quotes", "Write a space.")))
+    let error = |at: usize, problem: YamlProblem, text: &str| {
+        let error = source.error(at..at + 1, problem);
+        let span = error.span;
+        error.repaired(span, text, Certainty::Guess)
+    };
+    let mut errors = Vec::new();
+    if let Some(at) = control_character(source, is_literal) {
+        errors.push(error(at, YamlProblem::ControlCharacter, ""));
+    }
+    if source.dialect == PyYaml
+        && let Some(at) = stray_tab(&source.text, is_literal)
+    {
+        errors.push(error(at, YamlProblem::StrayTab, " "));
+    }
+    errors
 }
 
 fn control_character(source: &Source, is_literal: impl Fn(usize) -> bool) -> Option<usize> {

@@ -1,83 +1,99 @@
-//! Words for a YAML syntax error, naming the cause where it is a common one.
+//! Finds the cause of a YAML syntax error, where it is a common one.
 
 use std::ops::Range;
 
 use granit_parser::ErrorKind;
 
 use super::Source;
-use crate::Fix;
 use crate::document::line_around;
-use crate::syntax::SyntaxError;
-use crate::wording::{ascii_twin, code, full_width_note};
+use crate::syntax::errors::{Certainty, Limit, Problem, YamlProblem};
+use crate::syntax::{SyntaxError, spelling};
+use crate::wording::ascii_twin;
 
-/// Why a pass over the text stopped.
+/// Where and why a pass over the text stopped.
 pub struct Failure {
     pub offset: usize,
-    pub cause: Cause,
+    pub stop: Stop,
 }
 
-pub enum Cause {
+pub enum Stop {
     Parser(ErrorKind, String),
-    Limit(&'static str, usize),
+    Limit(Limit, usize),
 }
 
 pub fn describe(source: &Source, failure: &Failure, line: Range<usize>) -> SyntaxError {
-    let (kind, words) = match &failure.cause {
-        Cause::Parser(kind, words) => (kind, words),
-        Cause::Limit(what, most) => {
-            return SyntaxError::limit(source.document, source.base + failure.offset, what, *most);
+    let (kind, reason) = match &failure.stop {
+        Stop::Parser(kind, reason) => (kind, reason.clone()),
+        &Stop::Limit(limit, most) => {
+            return SyntaxError::limit(source.document, source.base + failure.offset, limit, most);
         }
     };
-    let written = &source.text[line.clone()];
-    let indentation = indentation(written);
-    if written[..indentation].contains('\t') {
-        let error = source.error(line.start..line.start + indentation, "This line is indented with a tab");
-        return error.advise("YAML indents with spaces.");
+    let margin = line.start..line.start + indentation(&source.text[line.clone()]);
+    if source.text[margin.clone()].contains('\t') {
+        let spaces = source.text[margin.clone()].replace('\t', "  ");
+        let error = source.error(margin.clone(), YamlProblem::TabIndentation);
+        return error.repaired(source.span(margin), spaces, Certainty::Guess);
     }
-    let whole_line = source.error(line.start + indentation..line.end, format!("Invalid YAML ({words})"));
+    let invalid = Problem::Invalid { language: "YAML", reason: reason.clone(), expected: Vec::new() };
     let Some(range) = value_on(&source.text, line.clone()).filter(|value| failure.offset >= value.start) else {
-        return mistyped_key(source, line.start + indentation..line.end).unwrap_or(whole_line);
+        let content = margin.end..line.end;
+        return mistyped_key(source, content.clone()).unwrap_or_else(|| source.error(content, invalid));
     };
     let value = &source.text[range.clone()];
-    let is_escape = matches!(kind, ErrorKind::UnknownQuotedScalarEscape | ErrorKind::InvalidQuotedScalarHexEscape);
-    if is_escape {
-        let error = source.error(range, "This string has an invalid escape");
-        return error.advise("A backslash starts an escape inside double quotes; write `\\\\` or `/`.");
+    if matches!(kind, ErrorKind::UnknownQuotedScalarEscape | ErrorKind::InvalidQuotedScalarHexEscape) {
+        let error = source.error(range.clone(), Problem::InvalidEscape);
+        let content = value.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+        let Some(content) = content.filter(|content| !content.contains('"')) else { return error };
+        return error.repaired(source.span(range), spelling::double_quoted(content), Certainty::Guess);
     }
-    let at_value = source.error(range.clone(), format!("Invalid YAML ({words})"));
-    let (fault, safe) = match value.chars().next() {
-        Some('"' | '\'' | '|' | '>') => return at_value,
-        Some(first @ ('*' | '@' | '%' | '`')) => {
-            (format!("An unquoted YAML value cannot start with `` {first} ``"), first != '*')
-        }
-        Some('[' | '{') => (at_value.fault.clone(), false),
-        _ if value.contains(": ") || value.ends_with(':') => {
-            ("An unquoted YAML value cannot hold `: `".to_owned(), true)
-        }
-        _ => return at_value,
+    let (problem, mut certainty) = match value.chars().next() {
+        Some('"' | '\'' | '|' | '>') => return source.error(range, invalid),
+        Some('*') => (YamlProblem::ReservedStart('*'), Certainty::Guess),
+        Some(first @ ('@' | '%' | '`')) => (YamlProblem::ReservedStart(first), Certainty::Safe),
+        Some('[' | '{') => (YamlProblem::BracketedValue { reason }, Certainty::Guess),
+        _ if value.contains(": ") || value.ends_with(':') => (YamlProblem::ColonInValue, Certainty::Safe),
+        _ => return source.error(range, invalid),
     };
-    // With a comment or more lines, it is unclear where the value was meant to end.
-    let ends_here = source.end_of_block(line.clone()) <= line.end + 2
-        || source.text[line.end..source.end_of_block(line)].trim().is_empty();
-    let quote = Fix::safe("Quote the value", at_value.span, serde_json::Value::from(value).to_string());
-    let fix = ends_here.then(|| quote.safe_if(safe && !value.contains(" #")));
-    SyntaxError { fault, fix, ..at_value }.advise("If the value is text, put it in quotes.")
+    let error = source.error(range.clone(), problem);
+    // With more lines or a comment, it is unclear where the value was meant to end.
+    let end = source.end_of_block(line.clone());
+    if end > line.end && !source.text[line.end..end].trim().is_empty() {
+        return error;
+    }
+    if value.contains(" #") || value.contains("\t#") || value.starts_with(['&', '!']) {
+        certainty = Certainty::Guess;
+    } else if certainty == Certainty::Safe {
+        let words = value.split_whitespace().filter_map(|word| word.strip_suffix(':'));
+        certainty = Certainty::UnlessKeys(words.map(str::to_owned).collect());
+    }
+    error.repaired(source.span(range), spelling::double_quoted(value), certainty)
 }
 
-/// A key followed by a full-width colon, or by a colon with no space after it.
+/// A word followed by a full-width colon, or by a colon with no space after it. `line` lacks its indentation.
 pub fn mistyped_key(source: &Source, line: Range<usize>) -> Option<SyntaxError> {
     let written = &source.text[line.clone()];
     let at = written.find(|character: char| !character.is_ascii_alphanumeric() && !"_-.".contains(character))?;
-    let (start, rest) = (line.start + at, &written[at..]);
-    let (length, advice) = match rest.chars().next()? {
-        _ if at == 0 => return None,
-        '：' => ('：'.len_utf8(), "`：` is a full-width character; write `: `."),
-        ':' if rest[1..].starts_with(|next| next != ' ' && next != '\t') => (1, "Write a plain space after the colon."),
+    let (word, rest) = written.split_at(at);
+    let (length, problem) = match rest.chars().next()? {
+        _ if word.is_empty() => return None,
+        '：' => ('：'.len_utf8(), YamlProblem::FullWidthColon),
+        ':' if rest[1..].starts_with(|next| next != ' ' && next != '\t') => (1, YamlProblem::NoSpaceAfterColon),
         _ => return None,
     };
-    let error = source.error(start..start + length, "YAML does not see a key on this line").advise(advice);
-    let colon = if rest[length..].starts_with(' ') || rest.len() == length { ":" } else { ": " };
-    Some(SyntaxError { fix: Some(Fix::safe("Write `: `", error.span, colon)), ..error })
+    let colon = line.start + at..line.start + at + length;
+    let margin = line_around(&source.text, line.start).start..line.start;
+    let above = &source.text[source.faulty_line(margin.start.saturating_sub(1))];
+    let line_start = source.span(line.clone()).before();
+    if rest.starts_with("://") {
+        return Some(source.error(colon, YamlProblem::WrappedLine).repaired(line_start, "  ", Certainty::Guess));
+    }
+    let follows_item = margin.start > 0 && above.trim_start().starts_with("- ") && indentation(above) == margin.len();
+    if follows_item && word.contains('.') {
+        return Some(source.error(colon, YamlProblem::MissingDash).repaired(line_start, "- ", Certainty::Guess));
+    }
+    let text = if rest[length..].starts_with(' ') || rest.len() == length { ":" } else { ": " };
+    let certainty = Certainty::IfKey { word: word.to_owned(), is_top_level: margin.is_empty() };
+    Some(source.error(colon.clone(), problem).repaired(source.span(colon), text, certainty))
 }
 
 /// What follows `key: ` or `- ` on a line, if anything does.
@@ -101,25 +117,37 @@ pub fn value_on(text: &str, line: Range<usize>) -> Option<Range<usize>> {
 /// The parser notices an unclosed quote or bracket only lines later. This finds the line that opened one.
 pub fn unclosed_above(source: &Source, failure: &Failure, line: Range<usize>) -> Option<(Range<usize>, SyntaxError)> {
     const LINES_SEARCHED: usize = 200;
+    if !matches!(failure.stop, Stop::Parser(..)) {
+        return None;
+    }
+    let above = std::iter::successors(Some(line), |line| Some(line_around(&source.text, line.start.checked_sub(1)?)));
+    above.take(LINES_SEARCHED).find_map(|line| Some((line.clone(), unclosed_on(source, line)?)))
+}
+
+fn unclosed_on(source: &Source, line: Range<usize>) -> Option<SyntaxError> {
     let text = &*source.text;
-    let above = std::iter::successors(Some(line), |line| Some(line_around(text, line.start.checked_sub(1)?)));
-    above.take(LINES_SEARCHED).filter(|_| matches!(failure.cause, Cause::Parser(..))).find_map(|line| {
-        let value = value_on(text, line.clone())?;
-        let (opener, closer) = match text.as_bytes()[value.start] {
-            b'[' => ('[', ']'),
-            b'{' => ('{', '}'),
-            quote @ (b'"' | b'\'') => (quote as char, quote as char),
-            _ => return None,
-        };
-        let end = source.end_of_block(line.clone());
-        let (block, after) = (&text[value.start..end], text[end..].trim_start());
-        let (opened, closed) = (block.matches(opener).count(), block.matches(closer).count());
-        let is_open = if opener == closer { opened == 1 } else { opened > closed && !after.starts_with(closer) };
-        let error = source.error(value.start..value.start + 1, format!("This `{opener}` is never closed"));
-        let twin = text[value].chars().find(|&character| ascii_twin(character) == Some(closer));
-        let advice = twin.map_or(format!(" End the value with `{closer}`."), |twin| full_width_note(&twin.to_string()));
-        is_open.then_some((line, SyntaxError { advice, ..error }))
-    })
+    let value = value_on(text, line.clone())?;
+    let (opener, closer) = match text.as_bytes()[value.start] {
+        b'[' => ('[', ']'),
+        b'{' => ('{', '}'),
+        quote @ (b'"' | b'\'') => (quote as char, quote as char),
+        _ => return None,
+    };
+    let end = source.end_of_block(line);
+    let (block, after) = (&text[value.start..end], text[end..].trim_start());
+    let (opened, closed) = (block.matches(opener).count(), block.matches(closer).count());
+    let is_open = if opener == closer { opened == 1 } else { opened > closed && !after.starts_with(closer) };
+    if !is_open {
+        return None;
+    }
+    let typed = text[value.clone()].chars().find(|&character| ascii_twin(character) == Some(closer));
+    let error = source.error(value.start..value.start + 1, Problem::UnclosedValue { opener, closer, typed });
+    if block.trim_end().len() > value.len() || block.contains(" #") {
+        return Some(error);
+    }
+    let is_twin = |last: &char| ascii_twin(*last) == Some(closer);
+    let replaced = text[value.clone()].chars().next_back().filter(is_twin).map_or(0, char::len_utf8);
+    Some(error.repaired(source.span(value.end - replaced..value.end), closer, Certainty::Guess))
 }
 
 /// A mapping's first key, mistyped, starts a string that runs on until the next line's colon.
@@ -130,8 +158,11 @@ pub fn mistyped_key_above(
 ) -> Option<(Range<usize>, SyntaxError)> {
     let above = source.faulty_line(line.start.checked_sub(1)?);
     let depth = indentation(&source.text[above.clone()]);
-    let is_sibling = depth == indentation(&source.text[line]) && matches!(failure.cause, Cause::Parser(..));
-    Some((above.clone(), mistyped_key(source, above.start + depth..above.end).filter(|_| is_sibling)?))
+    let is_sibling = depth == indentation(&source.text[line]) && matches!(failure.stop, Stop::Parser(..));
+    if !is_sibling {
+        return None;
+    }
+    Some((above.clone(), mistyped_key(source, above.start + depth..above.end)?))
 }
 
 /// Lines that are indented below a key that has its value already. They all fail for one cause, which may as well be
@@ -144,17 +175,15 @@ pub fn keys_below_a_value(
     let (text, above) = (&*source.text, source.faulty_line(line.start.checked_sub(1)?));
     let (depth, value) = (indentation(&text[line.clone()]), value_on(text, above.clone())?);
     let key = text[above.start..value.start].trim().strip_suffix(':').filter(|key| !key.starts_with("- "))?;
-    let is_below = matches!(failure.cause, Cause::Parser(..))
+    let is_below = matches!(failure.stop, Stop::Parser(..))
         && depth > indentation(&text[above.clone()])
         && !text[line.start..line.start + depth].contains('\t')
         && !text[value].starts_with(['|', '>', '&', '!', '#', '[', '{', '"', '\'']);
-    let error = source.error(
-        line.start + depth..line.end,
-        format!("This is indented below {}, which has a value already", code(key)),
-    );
-    let block = line.start..text[..source.end_of_block(above)].trim_end().len();
-    is_below
-        .then(|| (block, error.advise("Line the keys up; or, if this is more of that value, put all of it in quotes.")))
+    if !is_below {
+        return None;
+    }
+    let error = source.error(line.start + depth..line.end, YamlProblem::BelowValue { key: key.to_owned() });
+    Some((line.start..text[..source.end_of_block(above)].trim_end().len(), error))
 }
 
 pub fn indentation(line: &str) -> usize {

@@ -6,14 +6,15 @@ use granit_parser::{ErrorKind, Parser};
 use promptls_schemas::YamlDialect::{JsYaml, PyYaml};
 
 use super::Source;
-use super::errors::{Cause, Failure, indentation};
+use super::errors::{Failure, Stop, indentation};
 use crate::document::line_around;
+use crate::limits;
 use crate::syntax::surrogates::{self, REPLACEMENT};
-use crate::{Finding, limits, rules};
+use crate::syntax::warnings::Misreading;
 
 /// Returns whether `failure` was such a case.
 pub fn forgive(source: &mut Source, failure: &Failure) -> bool {
-    let Cause::Parser(kind, _) = &failure.cause else { return false };
+    let Stop::Parser(kind, _) = &failure.stop else { return false };
     let line = source.faulty_line(failure.offset);
     // A mapping's first key is taken for a string that runs on, and fails only on the next line.
     let above = source.faulty_line(line.start.saturating_sub(1));
@@ -92,17 +93,11 @@ fn forgive_late_quote(source: &mut Source, offset: usize, line: Range<usize>) ->
     source.document.text.get(written.clone())?.strip_prefix(quote)?;
 
     let closing_line = source.document.line_index(source.base + line.start) + 1;
-    let message = format!(
-        "This `{quote}` is not closed until line {closing_line}, so the value takes in all up to there. End the value \
-         with `{quote}`."
-    );
     let moved = format!("{quote}\n{}", " ".repeat(indentation(closed)));
     let range = above.end..offset;
     source.text.to_mut().replace_range(range.clone(), &(" ".repeat(range.len() - moved.len()) + &moved));
     if source.warnings.len() < limits::SYNTAX_ERRORS {
-        source
-            .warnings
-            .push(Finding::new(&rules::SYNTAX_ERROR, source.document.span(written), message).warning_if(true));
+        source.warnings.push(Misreading::LateQuote { quote, closing_line }.at(source.document.span(written)));
     }
     Some(())
 }

@@ -7,6 +7,7 @@ mod scalars;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod values;
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -14,10 +15,10 @@ use std::ops::Range;
 use promptls_schemas::YamlDialect;
 pub use scalars::{can_be_unquoted, is_plain_string};
 
-use self::errors::{Cause, indentation};
-use super::{Node, Parsed, SyntaxError};
+use self::errors::{Stop, indentation};
+use super::{Limit, Node, Parsed, Problem, SyntaxError};
 use crate::document::{line_around, next_line};
-use crate::{Document, Finding, limits};
+use crate::{Document, Fault, Span, limits};
 
 pub(super) fn parse(document: &Document, range: Range<usize>, dialect: YamlDialect) -> Parsed {
     let mut source = Source {
@@ -47,7 +48,7 @@ pub(super) fn parse(document: &Document, range: Range<usize>, dialect: YamlDiale
                 forgiven += 1;
                 continue;
             }
-            failure.cause = Cause::Limit("departures from the YAML standard", forgiven);
+            failure.stop = Stop::Limit(Limit::Departures, forgiven);
         }
         let line = source.faulty_line(failure.offset);
         let (line, error) = errors::unclosed_above(&source, &failure, line.clone())
@@ -63,7 +64,7 @@ pub(super) fn parse(document: &Document, range: Range<usize>, dialect: YamlDiale
             errors.push(error);
         }
         if gives_up && errors.last().is_some_and(|last| !last.is_limit) {
-            errors.push(SyntaxError::limit(document, source.base + line.start, "syntax errors", attempts - 1));
+            errors.push(SyntaxError::limit(document, source.base + line.start, Limit::SyntaxErrors, attempts - 1));
         }
         if gives_up || !source.blank(line) {
             let lost = document.span(source.base..source.base);
@@ -82,7 +83,7 @@ struct Source<'a> {
     /// More was blanked than scalar values, whose keys stay.
     has_lost_keys: bool,
     /// About text that was forgiven.
-    warnings: Vec<Finding>,
+    warnings: Vec<Fault>,
 }
 
 impl Source<'_> {
@@ -117,7 +118,11 @@ impl Source<'_> {
         self.base + range.start..self.base + range.end
     }
 
-    fn error(&self, range: Range<usize>, fault: impl Into<String>) -> SyntaxError {
-        SyntaxError::new(self.document, self.absolute(range), fault)
+    fn span(&self, range: Range<usize>) -> Span {
+        self.document.span(self.absolute(range))
+    }
+
+    fn error(&self, range: Range<usize>, problem: impl Into<Problem>) -> SyntaxError {
+        SyntaxError::new(self.document, self.absolute(range), problem)
     }
 }

@@ -2,16 +2,16 @@
 
 use std::ops::Range;
 
-use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, StructureStyle, Tag};
+use granit_parser::{ErrorKind, Event, Parser, StructureStyle};
 use promptls_schemas::YamlDialect::{JsYaml, PyYaml};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::errors::{self, Cause, Failure};
-use super::{Source, characters, scalars};
+use super::errors::{self, Failure, Stop};
+use super::{Source, characters};
 use crate::document::line_around;
-use crate::syntax::{Entry, Node, Parsed, Style, Table, Text};
-use crate::wording::code;
-use crate::{Finding, Fix, Span, limits, rules};
+use crate::syntax::warnings::Misreading;
+use crate::syntax::{Entry, Limit, Node, Parsed, Problem, Style, SyntaxError, Table, Text, YamlProblem, spelling};
+use crate::{Edit, Span, limits};
 
 pub fn build(source: &Source) -> Result<Parsed, Failure> {
     let is_python = source.dialect == PyYaml;
@@ -25,74 +25,83 @@ pub fn build(source: &Source) -> Result<Parsed, Failure> {
     let mut builder = Builder::new(source);
     for event in Parser::new_from_str_with_options(&source.text, options) {
         let (event, span) = event.map_err(|error| {
-            let cause = match error.kind() {
-                ErrorKind::RecursionLimitExceeded => Cause::Limit("levels of nesting", limits::NESTING),
-                kind => Cause::Parser(kind.clone(), error.info()),
+            let stop = match error.kind() {
+                ErrorKind::RecursionLimitExceeded => Stop::Limit(Limit::Nesting, limits::NESTING),
+                kind => Stop::Parser(kind.clone(), error.info()),
             };
-            Failure { offset: source.text.floor_char_boundary(error.marker().byte_offset().unwrap_or(0)), cause }
+            Failure { offset: source.text.floor_char_boundary(error.marker().byte_offset().unwrap_or(0)), stop }
         })?;
         let range = span.byte_range().unwrap_or(0..0);
         let range =
             source.text.floor_char_boundary(range.start)..source.text.ceil_char_boundary(range.end.max(range.start));
         if builder.has_root && matches!(event, Event::DocumentStart { .. }) {
-            builder.refuse(range, "A second YAML document starts here", "Remove this `---` and what follows.");
+            builder.refuse(range, YamlProblem::SecondDocument);
             break;
         }
         builder.event(event, range.clone());
         if builder.values > limits::VALUES {
-            return Err(Failure {
-                offset: range.start,
-                cause: Cause::Limit("values, aliases expanded", limits::VALUES),
-            });
+            return Err(Failure { offset: range.start, stop: Stop::Limit(Limit::ExpandedValues, limits::VALUES) });
         }
     }
     Ok(builder.finish())
 }
 
-struct Builder<'a> {
-    source: &'a Source<'a>,
+pub struct Builder<'a> {
+    pub source: &'a Source<'a>,
     parsed: Parsed,
     has_root: bool,
-    open: Vec<Open>,
+    pub open: Vec<Open>,
     /// Each anchored node, and how many values it expands to.
     anchors: FxHashMap<usize, (Node, usize)>,
     anchor_names: FxHashSet<String>,
     values: usize,
     /// Where the dialect allows more: a tab in quoted and block scalars for PyYAML, a DEL in quoted ones for js-yaml.
-    literal: Vec<Range<usize>>,
+    pub literal: Vec<Range<usize>>,
 }
 
 /// A collection being read. A mapping's items alternate between key and value.
-struct Open {
+pub struct Open {
     start: usize,
-    is_flow: bool,
-    is_mapping: bool,
+    pub is_flow: bool,
+    pub is_mapping: bool,
     anchor: usize,
     values_before: usize,
-    items: Vec<Node>,
+    pub items: Vec<Node>,
 }
 
 impl<'a> Builder<'a> {
     fn new(source: &'a Source) -> Builder<'a> {
         let parsed = Parsed::of(source.document, Node::Null(source.document.span(source.base..source.base)));
-        let (open, anchors, anchor_names, literal) = Default::default();
-        Builder { source, parsed, has_root: false, open, anchors, anchor_names, values: 0, literal }
+        Builder {
+            source,
+            parsed,
+            has_root: false,
+            open: Vec::new(),
+            anchors: FxHashMap::default(),
+            anchor_names: FxHashSet::default(),
+            values: 0,
+            literal: Vec::new(),
+        }
     }
 
-    fn span(&self, range: Range<usize>) -> Span {
+    pub fn span(&self, range: Range<usize>) -> Span {
         let (document, range) = (self.source.document, self.source.absolute(range));
         document.span(document.text.floor_char_boundary(range.start)..document.text.floor_char_boundary(range.end))
     }
 
-    fn refuse(&mut self, range: Range<usize>, fault: &str, advice: &str) {
-        self.refuse_at(self.span(range), fault, advice);
+    pub fn refuse(&mut self, range: Range<usize>, problem: YamlProblem) {
+        self.refuse_at(self.span(range), problem);
     }
 
-    fn refuse_at(&mut self, span: Span, fault: &str, advice: &str) {
+    pub fn refuse_at(&mut self, span: Span, problem: impl Into<Problem>) {
         if self.parsed.errors.len() < limits::SYNTAX_ERRORS {
-            self.parsed
-                .errors
-                .push(crate::syntax::SyntaxError::new(self.source.document, span.range(), fault).advise(advice));
+            self.parsed.errors.push(SyntaxError::new(self.source.document, span.range(), problem));
+        }
+    }
+
+    fn warn(&mut self, span: Span, misreading: Misreading) {
+        if self.parsed.warnings.len() < limits::FINDINGS_PER_FILE {
+            self.parsed.warnings.push(misreading.at(span));
         }
     }
 
@@ -120,7 +129,7 @@ impl<'a> Builder<'a> {
             }
             Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
                 let Some(open) = self.open.pop() else { return };
-                let last = open.items.last().filter(|_| !open.is_flow);
+                let last = if open.is_flow { None } else { open.items.last() };
                 let start = self.span(open.start..open.start);
                 let span = start.to(last.map_or(self.span(range), Node::span));
                 let node = match event {
@@ -139,14 +148,10 @@ impl<'a> Builder<'a> {
             Event::Anchor { name, .. }
                 if !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_:,".contains(&byte)) =>
             {
-                self.refuse(
-                    range,
-                    "`&` starts a YAML anchor, and this is no name for one",
-                    "If it is text, put the value in quotes.",
-                );
+                self.refuse(range, YamlProblem::InvalidAnchor);
             }
             Event::Anchor { name, .. } if !self.anchor_names.insert(name.to_string()) => {
-                self.refuse(range, "This anchor's name is already taken", "Rename one of them.");
+                self.refuse(range, YamlProblem::RepeatedAnchor);
             }
             _ => {}
         }
@@ -162,108 +167,6 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn known_tag<'t>(&mut self, tag: Option<&'t Tag>, range: &Range<usize>) -> Option<&'t str> {
-        const KNOWN: &[&str] =
-            &["str", "int", "float", "bool", "null", "seq", "map", "timestamp", "binary", "set", "omap", "pairs"];
-        let tag = tag?;
-        let name = tag.suffix();
-        match tag.handle() {
-            "tag:yaml.org,2002:" if KNOWN.contains(&name) => return Some(name),
-            _ if tag.original() == "!" => return (self.source.dialect == JsYaml).then_some("str"),
-            _ => {}
-        }
-        let written = tag.original();
-        let start = self.source.text[..range.start].rfind(&written).unwrap_or(range.start);
-        let end = self.source.text.floor_char_boundary(start + written.len());
-        self.refuse(
-            start..end,
-            &format!("{} is read as an unknown YAML tag", code(&written)),
-            "If it is text, put the value in quotes.",
-        );
-        Some("str")
-    }
-
-    fn scalar(&mut self, value: &str, style: ScalarStyle, tag: Option<&str>, range: Range<usize>) -> Node {
-        let (quotes, style, is_implicit) = match style {
-            ScalarStyle::Plain { implicit, .. } => (0, Style::Plain, implicit),
-            ScalarStyle::SingleQuoted { .. } => (1, Style::Single, false),
-            ScalarStyle::DoubleQuoted { .. } => (1, Style::Double, false),
-            _ => (0, Style::Block, false),
-        };
-        if is_implicit {
-            let is_key =
-                self.open.last().is_some_and(|open| open.is_mapping && !open.is_flow && open.items.len() % 2 == 0);
-            let line = line_around(&self.source.text, range.start);
-            if is_key && self.source.blanked.is_empty() && self.source.text[line.clone()].trim_start().starts_with(':')
-            {
-                self.refuse(
-                    line,
-                    "This line has no key before its colon",
-                    "Add one, or join the line to the one above.",
-                );
-            }
-            return self.omitted(range, tag);
-        }
-        let document = self.source.document;
-        let span = self.source.absolute(range.clone());
-        // Recovery may have blanked a wide character here.
-        let mut span = document.text.floor_char_boundary(span.start)..document.text.ceil_char_boundary(span.end);
-        let content = span.start + quotes..(span.end - quotes).max(span.start + quotes);
-        if style == Style::Block {
-            span.end = span.start + document.text[span.clone()].trim_end().len();
-        }
-        if style == Style::Plain && self.source.dialect == PyYaml {
-            self.check_python_plain(value, range.clone(), tag);
-        }
-        if style != Style::Plain && (self.source.dialect == PyYaml || quotes > 0) {
-            self.literal.push(range.clone());
-        }
-        let is_typed = tag.map_or(style == Style::Plain, |tag| tag != "str");
-        match is_typed.then(|| scalars::resolve(value, document.span(span.clone()), self.source.dialect)).flatten() {
-            Some(Node::Broken(span)) => {
-                self.refuse_at(
-                    span,
-                    "This is read as a date, and no such date exists",
-                    "If it is text, put it in quotes.",
-                );
-                Node::Broken(span)
-            }
-            Some(typed) => typed,
-            None => {
-                let content =
-                    document.text.floor_char_boundary(content.start)..document.text.floor_char_boundary(content.end);
-                Node::Text(Text::decoded(document, span, content, value, style))
-            }
-        }
-    }
-
-    /// PyYAML is stricter than YAML about what an unquoted string may hold.
-    fn check_python_plain(&mut self, value: &str, range: Range<usize>, tag: Option<&str>) {
-        let is_in_flow = self.open.last().is_some_and(|open| open.is_flow);
-        let is_key = self.open.last().is_some_and(|open| open.is_mapping && open.items.len() % 2 == 0);
-        if is_in_flow && (value.contains('?') && !value.starts_with('?') || value.starts_with(':')) {
-            let fault = "Inside brackets, an unquoted YAML value cannot hold `?` or start with `:`";
-            self.refuse(range, fault, "If the value is text, put all of it in quotes.");
-        } else if matches!(value, "=" | "<<") && !is_key && tag.is_none() {
-            self.refuse(range, &format!("{} has a meaning of its own in YAML", code(value)), "Put it in quotes.");
-        }
-    }
-
-    /// A value that is left out, or that recovery blanked. It is placed just after its key.
-    fn omitted(&self, range: Range<usize>, tag: Option<&str>) -> Node {
-        let written_end = self.source.text[..range.start].trim_end().len();
-        let span = self.span(written_end..written_end);
-        let is_on_this_line = |blanked: &Range<usize>| {
-            blanked.start >= written_end
-                && self.source.text[written_end..blanked.start].trim_matches([' ', ':', '-']).is_empty()
-        };
-        match tag {
-            _ if self.source.blanked.iter().any(is_on_this_line) => Node::Broken(span),
-            Some("str") => Node::Text(Text::at(span, "")),
-            _ => Node::Null(span),
-        }
-    }
-
     fn mapping(&mut self, span: Span, items: Vec<Node>) -> Table {
         let mut entries: Vec<Entry> = Vec::with_capacity(items.len() / 2);
         let mut positions = FxHashMap::default();
@@ -274,7 +177,7 @@ impl<'a> Builder<'a> {
             self.check_plain_value(&key, &value);
             if key.style == Style::Plain && key.value == "<<" {
                 if !value.one_or_many().iter().all(|base| matches!(base, Node::Table(_) | Node::Broken(_))) {
-                    self.refuse_at(key.span, "`<<` merges only mappings", "Give it an alias of a mapping.");
+                    self.refuse_at(key.span, YamlProblem::InvalidMerge);
                 }
                 merged.push(value);
                 continue;
@@ -296,27 +199,19 @@ impl<'a> Builder<'a> {
             return text;
         }
         if self.source.dialect == PyYaml && matches!(key, Node::Table(_) | Node::List(..)) {
-            self.refuse_at(key.span(), "A list or mapping cannot be a key", "If it is text, put the value in quotes.");
+            self.refuse_at(key.span(), YamlProblem::CollectionAsKey);
         }
         self.parsed.typed_keys.push(key.span());
         Text::verbatim(self.source.document, key.span().range(), Style::Plain)
     }
 
     fn repeat(&mut self, first: &mut Entry, again: Entry) {
-        let name = code(&again.key);
+        let key = again.key.to_string();
         if self.source.dialect == JsYaml {
-            let line = self.source.document.line_index(first.key.span.start()) + 1;
-            return self.refuse_at(
-                again.key.span,
-                &format!("{name} is already defined on line {line}"),
-                "Keep one definition.",
-            );
+            let first_line = self.source.document.line_index(first.key.span.start()) + 1;
+            return self.refuse_at(again.key.span, Problem::Redefined { key, first_line });
         }
-        if self.parsed.warnings.len() < limits::FINDINGS_PER_FILE {
-            let message = format!("{name} is given twice, and only this last value is kept. Merge the two.");
-            let warning = Finding::new(&rules::DUPLICATE_KEY, again.key.span, message);
-            self.parsed.warnings.push(warning.label(first.key.span, "this value is lost"));
-        }
+        self.warn(again.key.span, Misreading::RepeatedKey { key, first: first.key.span });
         *first = again;
     }
 
@@ -325,19 +220,15 @@ impl<'a> Builder<'a> {
         // A real comment has a space after its `#`; `#412` in a sentence has none.
         let document = self.source.document;
         let Some(comment) = document.text[text.span.end()..].strip_prefix(" #") else { return };
-        if text.contains(' ')
-            && comment.starts_with(char::is_alphanumeric)
-            && self.parsed.warnings.len() < limits::FINDINGS_PER_FILE
-        {
-            let line = line_around(&document.text, text.span.end());
-            let meant = document.span(text.span.start()..line.end);
-            let quoted = serde_json::Value::from(document.slice(meant).trim_end()).to_string();
-            let fix = (line.start <= meant.start()).then(|| Fix::guess("Quote the value", meant, quoted));
-            let message =
-                format!("` #` starts a YAML comment, so {} ends before it. Put the value in quotes.", code(key));
-            let lost = document.span(text.span.end() + 1..line.end);
-            self.parsed.warnings.push(Finding::new(&rules::TRUNCATED_VALUE, lost, message).fix(fix));
+        if !text.contains(' ') || !comment.starts_with(char::is_alphanumeric) {
+            return;
         }
+        let line = line_around(&document.text, text.span.end());
+        let meant = document.span(text.span.start()..line.end);
+        let quoted = spelling::double_quoted(document.slice(meant).trim_end());
+        let quoting = (line.start <= meant.start()).then_some(Edit { span: meant, text: quoted });
+        let lost = document.span(text.span.end() + 1..line.end);
+        self.warn(lost, Misreading::CutByComment { key: key.to_string(), quoting });
     }
 
     fn finish(mut self) -> Parsed {

@@ -1,0 +1,46 @@
+//! Where a message about syntax or shape names one remedy, a fix applies it.
+
+use promptls_lint::{Severity, fix};
+
+use crate::support::Tree;
+
+/// `text` has findings, and its fixes turn it into `expected`, which has none.
+#[track_caller]
+fn assert_mended(file: &str, text: &str, expected: &str) {
+    for line_end in ["\n", "\r\n"] {
+        let tree = Tree::new(&[(file, &text.replace('\n', line_end))]);
+        let mut workspace = tree.workspace();
+        let fixed = fix::fix_all(&mut workspace, std::slice::from_ref(&tree.root), |_, _| true, |_| true);
+        assert_eq!(workspace.read_path(&tree.path(file)).unwrap().text, expected.replace('\n', line_end));
+        let left: Vec<_> =
+            fixed.analysis.findings.iter().filter(|finding| finding.severity != Severity::Hint).collect();
+        assert!(left.is_empty(), "{left:?}");
+    }
+}
+
+const CONFIG: &str = ".kiki/config.toml";
+const AGENT: &str = ".kimi-code/agents/a.md";
+const SOUND_AGENT: &str = "---\ndescription: d\n---\nReview.\n";
+
+#[test]
+fn frontmatter_is_opened_closed_and_aligned() {
+    assert_mended(AGENT, "---\ndescription: d\nReview.\n", SOUND_AGENT);
+    assert_mended(AGENT, "---\ndescription: d\n--\nReview.\n", SOUND_AGENT);
+    assert_mended(AGENT, "---\n  name: a\n  description: d\n---\nx\n", "---\nname: a\ndescription: d\n---\nx\n");
+}
+
+#[test]
+fn a_value_is_closed_or_keeps_its_backslashes() {
+    assert_mended(CONFIG, "[prompt.variables]\na = \"b\n", "[prompt.variables]\na = \"b\"\n");
+    assert_mended(CONFIG, "[prompt.variables]\na = \"C:\\Users\"\n", "[prompt.variables]\na = \"C:\\\\Users\"\n");
+    assert_mended(AGENT, "---\ndescription: \"d\n---\nx\n", "---\ndescription: \"d\"\n---\nx\n");
+}
+
+#[test]
+fn a_wrapped_line_is_indented() {
+    assert_mended(
+        AGENT,
+        "---\ndescription: See\nhttps://go.dev\n---\nx\n",
+        "---\ndescription: See\n  https://go.dev\n---\nx\n",
+    );
+}
