@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{Editor, Stop};
 use crate::Edit;
 use crate::document::line_around;
-use crate::syntax::Node;
+use crate::syntax::{Entry, Node};
 
 impl Editor<'_> {
     pub(super) fn is_flow(&self, node: &Node) -> bool {
@@ -47,6 +47,11 @@ impl Editor<'_> {
 
     /// Removes the member of `collection` that holds `stop`, with one comma.
     pub(super) fn remove_in_flow(&self, collection: &Node, stop: Stop) -> Option<Vec<Edit>> {
+        // The tree does not record where each of several dotted TOML keys starts.
+        let is_dotted = |entry: &Entry| entry.value.as_table().is_some() && !self.is_flow(&entry.value);
+        if collection.as_table().is_some_and(|table| table.entries.iter().any(is_dotted)) {
+            return None;
+        }
         let members = self.flow_members(collection);
         let start = stop.entry.map_or(stop.node.span(), |entry| entry.key.span).start();
         let position = members.iter().position(|member| member.contains(&start))?;
