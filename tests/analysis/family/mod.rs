@@ -1,3 +1,4 @@
 //! The folders, agent files and skills that Kiki and Kimi Code read alike.
 
 mod findings;
+mod skills;

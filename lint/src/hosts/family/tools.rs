@@ -1,5 +1,6 @@
 //! Entries of `tools` lists, and those among them that match no tool.
 
+use promptls_schemas::Syntax;
 use promptls_schemas::family::{DELEGATION_TOOLS, FOREIGN_TOOLS, Tools};
 
 pub use super::old::tools::check;
@@ -8,8 +9,9 @@ use crate::hosts::{Candidate, Referent};
 use crate::locale::{paragraph, translate};
 use crate::suggest::{Near, did_you_mean, nearest};
 use crate::syntax::Text;
+use crate::syntax::edit::{self, Editor};
 use crate::wording::{code, full_width_advice};
-use crate::{Fault, Host, Settings, Severity, Span, Workspace, limits, rules, say};
+use crate::{Document, Fault, Fix, Host, Settings, Severity, Span, Workspace, limits, rules, say};
 
 const MCP: &str = "mcp__";
 
@@ -223,16 +225,28 @@ fn sanitised(entry: &str) -> String {
 }
 
 impl Cause for DeadEntry {
-    fn word(&self, _: Span, _: &Workspace) -> Wording {
+    fn word(&self, span: Span, workspace: &Workspace) -> Wording {
         let (entry, host) = (code(&self.entry), self.host.title());
-        self.advise(Wording::new(match self.purpose {
+        let wording = self.advise(Wording::new(match self.purpose {
             Purpose::AllowByName if self.is_whole_list => {
                 say!("{entry} matches no tool of {host}, so this list takes every tool from every agent.", entry, host)
             }
             Purpose::Deny => say!("{entry} matches no tool of {host}, so it denies nothing.", entry, host),
             _ => say!("{entry} matches no tool of {host}, so it grants nothing.", entry, host),
-        }))
+        }));
+        if !matches!((self.purpose, &self.why), (Purpose::AllowByName, Why::Star)) {
+            return wording;
+        }
+        wording.fix(empty_the_list(&workspace.document(span.file), span))
     }
+}
+
+/// `entry` lies in a list of a configuration.
+fn empty_the_list(document: &Document, entry: Span) -> Option<Fix> {
+    let editor = Editor::new(document, Syntax::Toml);
+    let path = editor.path_to(entry)?;
+    let (_, list) = path.split_last()?;
+    Some(edit::guess(say!("Leave the list empty"), editor.set(list, &serde_json::json!([]))?))
 }
 
 pub fn describe(tools: &Tools, name: &str) -> Option<Referent> {

@@ -10,6 +10,7 @@ mod local;
 mod plugins;
 pub mod registry;
 mod resolve;
+mod skeletons;
 mod unread;
 
 use promptls_schemas::FileKind;

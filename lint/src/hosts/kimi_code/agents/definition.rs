@@ -71,7 +71,7 @@ impl AgentFile {
         } else {
             Outcome::Loaded
         };
-        let start = document.first_line();
+        let start = document.span(0..0);
         let name = Name::implied(MAIN_AGENT, start);
         AgentFile { kind: &SYSTEM, name, frontmatter: Table::empty(start), standing, root: None, outcome }
     }

@@ -10,10 +10,10 @@ use promptls_schemas::FileKind;
 use promptls_schemas::kimi_code::BUILT_IN_DEFINITIONS;
 
 use super::agents::Definition;
-use super::{KimiCode, check, resolve};
+use super::{KimiCode, check, resolve, skeletons};
 use crate::agent::{Agent, ContextSpace};
 use crate::explain::{Answer, Context, Explanation, Question, RenderOptions};
-use crate::hosts::{Candidate, Choices, FileUse, HostModel, Referent, Verdict};
+use crate::hosts::{Candidate, Choices, FileUse, HostModel, Referent, Skeleton, Verdict};
 use crate::mention::Mention;
 use crate::targets::Targets;
 use crate::{Document, Workspace};
@@ -65,6 +65,10 @@ impl HostModel for KimiCode {
 
     fn refuse_name(&self, workspace: &Workspace, mention: &Mention, name: &str) -> Option<String> {
         names::refuse(workspace, self, mention, name)
+    }
+
+    fn skeletons(&self) -> &'static [Skeleton] {
+        skeletons::SKELETONS
     }
 
     fn choices(&self) -> Choices {

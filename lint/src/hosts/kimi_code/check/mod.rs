@@ -11,9 +11,12 @@ mod sections;
 mod subagents;
 mod switches;
 
+use std::hash::BuildHasher;
+
 use promptls_schemas::FileKind;
 use promptls_schemas::kimi_code::plugin::COMMAND;
 use promptls_schemas::kimi_code::{AGENT, FLAT_SKILL, SKILL, SKILLS, SYSTEM, VARIABLES};
+use rustc_hash::FxBuildHasher;
 
 use super::agents::Outcome;
 use super::{KimiCode, unread};
@@ -85,7 +88,7 @@ pub fn body_facts(document: &Document, kind: &'static FileKind) -> Option<u64> {
     } else if kind == &SYSTEM {
         // The faults of agents that build on SYSTEM.md depend on what it passes on to them.
         let is_blank = syntax::js_trim(&document.text).is_empty();
-        frontmatter::body_facts(document, kind, (is_blank, sections::Section::ALL.map(|one| one.is_in(document))))
+        Some(FxBuildHasher.hash_one((is_blank, sections::Section::ALL.map(|one| one.is_in(document)))))
     } else {
         None
     }

@@ -56,7 +56,7 @@ pub fn check(workspace: &Workspace, home: &Home, file: &AgentFile, document: &Do
     if file.name.text != MAIN_AGENT {
         return Vec::new();
     }
-    lost(workspace, home, file, body).into_iter().collect()
+    lost(workspace, home, file, document).into_iter().collect()
 }
 
 fn repeated(workspace: &Workspace, home: &Home, file: &AgentFile, body: &Text) -> Option<Fault> {
@@ -68,7 +68,8 @@ fn repeated(workspace: &Workspace, home: &Home, file: &AgentFile, body: &Text) -
 }
 
 /// Only the main agent's prompt counts, since a subagent may well do without.
-fn lost(workspace: &Workspace, home: &Home, file: &AgentFile, body: &Text) -> Option<Fault> {
+fn lost(workspace: &Workspace, home: &Home, file: &AgentFile, document: &Document) -> Option<Fault> {
+    let body = &syntax::parse(document, file.kind.syntax).body;
     let roster = home.agents.roster(workspace);
     let mut projects: Vec<Option<usize>> = (0..home.layout.projects.len()).map(Some).collect();
     if projects.is_empty() {
@@ -95,7 +96,8 @@ fn lost(workspace: &Workspace, home: &Home, file: &AgentFile, body: &Text) -> Op
     let severity = if agents_md.is_some() { Severity::Warning } else { Severity::Hint };
     let end = body.span.start() + body.trim_end().len();
     let cause = SectionFault::Lost { agents_md, loses_skills, end: Span::new(file.id(), end..end) };
-    Some(Fault::new(&rules::LOST_INSTRUCTIONS, file.name.span, cause).with_severity(severity))
+    let span = if file.is_system() { document.first_line() } else { file.name.span };
+    Some(Fault::new(&rules::LOST_INSTRUCTIONS, span, cause).with_severity(severity))
 }
 
 #[derive(Debug)]

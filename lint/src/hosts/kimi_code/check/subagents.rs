@@ -6,6 +6,7 @@ use promptls_schemas::family::DELEGATION_TOOLS;
 use promptls_schemas::kimi_code::{AGENT, DELEGATING_TOOLS};
 
 use crate::fault::{Cause, Wording};
+use crate::finding::Edit;
 use crate::hosts::Verdict;
 use crate::hosts::family::frontmatter;
 use crate::hosts::kimi_code::agents::{Agents, Definition};
@@ -102,7 +103,10 @@ fn add_agent_tool(document: &Document) -> Option<Fix> {
     let editor = Editor::new(document, AGENT.syntax);
     let edits = match syntax::parse(document, AGENT.syntax).table().get("tools")? {
         Node::Text(list) if list.trim().is_empty() => editor.set(&["tools"], &"Agent".into())?,
-        Node::Text(list) => editor.set(&["tools"], &format!("{}, Agent", list.trim()).into())?,
+        Node::Text(list) => {
+            let end = list.trim_end().len();
+            vec![Edit { span: list.span_of(end..end), text: ", Agent".to_owned() }]
+        }
         _ => editor.append(&["tools"], &"Agent".into())?,
     };
     Some(edit::guess(say!("Add `Agent` to `tools`"), edits))
