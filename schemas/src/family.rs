@@ -174,6 +174,9 @@ pub struct Skills {
     pub invokes_references: bool,
 }
 
+/// What the hosts list for a flat skill that has no text.
+pub const NO_DESCRIPTION: &str = "No description provided.";
+
 const SKILL_NAME: &str = "The name that invokes the skill.";
 const SKILL_DESCRIPTION: &str = "What the skill does; the model picks skills by this.";
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::layout::Layout;
+use super::layout::{Layout, depends_on_project};
 use crate::fault::{Cause, Wording};
 use crate::syntax::{Node, Table, Text};
 use crate::wording::code;
@@ -12,10 +12,6 @@ use crate::{Fault, Host, Severity, Span, Workspace, rules, say};
 pub fn listed(config: &Table, key: &str) -> Vec<Text> {
     let entries = config.get_in_either_case(key).and_then(Node::as_list).unwrap_or_default();
     entries.iter().filter_map(Node::as_text).filter(|written| !written.is_empty()).cloned().collect()
-}
-
-pub fn depends_on_project(written: &str) -> bool {
-    written != "~" && !written.starts_with("~/") && !written.starts_with("~\\") && !Path::new(written).is_absolute()
 }
 
 /// The entries that are missing for every project.

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-pub use super::extra_folders::depends_on_project;
 pub use super::scope::{Scope, Standing};
 use crate::hosts::is_in_use;
 use crate::syntax::Text;
@@ -204,6 +203,11 @@ impl Root {
     }
 }
 
+/// Whether an extra folder starts at the root of each project.
+pub fn depends_on_project(written: &str) -> bool {
+    written != "~" && !written.starts_with("~/") && !written.starts_with("~\\") && !Path::new(written).is_absolute()
+}
+
 /// The `config.toml` files among the targets, in the folders above them, and in their sites.
 pub fn nearby_configs(workspace: &Workspace, host: Host, targets: &Targets) -> Vec<Place> {
     const NAME: &str = "config.toml";
@@ -216,12 +220,7 @@ pub fn nearby_configs(workspace: &Workspace, host: Host, targets: &Targets) -> V
     let above = folders.into_iter().map(|folder| folder.join(NAME));
     let in_sites = targets.sites.iter().map(|site| site.folder.join(host.folder()).join(NAME));
     let probed = above.chain(in_sites).filter_map(|path| workspace.find(&path));
-    targets.files.iter().filter(|file| is_named(file, NAME)).cloned().chain(probed).collect()
-}
-
-/// Whether `file` is called `name`. This is asked of every target, so it splits the path only if its end fits.
-pub fn is_named(file: &Place, name: &str) -> bool {
-    file.path.as_os_str().as_encoded_bytes().ends_with(name.as_bytes()) && file.name() == name
+    targets.files.iter().filter(|file| file.has_name(NAME)).cloned().chain(probed).collect()
 }
 
 /// Whether any of these real paths is a target, holds one or lies in one. What is not need not be read.

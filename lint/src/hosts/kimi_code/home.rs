@@ -7,8 +7,8 @@ use promptls_schemas::kimi_code::{AGENT, SKILLS, SYSTEM};
 use super::agents::Agents;
 use super::config::Config;
 use super::plugins::Installed;
-use super::resolve::SkillListing;
 use crate::Workspace;
+use crate::agent::{Capability, Prompt};
 use crate::hosts::Inventory;
 use crate::hosts::family::layout::{Layout, Root};
 use crate::hosts::family::skills::SkillCatalog;
@@ -26,6 +26,12 @@ pub struct Home {
     pub misplaced: Vec<Unread>,
     /// One for each project, and a last one for a session outside them all.
     pub listings: Vec<OnceLock<SkillListing>>,
+}
+
+/// What the model is told of skills in one project. Every agent gets the same, so it is built once.
+pub struct SkillListing {
+    pub text: Prompt,
+    pub skills: Vec<Capability>,
 }
 
 impl Home {

@@ -2,7 +2,7 @@
 
 use arcstr::Substr;
 use promptls_schemas::FileKind;
-use promptls_schemas::family::SkillFormat;
+use promptls_schemas::family::{NO_DESCRIPTION, SkillFormat};
 use unicode_segmentation::UnicodeSegmentation;
 
 use crate::agent::{Layer, Prompt};
@@ -56,7 +56,7 @@ impl Skill {
     /// The description as the host takes it, which cuts a long first line.
     pub fn summary(&self, workspace: &Workspace, layer: Layer) -> Prompt {
         const LONGEST_LINE: usize = 240;
-        let Some(text) = self.description(workspace) else { return Prompt::framing("No description provided.") };
+        let Some(text) = self.description(workspace) else { return Prompt::framing(NO_DESCRIPTION) };
         if written_description(&self.frontmatter).is_some() || text.encode_utf16().count() <= LONGEST_LINE {
             return Prompt::written(text, layer);
         }

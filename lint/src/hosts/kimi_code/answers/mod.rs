@@ -60,7 +60,7 @@ impl HostModel for KimiCode {
     }
 
     fn base_folder(&self, workspace: &Workspace, mention: &Mention) -> Option<PathBuf> {
-        names::base_folder(workspace, self, mention.name.span.file)
+        names::base_folder(workspace, self, mention)
     }
 
     fn refuse_name(&self, workspace: &Workspace, mention: &Mention, name: &str) -> Option<String> {

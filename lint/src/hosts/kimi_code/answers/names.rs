@@ -35,7 +35,7 @@ pub fn referent(workspace: &Workspace, host: &KimiCode, mention: &Mention) -> Op
             Some(Referent { definition, description: describe(agent), ..Referent::default() })
         }
         Meaning::Path => {
-            let base = base_folder(workspace, host, file)?;
+            let base = base_folder(workspace, host, mention)?;
             let place = workspace.find(&workspace.settings.expand(&base, name)?).filter(|place| place.is_file())?;
             let description = code(workspace.settings.show(&place.path));
             Some(Referent { definition: Some(workspace.read(&place).span(0..0)), description, ..Referent::default() })
@@ -51,6 +51,7 @@ pub fn candidates(workspace: &Workspace, host: &KimiCode, mention: &Mention) -> 
         _ if mention.declares => Vec::new(),
         Meaning::Variable if is_agent(host, file) => variables::candidates(&VARIABLES).collect(),
         Meaning::Variable => skills::skill_variable_candidates(&SKILLS),
+        Meaning::Path if lacks_prefix(host, mention) => vec![Candidate::new("./", say!("The plugin's root."))],
         Meaning::Tool => tools::candidates(&TOOLS, &workspace.settings),
         Meaning::Skill => match plugin_of_manifest(host, file) {
             Some(plugin) => plugin.skills.candidates(workspace),
@@ -63,8 +64,12 @@ pub fn candidates(workspace: &Workspace, host: &KimiCode, mention: &Mention) -> 
     }
 }
 
-/// The folder that the paths in `file` start from.
-pub fn base_folder(workspace: &Workspace, host: &KimiCode, file: FileId) -> Option<PathBuf> {
+/// The folder that the path at `mention` starts from.
+pub fn base_folder(workspace: &Workspace, host: &KimiCode, mention: &Mention) -> Option<PathBuf> {
+    let file = mention.name.span.file;
+    if lacks_prefix(host, mention) {
+        return None;
+    }
     if let Some(plugin) = plugin_of_manifest(host, file) {
         return Some(plugin.root.path.to_path_buf());
     }
@@ -124,6 +129,11 @@ pub fn catalog_for<'a, 'n>(
                 .map(|catalog| (catalog, name))
         }
     }
+}
+
+/// Whether a path in a manifest does not yet start as it must.
+fn lacks_prefix(host: &KimiCode, mention: &Mention) -> bool {
+    !mention.name.starts_with("./") && plugin_of_manifest(host, mention.name.span.file).is_some()
 }
 
 fn plugin_of_manifest(host: &KimiCode, file: FileId) -> Option<&Plugin> {

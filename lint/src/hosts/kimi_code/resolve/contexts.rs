@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, Hash, Hasher};
 
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::{Session, SkillListing};
+use super::{Session, skills};
 use crate::agent::{AgentChoice, Context, ContextSpace, Member};
 use crate::hosts::family::roster::Contender;
 use crate::hosts::is_in_use;
@@ -65,7 +65,7 @@ fn shared(session: &Session, agents: &[&Definition]) -> u64 {
     for file in instructions::read(workspace, &home.layout, Some(working_dir)) {
         (file.path, file.text.value).hash(&mut hasher);
     }
-    SkillListing::of(session).text.text().hash(&mut hasher);
+    skills::listing(session).text.text().hash(&mut hasher);
     for block in home.installed.blocks(workspace) {
         block.heading.hash(&mut hasher);
         block.texts.iter().for_each(|text| text.value.hash(&mut hasher));

@@ -2,6 +2,7 @@
 
 mod contexts;
 mod layers;
+mod offer;
 mod order;
 mod prompt;
 mod session;
@@ -12,9 +13,9 @@ mod tools;
 use promptls_schemas::kimi_code::DEFAULT_SUBAGENTS;
 
 pub use self::contexts::{contexts, is_used};
+pub use self::offer::Offer;
 pub use self::session::Session;
-pub use self::skills::SkillListing;
-pub use self::tools::{Offer, tool_chain};
+pub use self::tools::tool_chain;
 use super::agents::Definition;
 use super::{HOST, KimiCode};
 use crate::agent::{Agent, Context, LayerKind, Prompt, Source, Status, Value};
@@ -41,9 +42,9 @@ pub fn agent(workspace: &Workspace, host: &KimiCode, options: &RenderOptions) ->
     let composer = prompt::Composer::new(&session, options, has_skill_tool);
     agent.prompt = composer.prompt_of(definition);
     if has_skill_tool || composer.has_listed_skills() {
-        agent.skills = SkillListing::of(&session).skills.clone();
+        agent.skills = skills::listing(&session).skills.clone();
     }
-    agent.tools = offer.capabilities(definition, agent.context.position.unwrap_or_default());
+    agent.tools = tools::capabilities(&offer, definition, agent.context.position.unwrap_or_default());
     agent.settings.push(model(&session, options.context.model.as_deref()));
     agent.refusals = refusals(&session, definition);
     agent.unknowns.extend(session.registry.fault.clone());

@@ -7,8 +7,7 @@ use promptls_schemas::kimi_code::{AGENT, BuiltInAgent, MAIN_AGENT, SYSTEM, VARIA
 use rustc_hash::FxHashMap;
 
 use super::order::NameOrder;
-use super::skills::SkillListing;
-use super::{Session, layers};
+use super::{Session, layers, skills};
 use crate::agent::{LayerKind, Prompt};
 use crate::explain::RenderOptions;
 use crate::hosts::family::variables;
@@ -109,7 +108,7 @@ impl<'a> Composer<'a> {
             "cwd_listing" => Some(self.tree(&session.working_dir, is_closed_in_working_dir).in_part(name)),
             "additional_dirs_info" => Some(self.added_folders().in_part(name)),
             "agents_md" => Some(self.instructions()),
-            "skills" => Some(SkillListing::of(session).text.clone()),
+            "skills" => Some(skills::listing(session).text.clone()),
             "product_name" => match session.home.config.product_name() {
                 Some(written) => Some(Prompt::written(written, layers::CONFIG.layer())),
                 None => self.fixed(name),

@@ -13,13 +13,9 @@ use crate::hosts::family::scope::{Scope, Standing};
 use crate::hosts::family::skills::{Outcome, Skill, SkillCatalog, start_within};
 use crate::hosts::kimi_code::HOST;
 use crate::hosts::kimi_code::config::{Selector, Switch};
+use crate::hosts::kimi_code::home::SkillListing;
 use crate::hosts::session::project_root;
 use crate::paths;
-
-pub struct SkillListing {
-    pub text: Prompt,
-    pub skills: Vec<Capability>,
-}
 
 /// In the order in which they are listed. Each beats those after it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -47,16 +43,14 @@ struct Lister<'a> {
     roots: Vec<PathBuf>,
 }
 
-impl SkillListing {
-    pub fn of<'a>(session: &Session<'a>) -> &'a SkillListing {
-        let listings = &session.home.listings;
-        listings[session.project.unwrap_or(listings.len() - 1)].get_or_init(|| {
-            let switches = session.home.config.switches();
-            let mut lister = Lister { session, switches, entries: FxHashMap::default(), roots: Vec::new() };
-            lister.add_all();
-            lister.finish()
-        })
-    }
+pub fn listing<'a>(session: &Session<'a>) -> &'a SkillListing {
+    let listings = &session.home.listings;
+    listings[session.project.unwrap_or(listings.len() - 1)].get_or_init(|| {
+        let switches = session.home.config.switches();
+        let mut lister = Lister { session, switches, entries: FxHashMap::default(), roots: Vec::new() };
+        lister.add_all();
+        lister.finish()
+    })
 }
 
 impl Lister<'_> {

@@ -4,8 +4,9 @@ use arcstr::Substr;
 use promptls_schemas::kimi_code::{DEFAULT_SUBAGENTS, MAIN_AGENT, built_in_agent};
 use rustc_hash::FxHashSet;
 
+use super::layers::own_layer;
+use super::offer::{Offer, allowed};
 use super::order::NameOrder;
-use super::tools::{Offer, allowed, own_layer};
 use crate::Position;
 use crate::agent::Prompt;
 use crate::hosts::family::roster::Contender;
