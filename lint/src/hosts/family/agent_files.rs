@@ -63,21 +63,20 @@ pub fn targets_under<'a>(
     targets: &'a Targets,
     roots: &'a [Root],
     wanted: impl Fn(&Place) -> bool + 'a,
-) -> impl Iterator<Item = (&'a Place, &'a Root, usize)> {
-    let judged: rustc_hash::FxHashMap<&Path, &Root> =
-        roots.iter().rev().filter(|root| root.standing.is_judged).map(|root| (&*root.folder.path, root)).collect();
-    let files = if judged.is_empty() { &[] } else { targets.files.as_slice() };
-    files.iter().filter(move |file| wanted(file)).filter_map(move |file| {
-        for (depth, below) in file.path.ancestors().enumerate() {
-            if is_hidden(crate::paths::name(below)) {
-                return None;
-            }
-            if let Some(root) = judged.get(below.parent()?) {
-                return Some((file, *root, depth));
+) -> Vec<(&'a Place, &'a Root, usize)> {
+    let mut found = Vec::new();
+    let mut seen = FxHashSet::default();
+    for root in roots.iter().filter(|root| root.standing.is_judged) {
+        for file in targets.files_under(&root.folder.path).filter(|file| wanted(file)) {
+            let Ok(below) = file.path.strip_prefix(&root.folder.path) else { continue };
+            let is_visible = below.iter().all(|name| !is_hidden(&name.to_string_lossy()));
+            // One root may lie in another.
+            if is_visible && !below.as_os_str().is_empty() && seen.insert(file.path.as_os_str()) {
+                found.push((file, root, below.iter().count() - 1));
             }
         }
-        None
-    })
+    }
+    found
 }
 
 /// An agent, for hover and completion.

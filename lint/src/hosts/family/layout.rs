@@ -225,11 +225,5 @@ pub fn nearby_configs(workspace: &Workspace, host: Host, targets: &Targets) -> V
 
 /// Whether any of these real paths is a target, holds one or lies in one. What is not need not be read.
 pub fn touches<'a>(targets: &Targets, reals: impl IntoIterator<Item = &'a Path>) -> bool {
-    if targets.given.is_empty() {
-        return true;
-    }
-    let linked = targets.files.iter().filter(|file| !Arc::ptr_eq(&file.path, &file.real));
-    let anchors: FxHashSet<&Path> = targets.given.iter().chain(linked).map(|place| &*place.real).collect();
-    let above_anchors: FxHashSet<&Path> = anchors.iter().flat_map(|anchor| anchor.ancestors()).collect();
-    reals.into_iter().any(|real| above_anchors.contains(real) || real.ancestors().any(|above| anchors.contains(above)))
+    reals.into_iter().any(|real| targets.touches(real))
 }

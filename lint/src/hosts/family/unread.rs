@@ -178,8 +178,7 @@ pub fn misplaced(workspace: &Workspace, targets: &Targets, layout: &Layout, syst
             continue;
         }
         let roots = [folder.join("agents"), folder.join("skills")];
-        let is_inside = |file: &&Place| roots.iter().any(|root| file.path.starts_with(root)) && is_markdown(file);
-        if let Some(first) = targets.files.iter().find(is_inside) {
+        if let Some(first) = roots.iter().find_map(|root| targets.files_under(root).find(|file| is_markdown(file))) {
             let why = Why::NestedHostFolder { folder };
             found.push(Unread { file: workspace.read(first).id, host, kind: None, why });
         }
