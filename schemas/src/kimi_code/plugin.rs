@@ -85,7 +85,8 @@ const MANIFEST_KEYS: Table = Table::new(
             "Text that goes before each of this plugin's skills when it is loaded.",
         )
         .refusal(DROPS_VALUE),
-        key("hooks", HOOKS, "Commands that run on events, in the plugin's root.").refusal(DROPS_VALUE),
+        key("hooks", HOOKS, "Commands that run on events, in the plugin's root.")
+            .refusal("Kimi Code does not run the hook"),
         displayed("keywords", "Words to find the plugin by."),
         displayed("author", "Who wrote the plugin."),
         displayed("homepage", "Where to read more."),
