@@ -10,7 +10,7 @@ use std::path::PathBuf;
 
 use libtest_mimic::{Arguments, Failed, Trial};
 use promptls_lint::rules::{self, Rule};
-use promptls_lint::{Analysis, Finding, Severity, Workspace, fix, suppression};
+use promptls_lint::{Analysis, Finding, Fix, Severity, Workspace, fix, suppression};
 use support::Tree;
 
 enum Content {
@@ -46,7 +46,7 @@ fn remedies_are_as_recorded() -> Result<(), Failed> {
         let analysis = analyse(rule, &workspace, std::slice::from_ref(&tree.root));
         let first = analysis.findings.first();
         let has_fix = analysis.findings.iter().any(|finding| finding.fix.is_some());
-        let has_comment = first.is_some_and(|first| suppression::fix(&workspace, &analysis, first).is_some());
+        let has_comment = first.is_some_and(|first| comment_for(&workspace, &analysis, first).is_some());
         let fix = if has_fix { "a fix" } else { "no fix" };
         let silencer = if has_comment { "a comment" } else { "promptls.toml" };
         table += &format!("{}: {fix}, silenced by {silencer}\n", rule.name);
@@ -82,15 +82,15 @@ fn is_mended_by_its_fixes(rule: &Rule) -> Result<(), Failed> {
         let (mut workspace, paths) = (tree.workspace(), [tree.root.clone()]);
         let before = Analysis::run(&workspace, &paths).findings;
         let unfixable = before.iter().filter(|finding| finding.fix.is_none()).count();
-        let settled = fix::settle(&mut workspace, &paths, |_, _| true);
-        let after = settled.analysis.findings;
+        let fixed = fix::fix_all(&mut workspace, &paths, |_, _| true, |_| true);
+        let after = fixed.analysis.findings;
         let left = after.iter().filter(|finding| finding.rule == rule).count();
         let is_wrong = |finding: &Finding| finding.fix.is_some() || finding.is_error() && finding.rule != rule;
         if left > unfixable || after.iter().any(is_wrong) {
             return Err(format!("the fixes of {before:#?} leave {after:#?}").into());
         }
         for change in
-            settled.changes.iter().filter(|change| change.old.as_ref().is_some_and(|old| old.text.contains('\n')))
+            fixed.changes.iter().filter(|change| change.old.as_ref().is_some_and(|old| old.text.contains('\n')))
         {
             assert_eq!(change.new.text.matches(line_end).count(), change.new.text.matches('\n').count());
         }
@@ -105,7 +105,7 @@ fn can_be_suppressed(rule: &Rule) -> Result<(), Failed> {
     let analysis = analyse(rule, &workspace, &paths);
     let first = analysis.findings.first().ok_or("the example has no finding")?;
     let document = workspace.document(first.span.file);
-    match suppression::fix(&workspace, &analysis, first) {
+    match comment_for(&workspace, &analysis, first) {
         Some(fix) => workspace.set_buffer(&document.path, Some(fix::apply(&document.text, &[&fix.edits[0]]).into())),
         None => workspace.set_buffer(&tree.path("promptls.toml"), Some(format!("rules.{} = 'off'", rule.name).into())),
     };
@@ -114,6 +114,11 @@ fn can_be_suppressed(rule: &Rule) -> Result<(), Failed> {
         true => Ok(()),
         false => Err(format!("the suppression leaves {after:#?}").into()),
     }
+}
+
+fn comment_for(workspace: &Workspace, analysis: &Analysis, finding: &Finding) -> Option<Fix> {
+    let kind = analysis.kinds(finding.span.file).next()?;
+    suppression::comment_fix(&workspace.document(finding.span.file), kind, finding.rule, finding.span)
 }
 
 /// The files under a heading. `Passes` starts from those of `Fails`, so that it need show only what changes.

@@ -35,6 +35,8 @@ pub struct Explanation {
     pub notes: Vec<String>,
     /// Faults that would stop the host from getting this far, a sentence each.
     pub blockers: Vec<String>,
+    /// A credential was taken out of it.
+    pub is_masked: bool,
 }
 
 /// One source of a value.

@@ -92,6 +92,7 @@ impl Fault {
             alternatives: fixes.collect(),
             tag,
             hosts: Vec::new(),
+            is_masked: false,
         }
     }
 }

@@ -20,6 +20,8 @@ pub struct Finding {
     pub tag: Option<Tag>,
     /// The hosts that find this fault. The analysis fills it in.
     pub hosts: Vec<Host>,
+    /// A credential was taken out of its words.
+    pub is_masked: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -65,6 +67,7 @@ impl Finding {
             alternatives: Vec::new(),
             tag: None,
             hosts: Vec::new(),
+            is_masked: false,
         }
     }
 

@@ -34,7 +34,7 @@ impl Analysis {
     pub fn explain_for(&self, workspace: &Workspace, host: Host, question: &Question) -> Answer<Vec<Explanation>> {
         let mut answers = self.model(host).explain(workspace, question)?;
         for answer in &mut answers {
-            secrets::scrub_explanation(workspace, answer);
+            answer.is_masked = secrets::mask_explanation(workspace, answer);
         }
         Ok(answers)
     }
@@ -48,7 +48,7 @@ impl Analysis {
         context: &Context,
     ) -> Option<Explanation> {
         let mut answer = self.model(host).explain_mention(workspace, mention, context)?;
-        secrets::scrub_explanation(workspace, &mut answer);
+        answer.is_masked = secrets::mask_explanation(workspace, &mut answer);
         Some(answer)
     }
 
@@ -64,7 +64,7 @@ impl Analysis {
             }
             text => text?,
         };
-        Ok(text.map(|text| secrets::mask_rendered(workspace, &text, &self.claims)))
+        Ok(text.map(|text| secrets::mask_text(&text, [&*workspace.read(&file)])))
     }
 
     /// The system prompt or a slot: of the file `options.context.agent_file`, else of the agent that the context names.
@@ -75,7 +75,7 @@ impl Analysis {
     pub fn rendered_for(&self, workspace: &Workspace, host: Host, options: &RenderOptions) -> Answer<Rendered> {
         let model = self.model(host);
         let file = options.context.agent_file.as_ref().and_then(|path| workspace.find(path));
-        let (agent, text) = match file.and_then(|file| model.render_part(workspace, &file, options)) {
+        let (mut agent, mut text) = match file.and_then(|file| model.render_part(workspace, &file, options)) {
             Some(text) => (None, text?),
             None => {
                 let agent = model.resolve(workspace, options)?;
@@ -88,7 +88,11 @@ impl Analysis {
             return Err(say!("This text would be over {most} MiB, which is more than promptls builds.", most));
         }
         let tokens = text.as_ref().map_or(0, Prompt::tokens);
-        Ok(Rendered { agent, text, tokens, is_masked: false })
+        let is_masked = text.as_mut().is_some_and(|text| secrets::mask_prompt(workspace, text));
+        if let Some(agent) = &mut agent {
+            secrets::mask_agent(workspace, agent);
+        }
+        Ok(Rendered { agent, text, tokens, is_masked })
     }
 
     /// All that the agent gets which `options.context` selects. Its credentials are not masked.

@@ -1,6 +1,7 @@
 //! Keeps the text of files outside the repository out of findings.
 
 use super::Boundary;
+use crate::wording::map_code_spans;
 use crate::{Document, Finding, Fix, Workspace, locale, paths, say};
 
 const HIDDEN: &str = "…";
@@ -61,17 +62,4 @@ fn is_from_outside(boundary: &Boundary, document: Option<&Document>, quoted: &st
             is_configuration || document.is_none_or(|document| boundary.is_joined_to_outside(document.id));
         bears_on_it && outside.text.contains(quoted)
     })
-}
-
-/// Rewrites the inside of each code span, which is where a sentence holds users' text.
-fn map_code_spans(sentence: &mut String, map: impl Fn(&str) -> String) {
-    let mut at = 0;
-    while let Some(gap) = sentence[at..].find('`') {
-        let open = at + gap;
-        let start = sentence.len() - sentence[open..].trim_start_matches('`').len();
-        let Some(length) = sentence[start..].find(&sentence[open..start]) else { return };
-        let shown = map(&sentence[start..start + length]);
-        sentence.replace_range(start..start + length, &shown);
-        at = start + shown.len() + (start - open);
-    }
 }

@@ -39,22 +39,24 @@ impl Analysis {
         &self,
         workspace: &Workspace,
         document: &Document,
-        faults: Vec<HostFault>,
+        mut faults: Vec<HostFault>,
         is_complete: bool,
     ) -> Vec<Finding> {
-        let word = |HostFault { host, fault }| Finding { hosts: Vec::from_iter(host), ..fault.finding(workspace) };
-        let mut findings: Vec<Finding> = faults.into_iter().map(word).collect();
-        if suppression::is_possible(document)
-            && let Some(kind) = self.kinds(document.id).next()
-        {
-            suppression::apply(document, kind, is_complete, &mut findings);
+        if let Some(kind) = self.kinds(document.id).next() {
+            let about_comments = suppression::silence(document, kind, is_complete, &mut faults, |found| &found.fault);
+            faults.extend(about_comments.into_iter().map(|fault| HostFault { host: None, fault }));
         }
-        findings.retain_mut(|finding| self.policy.admit(&workspace.settings, &document.path, finding));
+        let mut findings = Vec::new();
+        for HostFault { host, fault } in faults {
+            if let Some(severity) = self.policy.severity(&workspace.settings, &document.path, &fault) {
+                findings.push(Finding { severity, hosts: Vec::from_iter(host), ..fault.finding(workspace) });
+            }
+        }
         merge_repeats(&mut findings);
         cap(workspace, &mut findings);
         for finding in &mut findings {
             conceal::finding(workspace, &self.boundary, document, finding);
-            secrets::scrub_finding(workspace, finding);
+            finding.is_masked = secrets::mask_finding(workspace, finding);
             fit_line_ends(workspace, finding);
         }
         findings

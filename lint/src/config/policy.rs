@@ -7,7 +7,7 @@ use super::Config;
 use super::check::{self, RegistryFault};
 use crate::fault::Verdict;
 use crate::syntax::Table;
-use crate::{Document, Finding, Settings, Span, Workspace, paths};
+use crate::{Document, Fault, Settings, Severity, Span, Workspace, paths};
 
 /// The most tokens that a prompt may have, and where that is written.
 #[derive(Clone, Copy)]
@@ -65,22 +65,21 @@ impl Policy {
         config.exclude.matches(path) || is_left_out && !path.ends_with(super::FILE_NAME)
     }
 
-    /// Gives `finding` the severity that the user chose. Returns whether it is to be reported at all.
-    pub fn admit(&self, settings: &Settings, path: &Path, finding: &mut Finding) -> bool {
-        let rule = finding.rule.name;
+    /// The severity that the user chose for a fault in the file at `path`. None if it is not to be reported.
+    pub fn severity(&self, settings: &Settings, path: &Path, fault: &Fault) -> Option<Severity> {
+        let rule = fault.rule.name;
         let is_selected = settings.selected_rules.contains(&rule);
-        if settings.ignored_rules.contains(&rule) || !is_selected && !settings.selected_rules.is_empty() {
-            return false;
+        if settings.ignored_rules.contains(&rule) || (!is_selected && !settings.selected_rules.is_empty()) {
+            return None;
         }
-        let Some(config) = self.governing(Some(path)) else { return true };
+        let Some(config) = self.governing(Some(path)) else { return Some(fault.severity) };
         let overrides = config.overrides.iter().rev().filter(|(patterns, _)| patterns.matches(path));
         let mut levels = overrides.map(|(_, levels)| levels).chain([&config.levels]).flatten();
         match levels.find(|(name, _)| *name == rule) {
-            Some((_, None)) => return is_selected,
-            Some((_, Some(severity))) => finding.severity = *severity,
-            None => {}
+            Some((_, Some(chosen))) => Some(*chosen),
+            Some((_, None)) if !is_selected => None,
+            _ => Some(fault.severity),
         }
-        true
     }
 
     fn governing(&self, path: Option<&Path>) -> Option<&Config> {
