@@ -103,7 +103,7 @@ impl Locator<'_> {
     }
 
     /// An editor drops the byte order mark when it loads a file.
-    fn hides_bom(&self, document: &Document) -> bool {
+    pub fn hides_bom(&self, document: &Document) -> bool {
         document.bom_len() > 0 && !self.tab(&document.path).is_some_and(OpenFile::shows_bom)
     }
 

@@ -1,11 +1,15 @@
 //! The edits that an editor offers at a selection.
 
 use std::ops::Range;
+use std::path::Path;
 
+use similar::{Algorithm, DiffTag};
+
+use super::spelling::fit_line_ends;
 use super::{Reading, View};
 use crate::document::line_around;
 use crate::mention::Mention;
-use crate::{Edit, Finding, Fix, fix, suppression};
+use crate::{Document, Edit, Finding, Fix, fix, suppression};
 
 pub struct Action {
     pub role: Role,
@@ -41,7 +45,9 @@ impl View<'_> {
             for fix in &finding.alternatives {
                 offer(Role::Alternative, fix.clone(), Some(finding));
             }
-            if let Some(fix) = suppression::fix(self.workspace, self.analysis, finding) {
+            if let Some(fix) =
+                self.kinds().find_map(|kind| suppression::comment_fix(&self.document, kind, finding.rule, finding.span))
+            {
                 offer(Role::Suppression, fix, Some(finding));
             }
         }
@@ -52,16 +58,18 @@ impl View<'_> {
         actions
     }
 
-    /// The safe fixes whose edits are all `possible`, as one edit. It may run on save, so it stays inside this file.
-    pub fn safe_edits(&self, possible: impl Fn(&Edit) -> bool) -> Vec<Edit> {
-        let is_routine = |fix: &Fix| {
-            let stays_here = fix.edits.iter().all(|edit| edit.span.file == self.document.id && possible(edit));
-            fix.safe && fix.creates.is_none() && stays_here
-        };
-        let findings = self.findings();
-        let routine = findings.iter().filter(|finding| finding.fix.as_ref().is_some_and(is_routine));
-        let fixes = fix::compatible(self.workspace, self.analysis, routine);
-        fixes.iter().flat_map(|fix| fix.edits.clone()).collect()
+    /// What `check --fix` would change. It may run on save, so it stays inside this file, and it leaves the byte
+    /// order mark alone if the editor `hides_bom`.
+    pub fn safe_edits(&self, hides_bom: bool) -> Vec<Edit> {
+        let is_reachable = |edit: &Edit| !hides_bom || edit.span.is_empty() || edit.span.start() > 0;
+        let is_routine = |_: &Finding, fix: &Fix| fix.safe && fix.edits.iter().all(is_reachable);
+        let findings = self.analysis.findings_in(self.document.id);
+        if !findings.iter().any(|finding| finding.fix.as_ref().is_some_and(|fix| is_routine(finding, fix))) {
+            return Vec::new();
+        }
+        let is_this_file = |real: &Path| *real == *self.document.path;
+        let fixed = fix::fix_all(&mut self.workspace.snapshot(), &[self.path.to_path_buf()], is_routine, is_this_file);
+        fixed.changes.first().map(|change| changed_lines(&self.document, &change.new.text)).unwrap_or_default()
     }
 
     /// The findings on the selected lines, the nearest first.
@@ -86,15 +94,25 @@ impl View<'_> {
         };
         let mut fixes = self.ask_at(offset, ask).or_else(|| self.ask_of_value_at(offset, ask)).unwrap_or_default();
         for edit in fixes.iter_mut().flat_map(|fix| &mut fix.edits) {
-            edit.fit_line_ends(self.workspace);
+            fit_line_ends(edit, &self.workspace.document(edit.span.file));
         }
         fixes
     }
 }
 
-impl Edit {
-    pub(super) fn fit_line_ends(&mut self, workspace: &crate::Workspace) {
-        let line_ending = workspace.document(self.span.file).line_ending();
-        self.text = self.text.replace("\r\n", "\n").replace('\n', line_ending);
+/// The edits that turn the text of `document` into `new`. Whole lines are replaced, so that the cursor stays.
+fn changed_lines(document: &Document, new: &str) -> Vec<Edit> {
+    let kept_bom = if new.starts_with('\u{feff}') { document.bom_len() } else { 0 };
+    let old_lines: Vec<&str> = document.text[kept_bom..].split_inclusive('\n').collect();
+    let new_lines: Vec<&str> = new[kept_bom..].split_inclusive('\n').collect();
+    let mut edits = Vec::new();
+    let mut start = kept_bom;
+    for operation in similar::capture_diff_slices(Algorithm::Myers, &old_lines, &new_lines) {
+        let end = start + old_lines[operation.old_range()].iter().map(|line| line.len()).sum::<usize>();
+        if operation.tag() != DiffTag::Equal {
+            edits.push(Edit { span: document.span(start..end), text: new_lines[operation.new_range()].concat() });
+        }
+        start = end;
     }
+    edits
 }

@@ -33,9 +33,16 @@ impl View<'_> {
         let is_about_dead_value =
             |finding: &&Finding| finding.rule == &rules::DEAD_OVERRIDE || finding.tag == Some(Tag::Unused);
         let dead: Vec<Span> = findings.iter().filter(is_about_dead_value).map(|finding| finding.span).collect();
-        hints.retain(|hint| !overlaps_any(hint.span, &dead));
+        // One may lie on the key and the other on its value.
+        hints.retain(|hint| !overlaps_any(self.whole_lines(hint.span), &dead));
         findings.append(&mut hints);
         findings
+    }
+
+    fn whole_lines(&self, span: Span) -> Span {
+        let lines = self.document.lines();
+        let (first, last) = (lines.line_of(span.start()), lines.line_of(span.end()));
+        self.document.span(lines.range(first).start..lines.range(last).end)
     }
 
     /// What beats each shadowed value, and the value of each variable.

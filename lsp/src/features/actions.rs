@@ -38,7 +38,9 @@ impl Session {
         let has_safe_fix = actions.iter().any(|action| action.role == Role::Remedy && action.fix.safe);
 
         let mut offered: Vec<CodeAction> = actions.into_iter().map(|action| self.action(subject, action)).collect();
-        if is_wanted(&FIX_ALL, &params.context) && (has_safe_fix || params.context.only.is_some()) {
+        // Trying the fixes takes whole analyses, which is too much for each move of the cursor.
+        let is_by_user = params.context.trigger_kind != Some(CodeActionTriggerKind::AUTOMATIC);
+        if is_wanted(&FIX_ALL, &params.context) && (params.context.only.is_some() || (has_safe_fix && is_by_user)) {
             offered.extend(fix_all(subject));
         }
         offered.extend(suppressions.into_iter().map(|action| self.action(subject, action)));
@@ -94,7 +96,7 @@ impl Session {
 }
 
 fn fix_all(subject: &Subject) -> Option<CodeAction> {
-    let edits = subject.view.safe_edits(|edit| subject.locator.can_make(edit));
+    let edits = subject.view.safe_edits(subject.locator.hides_bom(&subject.view.document));
     if edits.is_empty() {
         return None;
     }
