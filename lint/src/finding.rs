@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::rules::{Rule, Severity};
-use crate::{Host, Span};
+use crate::{Document, Host, Span};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Finding {
@@ -98,6 +98,15 @@ impl Finding {
 
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
+    }
+}
+
+impl Edit {
+    /// Gives the new text the line ends of the file that it goes into.
+    pub fn fit_line_ends(&mut self, document: &Document) {
+        if self.text.contains('\n') && document.line_ending() == "\r\n" {
+            self.text = self.text.replace("\r\n", "\n").replace('\n', "\r\n");
+        }
     }
 }
 

@@ -101,9 +101,7 @@ fn cap(workspace: &Workspace, findings: &mut Vec<Finding>) {
 fn fit_line_ends(workspace: &Workspace, finding: &mut Finding) {
     for fix in finding.fix.iter_mut().chain(&mut finding.alternatives) {
         for edit in &mut fix.edits {
-            if edit.text.contains('\n') && workspace.document(edit.span.file).line_ending() == "\r\n" {
-                edit.text = edit.text.replace("\r\n", "\n").replace('\n', "\r\n");
-            }
+            edit.fit_line_ends(&workspace.document(edit.span.file));
         }
     }
 }
