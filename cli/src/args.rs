@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum, ValueHint};
+use promptls_lint::locale::{self, Locale};
 use promptls_lint::rules::{self, Rule};
-use promptls_lint::wording::{nearest, suggestion};
-use promptls_lint::{Host, Position};
+use promptls_lint::suggest::{did_you_mean, nearest};
+use promptls_lint::{Host, Position, say};
 
 /// Language server and linter for the files that configure an AI agent's prompt
 #[derive(Parser)]
@@ -17,6 +18,9 @@ pub struct Arguments {
     /// When to use colour
     #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
     pub color: ColorChoice,
+    /// The language of messages [default: the editor's, else the system's]
+    #[arg(long, global = true, value_parser = one_of(Locale::ALL.map(Locale::id), |tag| Some(Locale::from_tag(tag))))]
+    pub locale: Option<Locale>,
 }
 
 #[derive(Subcommand)]
@@ -25,6 +29,12 @@ pub enum Command {
     Check(Check),
     /// Show the effective value and precedence chain of a field, variable or setting
     Explain(Explain),
+    /// Print the whole prompt of an agent, or the text of a Recipe
+    Render(Render),
+    /// Show every agent and file: what loads, what does not and why, and what it costs
+    Inspect(Inspect),
+    /// Show what changes for each agent between two git revisions
+    Diff(Diff),
     /// List Kiki's prompt fields
     List(Output),
     /// Describe one of Kiki's prompt fields
@@ -36,8 +46,6 @@ pub enum Command {
     },
     /// Check the Kiki home and the current project, as `kiki prompt-fields validate` does
     Validate(Validate),
-    /// Print the whole prompt of an agent, or the text of a Recipe
-    Render(Render),
     /// Convert a Kimi CLI agent to Kimi Code
     Migrate(Migrate),
     /// List the rules, or print one's page
@@ -80,6 +88,12 @@ pub struct Check {
     /// How to print the findings
     #[arg(long, value_name = "FORMAT", default_value = "full")]
     pub output_format: ReportFormat,
+    /// Write the report to this file, and print the readable one
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["diff", "watch", "stdin_filename"])]
+    pub output_file: Option<PathBuf>,
+    /// Report only the findings that this git revision does not have
+    #[arg(long, value_name = "REV", conflicts_with_all = ["fix", "diff", "watch"])]
+    pub since: Option<String>,
     /// Apply the fixes that have one right answer
     #[arg(long)]
     pub fix: bool,
@@ -89,7 +103,7 @@ pub struct Check {
     /// Print the fixes as a diff, and write nothing
     #[arg(long, conflicts_with = "output_format")]
     pub diff: bool,
-    /// Exit with 1 on warnings too
+    /// Exit with 1 on warnings too, and if nothing was checked
     #[arg(long)]
     pub deny_warnings: bool,
     /// Also report hints, such as values that are shadowed for the default agent
@@ -202,6 +216,38 @@ pub struct Render {
     pub setup: Setup,
 }
 
+#[derive(Args)]
+pub struct Inspect {
+    /// Show this agent's settings, and where its tokens go
+    #[arg(value_name = "AGENT", conflicts_with = "agent")]
+    pub name: Option<String>,
+    /// How to print the result
+    #[arg(long, value_name = "FORMAT", default_value = "pretty")]
+    pub output_format: PageFormat,
+    #[command(flatten)]
+    pub context: Context,
+    #[command(flatten)]
+    pub setup: Setup,
+}
+
+#[derive(Args)]
+pub struct Diff {
+    /// The earlier revision, or a range such as main...HEAD [default: HEAD]
+    #[arg(value_name = "REV")]
+    pub before: Option<String>,
+    /// The later revision [default: the working tree]
+    #[arg(value_name = "REV")]
+    pub after: Option<String>,
+    /// Exit with 1 if anything changes
+    #[arg(long)]
+    pub exit_code: bool,
+    /// How to print the result
+    #[arg(long, value_name = "FORMAT", default_value = "pretty")]
+    pub output_format: PageFormat,
+    #[command(flatten)]
+    pub setup: Setup,
+}
+
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Hosts")]
 pub struct Setup {
@@ -254,6 +300,14 @@ pub enum Format {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum PageFormat {
+    Pretty,
+    Text,
+    Json,
+    Markdown,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum ReportFormat {
     Full,
     Concise,
@@ -272,17 +326,19 @@ fn one_of<T: Clone + Send + Sync + 'static>(
 }
 
 fn rule(name: &str) -> Result<&'static Rule, String> {
-    let near = || nearest(name, rules::ALL.iter().map(|rule| rule.name));
-    rules::find(name.trim())
-        .ok_or_else(|| format!("no such rule.{}", suggestion(near(), "`promptls rule` lists them.")))
+    rules::find(name.trim()).ok_or_else(|| {
+        let near = nearest(name, rules::ALL.iter().map(|rule| rule.name));
+        let advice = did_you_mean(near.as_ref()).unwrap_or_else(|| say!("`promptls rule` lists them."));
+        locale::paragraph([say!("There is no such rule."), advice])
+    })
 }
 
-fn variable(written: &str) -> Result<(String, String), &'static str> {
-    let (name, value) = written.split_once('=').ok_or("it has no `=`")?;
+fn variable(written: &str) -> Result<(String, String), String> {
+    let (name, value) = written.split_once('=').ok_or_else(|| say!("It has no `=`."))?;
     Ok((name.to_owned(), value.to_owned()))
 }
 
-fn switch(written: &str) -> Result<(String, bool), &'static str> {
+fn switch(written: &str) -> Result<(String, bool), String> {
     let (id, value) = variable(written)?;
-    Ok((id, value.parse().or(Err("the value must be `true` or `false`"))?))
+    Ok((id, value.parse().map_err(|_| say!("The value must be `true` or `false`."))?))
 }

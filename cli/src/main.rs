@@ -3,7 +3,10 @@
 mod args;
 mod atomic;
 mod commands;
+mod git;
+mod help;
 mod inert;
+mod markdown;
 mod report;
 mod setup;
 mod sync;
@@ -12,11 +15,10 @@ mod terminal;
 
 use std::process::ExitCode;
 
-use args::{Arguments, Command, Registry};
-use clap::Parser;
+use args::{Command, Registry};
 
 fn main() -> ExitCode {
-    let arguments = Arguments::parse();
+    let arguments = help::parse_arguments();
     terminal::choose_color(arguments.color);
     let outcome = match arguments.command {
         Command::Check(arguments) => commands::check::run(&arguments),
@@ -30,7 +32,9 @@ fn main() -> ExitCode {
         Command::Registry(Registry::Sync(arguments)) => commands::sync::run(&arguments),
         Command::Completions { shell } => commands::reference::completions(shell),
         Command::Render(arguments) => commands::render::run(&arguments),
-        Command::Server { .. } => return promptls_lsp::serve(),
+        Command::Inspect(arguments) => commands::inspect::run(&arguments),
+        Command::Diff(arguments) => commands::diff::run(&arguments),
+        Command::Server { .. } => return promptls_lsp::serve_in(arguments.locale),
     };
     let (status, report) = match outcome {
         Ok(Verdict::Clean) => return ExitCode::SUCCESS,

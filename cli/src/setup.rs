@@ -5,25 +5,38 @@ use std::path::{Path, PathBuf};
 use miette::{IntoDiagnostic, Result, WrapErr};
 use promptls_lint::paths;
 use promptls_lint::wording::code;
-use promptls_lint::{Host, Settings, Workspace, config, explain};
+use promptls_lint::{Host, Settings, config, explain, say};
 
 use crate::args::{Context, Setup};
 
 impl Setup {
     /// `start` is where the search for `promptls.toml` begins. The current folder's holds if that finds none.
     pub fn settings(&self, start: Option<&Path>) -> Result<Settings> {
-        let working_dir = dunce::canonicalize(".").into_diagnostic().wrap_err("Cannot find the current folder")?;
+        let mut settings = self.own_settings()?;
+        let working_dir = settings.working_dir.clone();
+        if let Some(start) = start {
+            config::apply(&mut settings, &paths::join(&working_dir, start));
+        }
+        if settings.promptls_toml.is_none() {
+            config::apply(&mut settings, &working_dir);
+        }
+        Ok(settings)
+    }
+
+    /// What the flags and the environment say, without any `promptls.toml`.
+    pub fn own_settings(&self) -> Result<Settings> {
+        let working_dir = dunce::canonicalize(".").into_diagnostic();
+        let working_dir = working_dir.wrap_err_with(|| say!("Cannot find the current folder."))?;
         let mut settings = Settings::from_environment(working_dir);
-        (settings.hosts, settings.requesting_hosts) = (self.hosts.clone(), self.hosts.clone());
+        settings.hosts = self.hosts.clone();
+        settings.requesting_hosts = self.hosts.clone();
         if let Some(home) = &self.home {
-            let host = if let [only] = self.hosts[..] { only } else { Host::Kiki };
+            let host = if let [only] = self.hosts[..] { only } else { Host::DEFAULT };
             settings.homes.insert(0, (host, existing(&settings, home)?));
         }
-        settings.config_file = self.config.as_deref().map(|config| existing(&settings, config)).transpose()?;
-        let start = start.map(|start| absolute(&settings, start));
-        let has_config = |start: &PathBuf| config::nearest(&Workspace::new(settings.clone()), start).is_some();
-        let start = start.filter(has_config).unwrap_or_else(|| settings.working_dir.clone());
-        config::apply(&mut settings, &start);
+        if let Some(config) = &self.config {
+            settings.config_file = Some(existing(&settings, config)?);
+        }
         Ok(settings)
     }
 }
@@ -44,12 +57,14 @@ impl Context {
 
 /// A path from the command line, made absolute.
 pub fn absolute(settings: &Settings, written: &Path) -> PathBuf {
-    paths::join(&settings.working_dir, written)
+    paths::join(&settings.working_dir, dunce::simplified(written))
 }
 
 /// As [`absolute`], for a path at which something must lie.
 pub fn existing(settings: &Settings, written: &Path) -> Result<PathBuf> {
     let path = absolute(settings, written);
-    path.metadata().into_diagnostic().wrap_err_with(|| format!("Cannot read {}", code(written.to_string_lossy())))?;
+    path.metadata()
+        .into_diagnostic()
+        .wrap_err_with(|| say!("Cannot read {file}.", file = code(written.to_string_lossy())))?;
     Ok(path)
 }

@@ -18,6 +18,8 @@ pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();
 pub const PLACE: Style = AnsiColor::Cyan.on_default();
+pub const ADDED: Style = AnsiColor::Green.on_default();
+pub const REMOVED: Style = AnsiColor::Red.on_default();
 
 static IS_CLOSED: AtomicBool = AtomicBool::new(false);
 
@@ -54,7 +56,7 @@ pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()>
             IS_CLOSED.store(true, Ordering::Relaxed);
             Ok(())
         }
-        written => written.into_diagnostic().wrap_err("Cannot write to standard output"),
+        written => written.into_diagnostic().wrap_err_with(|| say!("Cannot write to standard output.")),
     }
 }
 

@@ -3,6 +3,7 @@
 pub mod agent;
 pub mod analysis;
 pub mod config;
+pub mod diff;
 pub mod document;
 pub mod editor;
 pub mod explain;
@@ -11,6 +12,7 @@ pub mod files;
 pub mod finding;
 pub mod fix;
 pub mod hosts;
+pub mod inspect;
 pub mod limits;
 pub mod lines;
 pub mod locale;

@@ -103,5 +103,8 @@ fn gitlab_fingerprints_are_distinct_and_survive_a_move() {
 #[test]
 fn junit_counts_clean_files_as_passes() {
     let report = print(&with_a_label(), "junit");
-    assert!(report.contains(r#"<testsuites name="promptls" tests="2" failures="1" errors="0">"#), "{report}");
+    assert!(
+        report.contains(r#"<testsuites name="promptls" tests="2" skipped="0" failures="1" errors="0">"#),
+        "{report}"
+    );
 }

@@ -66,7 +66,7 @@ fn a_plain_word_in_a_secret_argument_is_not_rendered() {
     let spec =
         "agent:\n  extend: default\n  system_prompt_path: a.md\n  system_prompt_args:\n    DB_PASSWORD: hunter\n";
     let tree = Tree::new(&[("agent.yaml", spec), ("a.md", "Log in with ${DB_PASSWORD}.")]);
-    assert_eq!(tree.run("render agent.yaml").exits(0).stdout, "Log in with ********.\n");
+    assert_eq!(tree.run("render agent.yaml").exits(0).stdout, "Log in with ******.\n");
     for arguments in ["explain --agent-file agent.yaml", "explain DB_PASSWORD --agent-file agent.yaml"] {
         assert!(!tree.run(arguments).exits(0).prints("********").stdout.contains("hunter"));
     }

@@ -92,8 +92,7 @@ fn sizes(prompt: &Prompt, tokens: usize) -> Table {
     let mut layers: Vec<_> = bytes_by_layer.into_iter().filter(|(_, bytes)| *bytes > 0).collect();
     layers.sort_by_cached_key(|(layer, bytes)| (Reverse(*bytes), layer.clone()));
 
-    let mut table = Table::default();
-    table.row([Cell::styled(BOLD, say!("Layer")), Cell::styled(BOLD, say!("Tokens")).aligned_right()]);
+    let mut table = Table::with_titles([say!("Layer"), say!("Tokens")]);
     for (layer, bytes) in layers {
         table.row([Cell::plain(layer), Cell::plain(format!("≈{}", agent::tokens(bytes))).aligned_right()]);
     }

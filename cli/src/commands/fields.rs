@@ -5,10 +5,13 @@ use std::io::{self, Write};
 use miette::Result;
 use promptls_lint::explain::marked_placeholder;
 use promptls_lint::hosts::kiki::registry::{Field, Registry};
-use promptls_lint::wording::{code, nearest, suggestion};
+use promptls_lint::suggest::{did_you_mean, nearest};
+use promptls_lint::wording::code;
+use promptls_lint::{locale, phrase, say, say_count};
 use serde_json::{Value, json};
 
 use crate::args::{Format, Output, Setup};
+use crate::table::{Cell, Table};
 use crate::terminal::{self, BOLD, DIM, paint};
 use crate::{Outcome, Verdict, inert};
 
@@ -30,17 +33,23 @@ pub fn list(output: &Output) -> Outcome {
             writeln!(out, "\n{} prompt fields.", fields.len())
         })?,
         Format::Pretty => terminal::print(|out| {
-            let width = fields.iter().map(|field| field.id.len()).max().unwrap_or(0);
+            let mut table = Table::default();
             for field in fields {
-                write!(out, "{:width$}  ", paint(BOLD, inert::path(&field.id)))?;
-                match &field.replacement {
-                    Some(replacement) => {
-                        writeln!(out, "{}", paint(DIM, format_args!("deprecated: use {replacement}")))?
-                    }
-                    None => writeln!(out, "{}", field.summary)?,
-                }
+                let effect = match &field.replacement {
+                    Some(replacement) => Cell::styled(DIM, say!("deprecated: use {replacement}", replacement)),
+                    None => Cell::plain(locale::translate(&field.summary)),
+                };
+                table.row([Cell::name(BOLD, field.id.as_str()), effect]);
             }
-            writeln!(out, "\n{} prompt fields in {}.", fields.len(), inert::line(&registry.origin))
+            table.write(out, "")?;
+            let registry = inert::line(&registry.origin);
+            let total = say_count!(
+                fields.len(),
+                "{count} prompt field in {registry}.",
+                "{count} prompt fields in {registry}.",
+                registry
+            );
+            writeln!(out, "\n{total}")
         })?,
     }
     Ok(Verdict::Clean)
@@ -50,11 +59,9 @@ pub fn show(id: &str, output: &Output) -> Outcome {
     let registry = registry()?;
     let Some(field) = registry.get(id) else {
         let near = nearest(id, registry.fields().iter().map(|field| field.id.as_str()));
-        let advice = suggestion(near, "`promptls list` prints them all.");
-        return super::inspection_failed(
-            output,
-            format!("{} is not a field in {}.{advice}", code(id), registry.origin),
-        );
+        let advice = did_you_mean(near.as_ref()).unwrap_or_else(|| say!("`promptls list` prints them all."));
+        let why = say!("{id} is not a field in {registry}.", id = code(id), registry = registry.origin);
+        return super::inspection_failed(output, locale::paragraph([why, advice]));
     };
     match output.format() {
         Format::Json => terminal::print_json(&json(field))?,
@@ -63,26 +70,29 @@ pub fn show(id: &str, output: &Output) -> Outcome {
     Ok(Verdict::Clean)
 }
 
-/// The lines of `kiki prompt-fields show`. A person also gets what that command leaves out.
+/// The lines of `kiki prompt-fields show`. A person gets them translated, with what that command leaves out.
 fn describe(out: &mut dyn Write, field: &Field, is_for_person: bool) -> io::Result<()> {
     let names = |names: &[String]| if names.is_empty() { "(none)".to_owned() } else { names.join(", ") };
     let mut lines = vec![
-        ("ID", field.id.to_string()),
-        ("Owner", field.owner.clone()),
-        ("Consumers", field.consumers.join(", ")),
-        ("Overridable", yes_or_no(field.overridable).to_owned()),
-        ("Allow empty", yes_or_no(field.allow_empty).to_owned()),
-        ("Allowed variables", names(&field.variables)),
-        ("Required placeholders", names(&field.required)),
+        (phrase!("ID"), field.id.to_string()),
+        (phrase!("Owner"), field.owner.clone()),
+        (phrase!("Consumers"), field.consumers.join(", ")),
+        (phrase!("Overridable"), yes_or_no(field.overridable).to_owned()),
+        (phrase!("Allow empty"), yes_or_no(field.allow_empty).to_owned()),
+        (phrase!("Allowed variables"), names(&field.variables)),
+        (phrase!("Required placeholders"), names(&field.required)),
     ];
     if is_for_person {
-        lines.insert(1, ("Effect", field.summary.clone()));
-        lines.extend(field.position.map(|position| ("Only in position", position.id().to_owned())));
-        lines.extend(field.replacement.clone().map(|replacement| ("Deprecated, replaced by", replacement)));
+        lines.insert(1, (phrase!("Effect"), locale::translate(&field.summary).to_owned()));
+        lines.extend(field.position.map(|position| (phrase!("Only in position"), position.id().to_owned())));
+        lines.extend(field.replacement.clone().map(|replacement| (phrase!("Deprecated, replaced by"), replacement)));
     }
-    lines.iter().try_for_each(|(label, value)| writeln!(out, "{}: {}", paint(BOLD, label), inert::line(value)))?;
+    let shown = |label| paint(BOLD, if is_for_person { locale::translate(label) } else { label });
+    for (label, value) in &lines {
+        writeln!(out, "{}: {}", shown(*label), inert::line(value))?;
+    }
     let default = field.default.clone().unwrap_or_else(|| marked_placeholder("built-in default"));
-    writeln!(out, "{}:\n{}", paint(BOLD, "Default value"), inert::text(&default))
+    writeln!(out, "{}:\n{}", shown(phrase!("Default value")), inert::text(&default))
 }
 
 fn json(field: &Field) -> Value {

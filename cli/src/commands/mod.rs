@@ -2,9 +2,11 @@
 
 mod blame;
 pub mod check;
+pub mod diff;
 pub mod explain;
 pub mod fields;
 mod fix;
+pub mod inspect;
 pub mod migrate;
 pub mod reference;
 pub mod render;
@@ -18,10 +20,15 @@ use promptls_lint::{Analysis, Settings, Workspace};
 use crate::args::{Format, Output};
 use crate::{Failure, Outcome, Verdict, inert, terminal};
 
-/// One analysis for the rest of the process. It is never freed, since exiting does that far faster.
-fn analyse(settings: Settings, paths: &[PathBuf]) -> (&'static Workspace, &'static Analysis) {
-    let workspace = Box::leak(Box::new(Workspace::new(settings)));
-    (workspace, Box::leak(Box::new(Analysis::run(workspace, paths))))
+/// Loads the hosts' files for the rest of the process.
+fn load(settings: Settings, paths: &[PathBuf]) -> (&'static Workspace, &'static Analysis) {
+    let workspace = keep(Workspace::new(settings));
+    (workspace, keep(Analysis::load(workspace, paths)))
+}
+
+/// Never frees a value, since exiting does that far faster.
+fn keep<T>(value: T) -> &'static mut T {
+    Box::leak(Box::new(value))
 }
 
 /// A failure of a command that stands in for `kiki prompt-fields`, in that command's form when piped.

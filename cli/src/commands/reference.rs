@@ -3,33 +3,45 @@
 use clap::CommandFactory;
 use miette::miette;
 use promptls_lint::rules::{self, Rule};
-use promptls_lint::wording::{code, listing, nearest, suggestion};
-use promptls_lint::{Host, config};
+use promptls_lint::suggest::{did_you_mean, nearest};
+use promptls_lint::wording::{all_of, code};
+use promptls_lint::{Host, config, locale, say};
 use promptls_schemas::export::json_schema;
 use serde_json::{Value, json};
 
 use crate::args::{Arguments, Format, Output};
+use crate::table::{Cell, Table};
 use crate::terminal::{self, BOLD, paint};
 use crate::{Outcome, Verdict};
 
 pub fn rule(rule: Option<&Rule>, output: &Output) -> Outcome {
-    let json = |rule: &Rule| json!({ "name": rule.name, "severity": rule.severity.id(), "summary": rule.summary(), "page": rule.page });
     match (rule, output.format()) {
-        (Some(rule), Format::Json) => terminal::print_json(&json(rule))?,
-        (Some(Rule { name, severity, page }), _) => terminal::print(|out| {
-            write!(out, "{}\n\n{page}", paint(BOLD, format_args!("# {name} ({})", severity.id())))
+        (Some(rule), Format::Json) => terminal::print_json(&rule_json(rule))?,
+        (Some(rule), _) => terminal::print(|out| {
+            let title = format!("# {} ({})", rule.name, rule.severity.id());
+            write!(out, "{}\n\n{}", paint(BOLD, title), rule.page_in(locale::current()))
         })?,
         (None, Format::Json) => {
-            terminal::print_json(&json!({ "rules": rules::ALL.iter().copied().map(json).collect::<Value>() }))?;
+            terminal::print_json(&json!({ "rules": rules::ALL.iter().copied().map(rule_json).collect::<Value>() }))?;
         }
-        (None, _) => terminal::print(|out| {
-            let width = rules::ALL.iter().map(|rule| rule.name.len()).max().unwrap_or(0);
-            rules::ALL.iter().try_for_each(|rule| {
-                writeln!(out, "{:width$}  {:7}  {}", paint(BOLD, rule.name), rule.severity.id(), rule.summary())
-            })
-        })?,
+        (None, _) => {
+            let mut table = Table::default();
+            for rule in rules::ALL {
+                table.row([
+                    Cell::styled(BOLD, rule.name),
+                    Cell::plain(rule.severity.id()),
+                    Cell::plain(rule.summary()),
+                ]);
+            }
+            terminal::print(|out| table.write(out, ""))?;
+        }
     }
     Ok(Verdict::Clean)
+}
+
+fn rule_json(rule: &Rule) -> Value {
+    let page = rule.page_in(locale::current());
+    json!({ "name": rule.name, "severity": rule.severity.id(), "summary": rule.summary(), "page": page })
 }
 
 pub fn schema(id: Option<&str>, output: &Output) -> Outcome {
@@ -40,9 +52,13 @@ pub fn schema(id: Option<&str>, output: &Output) -> Outcome {
         None if output.format() == Format::Json => terminal::print_json(&json!({ "kinds": ids().collect::<Value>() }))?,
         None => terminal::print(|out| ids().try_for_each(|id| writeln!(out, "{id}")))?,
         Some(id) => {
-            let advice = suggestion(nearest(id, ids()), &format!("The kinds are {}.", listing(ids(), "and")));
-            let found = schemas.iter().find(|(known, _)| *known == id);
-            terminal::print_json(&found.ok_or_else(|| miette!("There is no schema {}.{advice}", code(id)))?.1)?;
+            let Some((_, schema)) = schemas.iter().find(|(known, _)| *known == id) else {
+                let advice = did_you_mean(nearest(id, ids()).as_ref());
+                let advice = advice.unwrap_or_else(|| say!("The kinds are {kinds}.", kinds = all_of(ids())));
+                let why = locale::paragraph([say!("There is no schema {id}.", id = code(id)), advice]);
+                return Err(miette!("{why}").into());
+            };
+            terminal::print_json(schema)?;
         }
     }
     Ok(Verdict::Clean)

@@ -17,7 +17,7 @@ use crate::{Failure, Outcome, Verdict, inert, setup, terminal};
 pub fn run(arguments: &Render) -> Outcome {
     let settings = arguments.setup.settings(arguments.file.as_deref())?;
     let file = arguments.file.as_deref().map(|written| defining_file(&settings, written)).transpose()?;
-    let (workspace, analysis) = super::analyse(settings, file.as_slice());
+    let (workspace, analysis) = super::load(settings, file.as_slice());
     let options = RenderOptions {
         context: arguments.context.in_file(file.clone()),
         variables: arguments.variables.clone(),

@@ -1,13 +1,11 @@
 //! The formats that CI services read: GitHub's annotations and GitLab's code quality report.
 
-use std::collections::HashMap;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
 use promptls_lint::Severity;
 use promptls_lint::paths;
 use serde_json::json;
-use sha2::{Digest, Sha256};
 
 use super::{Location, Report};
 use crate::{inert, terminal};
@@ -15,7 +13,7 @@ use crate::{inert, terminal};
 pub fn github(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     let data = |text: &str| inert::line(text).replace('%', "%25");
     let checkout = Checkout::named_by("GITHUB_WORKSPACE");
-    for finding in report.findings {
+    for finding in report.findings() {
         let location = report.locate(finding.span);
         let level = if finding.severity == Severity::Hint { "notice" } else { finding.severity.id() };
         let file = data(&checkout.path(&location)).replace(':', "%3A").replace(',', "%2C");
@@ -34,14 +32,9 @@ pub fn github(out: &mut dyn Write, report: &Report) -> io::Result<()> {
 
 pub fn gitlab(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     let checkout = Checkout::named_by("CI_PROJECT_DIR");
-    let mut seen: HashMap<String, usize> = HashMap::new();
-    let issues = report.findings.iter().map(|finding| {
+    let issues = report.findings().zip(report.fingerprints()).map(|(finding, fingerprint)| {
         let location = report.locate(finding.span);
         let (path, rule) = (checkout.path(&location), finding.rule.name);
-        // GitLab matches findings across commits by this, so it leaves out the line.
-        let identity = format!("{rule}\0{path}\0{}", finding.message);
-        let repeats = seen.entry(identity.clone()).and_modify(|repeats| *repeats += 1).or_default();
-        let digest = Sha256::digest(format!("{identity}\0{repeats}"));
         json!({
             "check_name": rule,
             "description": format!("{rule}: {}", finding.message),
@@ -50,7 +43,7 @@ pub fn gitlab(out: &mut dyn Write, report: &Report) -> io::Result<()> {
                 Severity::Warning => "minor",
                 Severity::Hint => "info",
             },
-            "fingerprint": format!("{:032x}", u128::from_be_bytes(digest[..16].try_into().expect("it has 32 bytes"))),
+            "fingerprint": fingerprint,
             "location": { "path": path, "lines": { "begin": location.start.line, "end": location.end.line } },
         })
     });

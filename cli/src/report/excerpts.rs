@@ -6,7 +6,7 @@ use std::ops::Range;
 use codespan_reporting::files::{Error, Files};
 use promptls_lint::{FileId, Span, Workspace, secrets};
 
-use super::{Location, Point};
+use super::{Location, Point, Report};
 use crate::inert;
 
 /// Bytes shown on either side of a span, and of the span itself.
@@ -27,19 +27,21 @@ struct Cut {
     location: Location,
     text: String,
     marked: Range<usize>,
+    is_masked: bool,
 }
 
 impl Excerpts {
     /// The excerpts, and where each span lies in them. The first span's file comes first.
-    pub fn of(workspace: &Workspace, spans: impl Iterator<Item = Span>) -> (Excerpts, Vec<(usize, Range<usize>)>) {
-        let mut cuts: Vec<(usize, Cut)> = spans.map(|span| Cut::of(workspace, span)).enumerate().collect();
+    pub fn of(report: &Report, spans: impl Iterator<Item = Span>) -> (Excerpts, Vec<(usize, Range<usize>)>) {
+        let mut cuts: Vec<(usize, Cut)> = spans.map(|span| Cut::of(report.workspace, span)).enumerate().collect();
         let first = cuts[0].1.location.document.id;
         cuts.sort_by_key(|(_, cut)| {
             let Location { document, start, .. } = &cut.location;
             (document.id != first, document.path.clone(), start.line)
         });
         let (mut excerpts, mut places) = (Vec::<Excerpt>::new(), vec![(0, 0..0); cuts.len()]);
-        for (index, Cut { location, text, marked }) in cuts {
+        for (index, Cut { location, text, marked, is_masked }) in cuts {
+            report.has_masked.set(report.has_masked() || is_masked);
             let file = location.document.id;
             if excerpts.last().is_none_or(|excerpt| excerpt.file != file) {
                 let name = inert::line(&location.file).into_owned();
@@ -63,7 +65,10 @@ impl Excerpt {
                 return range.start;
             }
             // codespan draws a break for a gap of two lines or more.
-            Some((_, last)) if last.line + 1 != place.line => (0..2).for_each(|_| self.push(place, "")),
+            Some((_, last)) if last.line + 1 != place.line => {
+                self.push(place, "");
+                self.push(place, "");
+            }
             _ => {}
         }
         self.push(place, line);
@@ -80,11 +85,10 @@ impl Excerpt {
 impl Cut {
     fn of(workspace: &Workspace, span: Span) -> Cut {
         let location = Location::of(workspace, span);
-        let (document, index) = (&location.document, location.start.line - 1);
-        let (source, starts) = (secrets::masked(document), document.line_starts());
-        let line_start = (starts[index] as usize).max(document.bom_len());
-        let line_end = starts.get(index + 1).map_or(source.len(), |&next| next as usize);
-        let line_end = line_start + source[line_start..line_end].trim_end_matches(['\n', '\r']).len();
+        let document = &location.document;
+        let (source, line) = (secrets::masked(document), document.lines().range(location.start.line - 1));
+        let line_start = line.start.max(document.bom_len());
+        let line_end = line.end.max(line_start);
 
         let start = span.start().clamp(line_start, line_end);
         let end = source.floor_char_boundary(span.end().clamp(start, line_end).min(start + REACH));
@@ -96,7 +100,8 @@ impl Cut {
         let shown = |offset: usize| {
             text.floor_char_boundary(ellipsis(from > line_start).len() + inert::source(&source[from..offset]).len())
         };
-        Cut { marked: shown(start)..shown(end), location, text }
+        let is_masked = secrets::is_masked(document, from..to);
+        Cut { marked: shown(start)..shown(end), is_masked, location, text }
     }
 }
 

@@ -4,6 +4,7 @@ use promptls_lint::{Finding, Fix};
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::summary::Counts;
 use super::{Location, Report, path};
 
 #[derive(Serialize)]
@@ -48,13 +49,14 @@ struct Replacement<'a> {
 
 impl Report<'_> {
     pub fn json(&self) -> Findings<'_> {
-        let (errors, warnings, hints) = self.counts();
+        let Counts { errors, warnings, hints } = self.counts();
         let hosts: Value = self.files_by_host().into_iter().map(|(host, files)| (host.id(), files)).collect();
         let summary = json!({
             "files": self.files().len(), "files_by_host": hosts,
             "errors": errors, "warnings": warnings, "hints": hints, "skipped": self.analysis.skipped,
+            "old_findings": self.old_findings(),
         });
-        Findings { diagnostics: self.findings.iter().map(|finding| self.diagnostic(finding)).collect(), summary }
+        Findings { diagnostics: self.findings().map(|finding| self.diagnostic(finding)).collect(), summary }
     }
 
     fn diagnostic<'a>(&self, finding: &'a Finding) -> Diagnostic<'a> {

@@ -2,26 +2,33 @@
 
 mod ci;
 mod excerpts;
+mod fingerprints;
 mod json;
 mod junit;
 mod sarif;
 mod summary;
 mod text;
 
+use std::cell::Cell;
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
 
-use promptls_lint::paths;
-use promptls_lint::{Analysis, Document, Edit, Finding, Fix, Settings, Span, Workspace, secrets};
+use promptls_lint::agent::Audience;
+use promptls_lint::{Analysis, Document, Edit, Finding, Fix, Settings, Span, Workspace, paths, say, secrets};
 use serde::Serialize;
+use serde_json::{Value, json};
 
 use crate::args::ReportFormat;
 
 pub struct Report<'a> {
     workspace: &'a Workspace,
     analysis: &'a Analysis,
-    findings: &'a [Finding],
+    /// The indices of the analysis's findings that are reported.
+    shown: Vec<usize>,
+    /// The revision that has the findings which are not shown.
+    baseline: Option<String>,
+    has_masked: Cell<bool>,
 }
 
 /// A span as users count: from 1, in characters.
@@ -42,12 +49,22 @@ pub struct Point {
 
 impl<'a> Report<'a> {
     pub fn new(workspace: &'a Workspace, analysis: &'a Analysis) -> Report<'a> {
-        Report { workspace, analysis, findings: &analysis.findings }
+        let shown = (0..analysis.findings.len()).collect();
+        Report { workspace, analysis, shown, baseline: None, has_masked: Cell::new(false) }
     }
 
-    /// The report on some of the findings.
-    pub fn only(self, findings: &'a [Finding]) -> Report<'a> {
-        Report { findings, ..self }
+    pub fn retain(&mut self, is_shown: impl Fn(&Finding) -> bool) {
+        self.shown.retain(|&index| is_shown(&self.analysis.findings[index]));
+    }
+
+    /// `is_new` says for each finding of the analysis whether `revision` lacks it.
+    pub fn keep_new(&mut self, is_new: &[bool], revision: String) {
+        self.shown.retain(|&index| is_new[index]);
+        self.baseline = Some(revision);
+    }
+
+    pub fn findings(&self) -> impl Iterator<Item = &'a Finding> {
+        self.shown.iter().map(|&index| &self.analysis.findings[index])
     }
 
     pub fn write(&self, out: &mut dyn Write, format: ReportFormat) -> io::Result<()> {
@@ -62,6 +79,11 @@ impl<'a> Report<'a> {
         }
     }
 
+    /// Whether a credential was hidden in what has been written.
+    pub fn has_masked(&self) -> bool {
+        self.has_masked.get() || self.findings().any(|finding| finding.is_masked)
+    }
+
     fn locate(&self, span: Span) -> Location {
         Location::of(self.workspace, span)
     }
@@ -74,14 +96,21 @@ impl<'a> Report<'a> {
 
     /// The edits of a fix, unless printing them would show a credential.
     fn printable<'f>(&self, fix: &'f Fix) -> Option<&'f [Edit]> {
-        (!secrets::is_revealing(self.workspace, fix)).then_some(&fix.edits)
+        if secrets::is_revealing(self.workspace, fix) {
+            self.has_masked.set(true);
+            return None;
+        }
+        Some(&fix.edits)
     }
 }
 
 impl Location {
     pub fn of(workspace: &Workspace, span: Span) -> Location {
         let document = workspace.document(span.file);
-        let (start, end) = (Point::at(&document, span.start()), Point::at(&document, span.end()));
+        let [start, end] = [span.start(), span.end()].map(|offset| {
+            let (line, column) = document.line_and_column(offset);
+            Point { line, column }
+        });
         Location { file: path(&workspace.settings, &document.path), start, end, document }
     }
 }
@@ -89,27 +118,6 @@ impl Location {
 impl std::fmt::Display for Location {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(out, "{}:{}:{}", crate::inert::path(&self.file), self.start.line, self.start.column)
-    }
-}
-
-impl Point {
-    /// As [`Document::line_and_column`], in constant time on a line of any length.
-    fn at(document: &Document, offset: usize) -> Point {
-        const BLOCK: usize = 1024;
-        /// How many characters stand before each block of bytes.
-        struct Counts(Vec<usize>);
-        let line = document.line_index(offset);
-        let start = (document.line_starts()[line] as usize).max(document.bom_len()).min(offset);
-        let characters = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte & 0xc0 != 0x80).count();
-        let bytes = document.text.as_bytes();
-        let running = |sum: &mut usize, block| Some(std::mem::replace(sum, *sum + characters(block)));
-        let before = |offset: usize| {
-            let counts = document.memo(|| Counts(bytes.chunks(BLOCK).chain([&[][..]]).scan(0, running).collect()));
-            counts.0[offset / BLOCK] + characters(&bytes[offset - offset % BLOCK..offset])
-        };
-        let column =
-            if offset - start < BLOCK { characters(&bytes[start..offset]) } else { before(offset) - before(start) };
-        Point { line: line + 1, column: column + 1 }
     }
 }
 
@@ -138,4 +146,26 @@ impl SourceLine {
         let line = document.lines().line_of(span.start()) + 1;
         SourceLine { file: Some(path(&workspace.settings, &document.path)), line: Some(line) }
     }
+}
+
+/// An audience in JSON. Its rarer keys are there only where they hold something.
+pub fn audience(audience: &Audience) -> Value {
+    let positions: Value = audience.positions.iter().map(|position| position.id()).collect();
+    let mut product = json!({ "agents": audience.agents, "models": audience.models, "positions": positions });
+    let rarer = [
+        ("callers", &audience.callers),
+        ("excluded_agents", &audience.excluded_agents),
+        ("excluded_models", &audience.excluded_models),
+    ];
+    for (key, names) in rarer {
+        if !names.is_empty() {
+            product[key] = json!(names);
+        }
+    }
+    product
+}
+
+/// Labels, with commas between them.
+pub fn joined(labels: impl IntoIterator<Item = String>) -> String {
+    labels.into_iter().reduce(|earlier, next| say!("{earlier}, {next}", earlier, next)).unwrap_or_default()
 }

@@ -4,107 +4,137 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use promptls_lint::locale::Locale;
 use promptls_lint::rules::{self, Rule};
-use promptls_lint::{Edit, Finding, Fix, Severity};
+use promptls_lint::{Edit, Finding, Fix, Severity, locale};
+use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
+use url::Url;
 
 use super::ci::Checkout;
 use super::{Location, Report};
 use crate::inert;
 
-pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
-    let notification = |sentence: &String| json!({ "level": "note", "message": message(sentence) });
-    let skipped: Value = report.analysis.skipped.iter().map(notification).collect();
-    let rules: Value = rules::ALL.iter().copied().map(rule).collect();
-    let log = json!({
-        "$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
-        "version": "2.1.0",
-        "runs": [{
-            "tool": { "driver": { "name": "promptls", "version": env!("CARGO_PKG_VERSION"), "rules": rules } },
-            "invocations": [{ "executionSuccessful": true, "toolExecutionNotifications": skipped }],
-            "columnKind": "unicodeCodePoints",
-            "results": [],
-        }],
-    });
-    // The results are written one by one into the last list, so that thousands are never held at once.
-    let frame = serde_json::to_string(&log)?;
-    let (head, tail) = frame.split_at(frame.rfind("[]").expect("the results come last") + 1);
-    write!(out, "{}", inert::json(head))?;
-    let sarif = Sarif { report, checkout: Checkout::named_by("GITHUB_WORKSPACE") };
-    for (index, finding) in report.findings.iter().enumerate() {
-        let result = serde_json::to_string(&sarif.result(finding))?;
-        write!(out, "{}\n{}", if index == 0 { "" } else { "," }, inert::json(&result))?;
-    }
-    writeln!(out, "{tail}")
+const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+
+#[derive(Serialize)]
+struct Log<'a> {
+    #[serde(rename = "$schema")]
+    schema: &'a str,
+    version: &'a str,
+    runs: [Run<'a>; 1],
 }
 
-fn rule(rule: &Rule) -> Value {
-    json!({
-        "id": rule.name,
-        "shortDescription": { "text": rule.summary() },
-        "help": { "text": rule.page, "markdown": rule.page },
-        "defaultConfiguration": { "level": level(rule.severity) },
-    })
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Run<'a> {
+    tool: Value,
+    invocations: [Value; 1],
+    language: &'a str,
+    column_kind: &'a str,
+    newline_sequences: [&'a str; 3],
+    results: Results<'a>,
 }
 
-struct Sarif<'a> {
+struct Results<'a> {
     report: &'a Report<'a>,
     checkout: Checkout,
 }
 
-impl Sarif<'_> {
-    fn result(&self, finding: &Finding) -> Value {
+pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
+    let notification = |sentence: &String| json!({ "level": "note", "message": message(sentence) });
+    let skipped: Value = report.analysis.skipped.iter().map(notification).collect();
+    let rules: Value = rules::ALL.iter().copied().map(rule).collect();
+    let run = Run {
+        tool: json!({ "driver": { "name": "promptls", "version": env!("CARGO_PKG_VERSION"), "rules": rules } }),
+        invocations: [json!({ "executionSuccessful": true, "toolExecutionNotifications": skipped })],
+        language: match locale::current() {
+            Locale::English => "en-US",
+            other => other.id(),
+        },
+        column_kind: "unicodeCodePoints",
+        newline_sequences: ["\r\n", "\n", "\r"],
+        results: Results { report, checkout: Checkout::named_by("GITHUB_WORKSPACE") },
+    };
+    let log = serde_json::to_string(&Log { schema: SCHEMA, version: "2.1.0", runs: [run] })?;
+    writeln!(out, "{}", inert::json(&log))
+}
+
+fn rule(rule: &Rule) -> Value {
+    let page = rule.page_in(locale::current());
+    // The summary and the reason, which come before the first heading.
+    let prose = page.split("\n#").next().unwrap_or_default().trim();
+    let page = with_doubled_braces(&page);
+    json!({
+        "id": rule.name,
+        "shortDescription": message(rule.summary()),
+        "fullDescription": message(prose),
+        "help": { "text": page, "markdown": page },
+        "defaultConfiguration": { "level": level(rule.severity) },
+    })
+}
+
+/// Each result is made as it is written, so that thousands are never held at once.
+impl Serialize for Results<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let findings = self.report.findings().zip(self.report.fingerprints());
+        serializer.collect_seq(findings.map(|(finding, fingerprint)| self.result(finding, fingerprint)))
+    }
+}
+
+impl Results<'_> {
+    fn result(&self, finding: &Finding, fingerprint: String) -> Value {
         let mut result = json!({
             "ruleId": finding.rule.name,
             "ruleIndex": rules::ALL.iter().position(|rule| *rule == finding.rule),
             "level": level(finding.severity),
+            "partialFingerprints": { "promptls/v1": fingerprint },
         });
         result["message"] = message(&finding.message);
         result["locations"] = vec![self.place(&self.report.locate(finding.span))].into();
-        let related = finding.labels.iter().enumerate().map(|(id, label)| {
+        let mut related = Vec::new();
+        for (id, label) in finding.labels.iter().enumerate() {
             let mut place = self.place(&self.report.locate(label.span));
-            (place["id"], place["message"]) = (id.into(), message(&label.message));
-            place
-        });
-        result["relatedLocations"] = related.collect();
+            place["id"] = id.into();
+            place["message"] = message(&label.message);
+            related.push(place);
+        }
+        result["relatedLocations"] = related.into();
         result["fixes"] = finding.fix.iter().filter_map(|fix| self.fix(fix)).collect();
         result
     }
 
-    /// SARIF cannot say that a file is created.
     fn fix(&self, fix: &Fix) -> Option<Value> {
-        let mut edits: Vec<&Edit> = self.report.printable(fix).filter(|_| fix.creates.is_none())?.iter().collect();
+        // SARIF cannot say that a file is created.
+        if fix.creates.is_some() || fix.edits.is_empty() {
+            return None;
+        }
+        let mut edits: Vec<&Edit> = self.report.printable(fix)?.iter().collect();
         edits.sort_by_key(|edit| edit.span);
-        let change = |edits: &[&Edit]| {
-            let replacement = |edit: &&Edit| {
-                object([
-                    ("deletedRegion", region(&self.report.locate(edit.span))),
-                    ("insertedContent", json!({ "text": edit.text })),
-                ])
-            };
+        let replacement = |edit: &&Edit| json!({ "deletedRegion": region(&self.report.locate(edit.span)), "insertedContent": { "text": edit.text } });
+        let mut changes = Vec::new();
+        for edits in edits.chunk_by(|left, right| left.span.file == right.span.file) {
             let artifact = self.artifact(&self.report.locate(edits[0].span));
-            object([("artifactLocation", artifact), ("replacements", edits.iter().map(replacement).collect())])
-        };
-        let changes = edits.chunk_by(|left, right| left.span.file == right.span.file).map(change).collect();
-        let properties = json!({ "safe": fix.safe });
-        Some(object([("description", message(&fix.title)), ("artifactChanges", changes), ("properties", properties)]))
+            let replacements: Value = edits.iter().map(replacement).collect();
+            changes.push(json!({ "artifactLocation": artifact, "replacements": replacements }));
+        }
+        Some(
+            json!({ "description": message(&fix.title), "artifactChanges": changes, "properties": { "safe": fix.safe } }),
+        )
     }
 
     fn place(&self, location: &Location) -> Value {
-        object([(
-            "physicalLocation",
-            object([("artifactLocation", self.artifact(location)), ("region", region(location))]),
-        )])
+        json!({ "physicalLocation": { "artifactLocation": self.artifact(location), "region": region(location) } })
     }
 
     fn artifact(&self, location: &Location) -> Value {
         const IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
-        const IN_ABSOLUTE_PATH: &AsciiSet = &IN_PATH.remove(b':');
+        /// A browser's URL may hold these in its path, and a URI may not.
+        const ONLY_IN_URLS: &AsciiSet = &AsciiSet::EMPTY.add(b'[').add(b']').add(b'|').add(b'^');
         let path = self.checkout.path(location);
-        let uri = match Path::new(&path).is_absolute() {
-            true if path.starts_with("//") => format!("file:{}", utf8_percent_encode(&path, IN_ABSOLUTE_PATH)),
-            true => format!("file:///{}", utf8_percent_encode(path.trim_start_matches('/'), IN_ABSOLUTE_PATH)),
-            false => utf8_percent_encode(&path, IN_PATH).to_string(),
+        let uri = match Url::from_file_path(Path::new(&path)) {
+            Ok(url) => utf8_percent_encode(url.as_str(), ONLY_IN_URLS).to_string(),
+            Err(()) => utf8_percent_encode(&path, IN_PATH).to_string(),
         };
         json!({ "uri": uri })
     }
@@ -116,12 +146,12 @@ fn region(Location { start, end, .. }: &Location) -> Value {
 
 /// Viewers make a link of `[text](address)`, even in plain text.
 fn message(text: &str) -> Value {
-    json!({ "text": text.replace("](", "]\\(") })
+    json!({ "text": with_doubled_braces(text).replace("](", "]\\(") })
 }
 
-/// Unlike `json!`, this moves its values in.
-fn object<const N: usize>(members: [(&str, Value); N]) -> Value {
-    members.into_iter().collect()
+/// A single brace would start a placeholder.
+fn with_doubled_braces(text: &str) -> String {
+    text.replace('{', "{{").replace('}', "}}")
 }
 
 fn level(severity: Severity) -> &'static str {

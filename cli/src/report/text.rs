@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use anstyle::Style;
 use codespan_reporting::diagnostic::{self, Diagnostic, Label};
 use codespan_reporting::term::{self, termcolor};
-use promptls_lint::{Finding, Fix, Severity};
+use promptls_lint::{Finding, Fix, Severity, say};
 
 use super::Report;
 use super::excerpts::Excerpts;
@@ -13,29 +13,36 @@ use crate::inert;
 use crate::terminal::{self, BAD, BOLD, DOUBTFUL, PLACE, paint};
 
 pub fn concise(out: &mut dyn Write, report: &Report) -> io::Result<()> {
-    report.findings.iter().try_for_each(|finding| {
-        let (style, _) = looks(finding.severity);
-        let title = paint(style, format!("{}[{}]", finding.severity.id(), finding.rule.name));
-        writeln!(out, "{}: {title}: {}", paint(BOLD, report.locate(finding.span)), inert::line(&finding.message))
-    })
+    for finding in report.findings() {
+        let place = paint(BOLD, report.locate(finding.span));
+        writeln!(out, "{place}: {}: {}", title(finding), inert::line(&finding.message))?;
+    }
+    Ok(())
 }
 
 pub fn full(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     let config = term::Config::default();
     let mut buffer = if terminal::has_color() { termcolor::Buffer::ansi() } else { termcolor::Buffer::no_color() };
-    for finding in report.findings {
+    for finding in report.findings() {
+        // codespan has no word for a hint, so the first line is ours.
+        writeln!(out, "{}: {}", title(finding), paint(BOLD, inert::line(&finding.message)))?;
+        if !report.analysis.boundary.may_quote(&report.workspace.document(finding.span.file)) {
+            writeln!(out, "  ┌─ {}\n", report.locate(finding.span))?;
+            continue;
+        }
         let (excerpts, diagnostic) = draw(report, finding);
         buffer.clear();
         term::emit_to_write_style(&mut buffer, &config, &excerpts, &diagnostic).map_err(io::Error::other)?;
-        match finding.severity {
-            // codespan has no hints, and the other formats and `promptls.toml` call them that.
-            Severity::Hint => {
-                out.write_all(String::from_utf8_lossy(buffer.as_slice()).replacen("help[", "hint[", 1).as_bytes())?
-            }
-            _ => out.write_all(buffer.as_slice())?,
-        }
+        let snippet = buffer.as_slice().splitn(2, |&byte| byte == b'\n').last();
+        out.write_all(snippet.unwrap_or_default())?;
     }
     Ok(())
+}
+
+/// Scripts and problem matchers read this, so it is not translated.
+fn title(finding: &Finding) -> impl std::fmt::Display {
+    let (style, _) = looks(finding.severity);
+    paint(style, format!("{}[{}]", finding.severity.id(), finding.rule.name))
 }
 
 fn looks(severity: Severity) -> (Style, diagnostic::Severity) {
@@ -48,14 +55,15 @@ fn looks(severity: Severity) -> (Style, diagnostic::Severity) {
 
 fn draw(report: &Report, finding: &Finding) -> (Excerpts, Diagnostic<usize>) {
     let spans = [finding.span].into_iter().chain(finding.labels.iter().map(|label| label.span));
-    let (excerpts, places) = Excerpts::of(report.workspace, spans);
+    let (excerpts, places) = Excerpts::of(report, spans);
     let others = places[1..].iter().zip(&finding.labels);
     let others = others
         .map(|((file, range), label)| Label::secondary(*file, range.clone()).with_message(inert::line(&label.message)));
-    let note = |fix: &Fix| format!("{}: {}", if fix.safe { "fix" } else { "unsafe fix" }, inert::line(&fix.title));
+    let note = |fix: &Fix| {
+        let title = inert::line(&fix.title);
+        if fix.safe { say!("fix: {title}", title) } else { say!("unsafe fix: {title}", title) }
+    };
     let diagnostic = Diagnostic::new(looks(finding.severity).1)
-        .with_code(finding.rule.name)
-        .with_message(inert::line(&finding.message))
         .with_label(Label::primary(places[0].0, places[0].1.clone()))
         .with_labels_iter(others)
         .with_notes(finding.fix.iter().map(note).collect());

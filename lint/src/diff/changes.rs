@@ -1,0 +1,212 @@
+//! Gathers the differences of many contexts into changes, each of which is shown once.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use arcstr::Substr;
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxHashSet;
+
+use super::audience::{self, Product};
+use super::blocks::Versions;
+use super::edits::Edits;
+use super::parts::{Difference, Side};
+use super::{Change, Comparison, SourceLine, Subject, Version};
+use crate::agent::{Audience, Prompt};
+use crate::inspect::Screen;
+use crate::{FileId, Span, paths, secrets};
+
+/// An edit that stops a thousand agents has a sentence for each.
+const MOST_REASONS: usize = 3;
+
+#[derive(Default)]
+pub struct Gathered(IndexMap<Key, Occurrences>);
+
+#[derive(PartialEq, Eq, Hash)]
+struct Key {
+    subject: Subject,
+    name: Substr,
+    before: Option<String>,
+    after: Option<String>,
+}
+
+struct Occurrences {
+    first: Difference,
+    before: Traces,
+    after: Traces,
+    contexts: Vec<Product>,
+}
+
+/// What one version has to do with a change, in all the contexts that get it.
+#[derive(Default)]
+struct Traces {
+    places: FxHashSet<Span>,
+    /// The places of the settings that changed together with it.
+    settings: FxHashSet<Span>,
+    definitions: FxHashSet<FileId>,
+    reasons: IndexSet<(String, Option<FileId>)>,
+}
+
+impl Gathered {
+    /// Each of `contexts` gets each of `differences`.
+    pub fn add(&mut self, differences: &[Difference], contexts: &[Product]) {
+        for difference in differences {
+            let key = Key {
+                subject: difference.subject,
+                name: difference.name.clone(),
+                before: difference.before.text.as_ref().map(Prompt::text),
+                after: difference.after.text.as_ref().map(Prompt::text),
+            };
+            let occurrences = self.0.entry(key).or_insert_with(|| Occurrences {
+                first: difference.clone(),
+                before: Traces::default(),
+                after: Traces::default(),
+                contexts: Vec::new(),
+            });
+            occurrences.contexts.extend_from_slice(contexts);
+            occurrences.before.add(&difference.before);
+            occurrences.after.add(&difference.after);
+            for setting in differences.iter().filter(|other| other.subject == Subject::Setting) {
+                occurrences.before.settings.extend(&setting.before.places);
+                occurrences.after.settings.extend(&setting.after.places);
+            }
+        }
+    }
+
+    pub fn into_changes(self, comparison: &Comparison, edits: &Edits, before: &Screen, after: &Screen) -> Vec<Change> {
+        if self.0.is_empty() {
+            return Vec::new();
+        }
+        let names = Names::of(comparison, before, after);
+        let roster = &comparison.roster;
+        let everyone = Arc::new(names.audience(&Product {
+            agents: Versions::indices(&roster.agents, |agent| agent.both().is_some()),
+            models: Versions::indices(&roster.models, |model| model.both().is_some()),
+            positions: roster.positions.to_vec(),
+            callers: Vec::new(),
+        }));
+        let mut changes = Vec::new();
+        for (key, occurrences) in self.0 {
+            let sources = occurrences.sources(comparison, edits);
+            let Occurrences { first, contexts, after: Traces { reasons, .. }, .. } = occurrences;
+            let contexts = audience::simplify(contexts);
+            let name = match key.subject {
+                Subject::Agent => &names.agents[contexts[0].agents[0]],
+                Subject::Model => &names.models[contexts[0].models[0]],
+                _ if first.after.text.is_some() => after.name(&key.name, first_place(&first.after)),
+                _ => before.name(&key.name, first_place(&first.before)),
+            };
+            changes.push(Change {
+                host: comparison.host,
+                subject: key.subject,
+                name: secrets::mask(name).into_owned(),
+                before: shown(before, &first.before, &key),
+                after: shown(after, &first.after, &key),
+                tokens: first.tokens,
+                reasons: reasons.iter().map(|(reason, file)| after.sentence(reason, *file)).collect(),
+                sources,
+                audience: contexts.iter().map(|product| names.audience(product)).collect(),
+                everyone: everyone.clone(),
+            });
+        }
+        changes.sort_by(|left, right| (left.subject, &left.name).cmp(&(right.subject, &right.name)));
+        changes
+    }
+}
+
+/// A part can be named after what a file says, so its name is shown only if one of its texts is.
+fn first_place(side: &Side) -> Option<Span> {
+    side.text.as_ref()?.pieces().iter().find_map(|piece| piece.span())
+}
+
+fn shown(screen: &Screen, side: &Side, key: &Key) -> Option<String> {
+    let text = side.text.as_ref()?;
+    if key.subject == Subject::Setting {
+        return Some(screen.setting(&key.name, text, side.places.last().copied()));
+    }
+    Some(screen.text(text))
+}
+
+impl Traces {
+    fn add(&mut self, side: &Side) {
+        self.places.extend(&side.places);
+        self.places.extend(side.text.iter().flat_map(Prompt::pieces).filter_map(|piece| piece.span()));
+        self.definitions.extend(side.definition);
+        for reason in &side.reasons {
+            if self.reasons.len() < MOST_REASONS {
+                self.reasons.insert((reason.clone(), side.definition));
+            }
+        }
+    }
+}
+
+impl Occurrences {
+    /// The edits to the text itself. Where it only starts or stops being sent, the edits that are closest to it.
+    fn sources(&self, comparison: &Comparison, edits: &Edits) -> Vec<SourceLine> {
+        let (before, after) = (comparison.before, comparison.after);
+        let in_text = edits.within((before, &self.before.places), (after, &self.after.places));
+        if !in_text.is_empty() {
+            return in_text;
+        }
+        let in_settings = edits.within((before, &self.before.settings), (after, &self.after.settings));
+        if !in_settings.is_empty() {
+            return in_settings;
+        }
+        let mut words = FxHashSet::from_iter([self.first.name.to_string()]);
+        let mut definitions = FxHashSet::default();
+        for (version, traces) in [(before, &self.before), (after, &self.after)] {
+            let path = |file: FileId| version.workspace.document(file).path.clone();
+            words.extend(traces.places.iter().map(|span| paths::name(&path(span.file)).to_owned()));
+            definitions.extend(traces.definitions.iter().map(|&file| path(file)));
+        }
+        let is_own = |path: &Path| definitions.contains(path);
+        let names_it = |text: &str| words.iter().any(|word| text.contains(word.as_str()));
+        let tests: [&dyn Fn(&Path, &str) -> bool; 4] = [
+            &|path, text| is_own(path) && names_it(text),
+            &|_, text| names_it(text),
+            &|path, _| is_own(path),
+            &|_, _| true,
+        ];
+        tests.into_iter().map(|test| edits.starts(test)).find(|lines| !lines.is_empty()).unwrap_or_default()
+    }
+}
+
+/// The names of a roster's members, fit to be shown.
+struct Names {
+    agents: Vec<String>,
+    models: Vec<String>,
+}
+
+impl Names {
+    fn of(comparison: &Comparison, before: &Screen, after: &Screen) -> Names {
+        let mut names = Names { agents: Vec::new(), models: Vec::new() };
+        for agent in &comparison.roster.agents {
+            let (screen, choice) = if agent.after.is_some() { (after, agent.after) } else { (before, agent.before) };
+            let mut definition = None;
+            if screen.hides_any_file()
+                && let Some(choice) = choice
+            {
+                let version = Version { workspace: screen.workspace, analysis: screen.analysis };
+                definition =
+                    comparison.resolve(version, choice.context.clone()).ok().and_then(|agent| agent.definition);
+            }
+            names.agents.push(screen.name(agent.name, definition).to_owned());
+        }
+        for model in &comparison.roster.models {
+            let screen = if model.after.is_some() { after } else { before };
+            names.models.push(screen.loose_name(model.name).to_owned());
+        }
+        names
+    }
+
+    fn audience(&self, product: &Product) -> Audience {
+        let named = |indices: &[usize], names: &[String]| indices.iter().map(|&index| names[index].clone()).collect();
+        Audience {
+            agents: named(&product.agents, &self.agents),
+            models: named(&product.models, &self.models),
+            positions: product.positions.clone(),
+            callers: named(&product.callers, &self.agents),
+            ..Audience::default()
+        }
+    }
+}

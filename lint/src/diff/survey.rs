@@ -1,0 +1,114 @@
+//! Finds what changes in a block, and resolves as few of its contexts as that needs.
+//!
+//! One context speaks for the whole block unless a changed part holds an agent's or a model's own text. Then one
+//! context speaks for each agent, or for each model. Only a part that holds both needs every pair.
+
+use super::Comparison;
+use super::agents;
+use super::audience::Product;
+use super::blocks::Block;
+use super::parts::{Difference, Outcome, Owners};
+use crate::agent::{Agent, Context};
+use crate::explain::Answer;
+use crate::workspace::parallel_map;
+
+/// What differs in some contexts.
+pub struct Sighting {
+    pub differences: Vec<Difference>,
+    pub contexts: Vec<Product>,
+    pub unknowns: Vec<String>,
+    /// Whose texts the parts hold that differ, even if only in their source.
+    owners: Vec<Owners>,
+}
+
+pub fn survey(comparison: &Comparison, block: &Block) -> Vec<Sighting> {
+    let whole: Vec<Product> = block.groups.iter().filter_map(|group| block.row(group, &group.agents)).collect();
+    if whole.is_empty() {
+        return Vec::new();
+    }
+    let has_many_agents = whole.len() > 1 || whole[0].agents.len() > 1;
+    let has_many_models = block.models.len() > 1;
+    // A host that does not say which layers are an agent's own has each agent resolved.
+    let mut by_agent = has_many_agents && (block.are_agents_changed || comparison.roster.agent_layers.is_empty());
+    let mut by_model = has_many_models && block.are_models_changed;
+    let (mut sample, mut rows, mut columns) = (Vec::new(), Vec::new(), Vec::new());
+    if !by_agent && !by_model {
+        sample.push(look(comparison, whole));
+    }
+    loop {
+        if by_agent && rows.is_empty() {
+            rows = parallel_map(&rows_of(block), |row| look(comparison, vec![row.clone()]));
+        }
+        if by_model && columns.is_empty() {
+            let products: Vec<Product> = block.models.iter().filter_map(|&model| block.column(model)).collect();
+            columns = parallel_map(&products, |column| look(comparison, vec![column.clone()]));
+        }
+        let owners = || sample.iter().chain(&rows).chain(&columns).flat_map(|sighting| &sighting.owners);
+        if has_many_agents && has_many_models && owners().any(|owners| owners.agent && owners.model) {
+            return each_pair(comparison, block);
+        }
+        if !by_agent && has_many_agents && owners().any(|owners| owners.agent) {
+            by_agent = true;
+        } else if !by_model && has_many_models && owners().any(|owners| owners.model) {
+            by_model = true;
+        } else {
+            break;
+        }
+    }
+    if by_agent && by_model {
+        for row in &mut rows {
+            row.differences.retain(|difference| !difference.owners.model);
+        }
+        for column in &mut columns {
+            column.differences.retain(|difference| difference.owners.model);
+        }
+    }
+    if by_agent || by_model { rows.into_iter().chain(columns).collect() } else { sample }
+}
+
+fn rows_of(block: &Block) -> Vec<Product> {
+    let mut rows = Vec::new();
+    for group in &block.groups {
+        rows.extend(group.agents.iter().filter_map(|&agent| block.row(group, &[agent])));
+    }
+    rows
+}
+
+fn each_pair(comparison: &Comparison, block: &Block) -> Vec<Sighting> {
+    let mut pairs = Vec::new();
+    for row in rows_of(block) {
+        pairs.extend(row.models.iter().map(|&model| block.product(row.agents.clone(), vec![model])));
+    }
+    parallel_map(&pairs, |pair| look(comparison, vec![pair.clone()]))
+}
+
+/// Compares the first of `contexts`, which speaks for them all.
+fn look(comparison: &Comparison, mut contexts: Vec<Product>) -> Sighting {
+    let (roster, first) = (&comparison.roster, &contexts[0]);
+    let choices = roster.agents[first.agents[0]].both().expect("blocks hold only agents of both versions");
+    let [before, after] = choices.map(|choice| Context {
+        model: first.models.first().map(|&model| roster.models[model].name.to_owned()),
+        position: first.positions.first().copied(),
+        caller: first
+            .callers
+            .first()
+            .map(|&caller| roster.agents[caller].name.to_owned())
+            .or(choice.context.caller.clone()),
+        ..choice.context.clone()
+    });
+    let before = comparison.resolve(comparison.before, before);
+    let after = comparison.resolve(comparison.after, after);
+
+    let is_listed = |agent: &Answer<Agent>| {
+        let model = agent.as_ref().ok().and_then(|agent| agent.context.model.as_ref());
+        model.is_some_and(|model| roster.model(model).is_some())
+    };
+    // What an agent gets on each configured model is compared in that model's block.
+    let only_model = first.models.is_empty() && is_listed(&before) && is_listed(&after);
+    let Outcome { differences, owners } = agents::compare(comparison, &before, &after, only_model);
+    if differences.is_empty() {
+        contexts = Vec::new();
+    }
+    let unknowns = after.map(|agent| agent.unknowns).unwrap_or_default();
+    Sighting { differences, contexts, unknowns, owners }
+}
