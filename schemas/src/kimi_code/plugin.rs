@@ -57,7 +57,7 @@ const fn displayed(name: &'static str, doc: &'static str) -> Key {
 }
 
 const fn unsupported(name: &'static str) -> Foreign {
-    foreign(name, "It belongs to another plugin format. Remove it.")
+    foreign(name, "It belongs to another plugin format. Remove it.").removable()
 }
 
 const MANIFEST_KEYS: Table = Table::new(

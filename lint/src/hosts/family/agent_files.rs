@@ -62,12 +62,12 @@ pub fn is_hidden(name: &str) -> bool {
 pub fn targets_under<'a>(
     targets: &'a Targets,
     roots: &'a [Root],
-    wanted: impl Fn(&Place) -> bool + 'a,
+    wanted: impl Fn(&Place, &Root) -> bool,
 ) -> Vec<(&'a Place, &'a Root, usize)> {
     let mut found = Vec::new();
     let mut seen = FxHashSet::default();
     for root in roots.iter().filter(|root| root.standing.is_judged) {
-        for file in targets.files_under(&root.folder.path).filter(|file| wanted(file)) {
+        for file in targets.files_under(&root.folder.path).filter(|file| wanted(file, root)) {
             let Ok(below) = file.path.strip_prefix(&root.folder.path) else { continue };
             let is_visible = below.iter().all(|name| !is_hidden(&name.to_string_lossy()));
             // One root may lie in another.

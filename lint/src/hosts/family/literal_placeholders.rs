@@ -41,6 +41,9 @@ pub fn check_body(
     variables: &'static Variables,
     custom: &dyn CustomVariables,
 ) -> Vec<Fault> {
+    if !document.text.contains('{') {
+        return Vec::new();
+    }
     let (suspects, tag) = document.cached_by((kind, variables), |document, (kind, variables)| {
         let body = &syntax::parse(document, kind.syntax).body;
         (suspects(body, variables), jinja_tag(body, variables.host))

@@ -23,6 +23,8 @@ pub struct Promiser<'a> {
 
 /// In a file that is generated or serves other tools too, such a key asks for no action and is a hint.
 pub fn check(workspace: &Workspace, files: &[Promiser], promises: &'static [Described]) -> Vec<Fault> {
+    let is_promise = |entry: &Entry| promises.iter().any(|(key, _)| *key == &*entry.key);
+    let files: Vec<&Promiser> = files.iter().filter(|file| file.frontmatter.entries.iter().any(is_promise)).collect();
     let mut faults = Vec::new();
     for &(key, advice) in promises {
         let fault = |file: &Promiser, entry: &Entry, occurrence: Occurrence| {
@@ -30,7 +32,7 @@ pub fn check(workspace: &Workspace, files: &[Promiser], promises: &'static [Desc
             Fault::new(&rules::IGNORED_KEY, entry.key.span, cause).with_severity(occurrence.severity)
         };
         let mut meant = Vec::new();
-        for file in files {
+        for &file in &files {
             let Some(entry) = file.frontmatter.entry(key) else { continue };
             // `model: inherit` asks for what the host does anyway.
             if file.serves_others || entry.value.is_word("inherit") || is_generated(workspace, file) {

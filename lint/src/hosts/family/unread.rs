@@ -1,6 +1,6 @@
 //! Files that were written for a host and lie where it never looks.
 
-use std::path::PathBuf;
+use std::path::{MAIN_SEPARATOR, PathBuf};
 
 use promptls_schemas::FileKind;
 
@@ -197,8 +197,11 @@ fn is_markdown(file: &Place) -> bool {
 
 /// The files with frontmatter that the scan for agents passes over for their name or their depth.
 pub fn stray_agents(workspace: &Workspace, targets: &Targets, roots: &[Root], kind: &'static FileKind) -> Vec<Unread> {
-    let may_be_unread = |file: &Place| match file.path.to_str() {
-        Some(path) if path.ends_with(".md") => path.matches(std::path::is_separator).count() > DEPTH + 1,
+    let may_be_unread = |file: &Place, root: &Root| match file.path.to_str() {
+        Some(path) if path.ends_with(".md") => {
+            let below = &path.as_bytes()[root.folder.path.as_os_str().len()..];
+            memchr::memchr_iter(MAIN_SEPARATOR as u8, below).count() > DEPTH
+        }
         Some(path) => paths::has_extension(path, "md"),
         None => is_markdown(file),
     };

@@ -24,7 +24,7 @@ pub fn report_strays(
     kind: &'static FileKind,
     report: &mut Report,
 ) {
-    let is_unread = |file: &Place| {
+    let is_unread = |file: &Place, _: &Root| {
         let path = file.path.as_os_str().as_encoded_bytes();
         let may_be_deep = || path.iter().filter(|&&byte| std::path::is_separator(byte as char)).count() > DEPTH + 1;
         if path.ends_with(b".md") { may_be_deep() } else { paths::has_extension(file.name(), "md") }

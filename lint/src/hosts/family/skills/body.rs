@@ -15,11 +15,11 @@ use crate::{Document, Fault, Host, Span, Workspace, limits, rules, say};
 
 /// The faults that a skill's prose alone shows.
 pub fn check<'a>(document: &'a Document, kind: &'static FileKind, format: &'static SkillFormat) -> &'a [Fault] {
+    if !document.text.contains('$') {
+        return &[];
+    }
     let faults: &Vec<Fault> = document.cached_by((kind, format), |document, (kind, format)| {
         let parsed = syntax::parse(document, kind.syntax);
-        if memchr::memchr(b'$', parsed.body.as_bytes()).is_none() {
-            return Vec::new();
-        }
         let mut faults = erased_text::check(&parsed.body, &parsed.table(), kind.host);
         faults.extend(foreign_variables(&parsed.body, format, kind.host));
         faults.extend(plugin_root(&parsed.body, format, kind.host));

@@ -24,6 +24,9 @@ pub fn check(
     kind: &'static FileKind,
     reached_in: Option<&Path>,
 ) -> Vec<Fault> {
+    if !document.text.contains(']') {
+        return Vec::new();
+    }
     let targets: &Vec<Text> =
         document.cached_by(kind, |document, kind| targets(&syntax::parse(document, kind.syntax).body));
     let Some(real_folder) = document.path.parent() else { return Vec::new() };

@@ -23,7 +23,7 @@ pub fn find(
     skills: &Roster<Skill>,
 ) -> Vec<Unread> {
     let read: FxHashSet<_> = skills.all().iter().map(|skill| skill.place.real.as_os_str()).collect();
-    let is_unread = |file: &Place| {
+    let is_unread = |file: &Place, _: &Root| {
         !read.contains(file.real.as_os_str()) && paths::has_extension(&file.path.to_string_lossy(), "md")
     };
     let has_skill = |folder: &Path| {

@@ -261,7 +261,7 @@ fn report_strays(
     loaded: &FxHashSet<FileId>,
     report: &mut Report,
 ) {
-    let is_unloaded = |file: &Place| {
+    let is_unloaded = |file: &Place, _: &Root| {
         paths::has_extension(file.name(), "md") && workspace.id_of(&file.real).is_none_or(|id| !loaded.contains(&id))
     };
     for (file, root, depth) in targets_under(targets, roots, is_unloaded) {
