@@ -75,3 +75,12 @@ fn prose_is_checked_again_without_loading() {
     workspace.set_buffer(&tree.path(path), Some(crate::agent("", "").into()));
     assert!(!analysis.update(&workspace, file), "an empty body changes whether the agent loads");
 }
+
+#[test]
+fn a_skill_that_is_switched_off_leaves_its_name_to_the_next() {
+    let config = "[[skills.config]]\npath = \"{ROOT}/.kimi-code/skills/write-goal.md\"\nenabled = false\n";
+    let tree = project(config, &[(".kimi-code/skills/write-goal.md", "Ours.")]);
+    let chain = tree.explain("write-goal", Default::default(), false).remove(0).chain;
+    let links: Vec<_> = chain.iter().map(|link| (link.surface, link.status)).collect();
+    assert_eq!(links, [("built-in", Status::Effective), ("project", Status::Inactive)]);
+}

@@ -12,10 +12,10 @@ fn assert_mends(tree: &Tree, path: &str, faulty: &str, mended: &str) {
     for line_end in ["\n", "\r\n"] {
         tree.write(path, tree.expand(faulty).replace('\n', line_end));
         let mut workspace = tree.workspace();
-        let settled = fix::settle(&mut workspace, std::slice::from_ref(&tree.home), |_, _| true);
-        let texts: Vec<&str> = settled.changes.iter().map(|change| change.new.text.as_str()).collect();
+        let fixed = fix::fix_all(&mut workspace, std::slice::from_ref(&tree.home), |_, _| true, |_| true);
+        let texts: Vec<&str> = fixed.changes.iter().map(|change| change.new.text.as_str()).collect();
         assert_eq!(texts, [tree.expand(mended).replace('\n', line_end)]);
-        assert_eq!(settled.analysis.findings, []);
+        assert_eq!(fixed.analysis.findings, []);
     }
 }
 
@@ -107,7 +107,8 @@ fn a_manifest() {
     let cases = [
         (manifest(""), manifest(",\n  \"skills\": \"./skills/\"")),
         (manifest(",\n  \"skills\": \"skills\""), sound.clone()),
-        (manifest(",\n  \"skills\": \"./skill\""), sound),
+        (manifest(",\n  \"skills\": \"./skill\""), sound.clone()),
+        (with("\"tools\": []"), sound),
         (with("\"agents\": \"./crew/a.md\""), with("\"agents\": \"./crew\"")),
         (with("\"sessionStart\": {\"skill\": \"kit:tidy\"}"), with("\"sessionStart\": {\"skill\": \"tidy\"}")),
     ];

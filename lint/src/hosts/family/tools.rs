@@ -139,8 +139,10 @@ impl List<'_> {
 
 /// `rest` follows the prefix.
 fn why_dead_mcp(rest: &str) -> Option<Why> {
-    // Inside brackets or braces, a character may be the pattern's own.
+    // Inside brackets of any kind, a character may be the pattern's own.
     let literal = rest.split(['[', '{', '(']).next().unwrap_or_default();
+    let literal =
+        if rest[literal.len()..].starts_with('(') { literal.trim_end_matches(['!', '@', '+']) } else { literal };
     if !has_glob(rest) && !rest.contains("__") {
         Some(Why::McpServerAlone)
     } else if literal.contains(is_replaced_in_mcp_names) {
@@ -153,7 +155,7 @@ fn why_dead_mcp(rest: &str) -> Option<Why> {
 }
 
 fn is_replaced_in_mcp_names(character: char) -> bool {
-    !character.is_ascii_alphanumeric() && !"_-*?!@+|\\".contains(character)
+    !character.is_ascii_alphanumeric() && !"_-*?".contains(character)
 }
 
 fn has_glob(name: &str) -> bool {
@@ -201,7 +203,7 @@ impl DeadEntry {
             }
             Why::McpCharacters => wording
                 .and(say!("In an MCP tool's name, `_` stands for every character but letters, digits and `-`."))
-                .fix(entry.replace_with(&sanitised(entry))),
+                .fix((!entry.contains(['[', '{', '('])).then(|| entry.replace_with(&sanitised(entry)))),
             Why::McpTooLong => {
                 let pattern = format!("{}*", &entry[..entry.floor_char_boundary(LONGEST_MCP_NAME - 12)]);
                 let advice =

@@ -1,13 +1,14 @@
 //! A home's `config.toml`, as far as it shapes a prompt.
 
-use promptls_schemas::kimi_code::CONFIG;
 use promptls_schemas::kimi_code::config::CONFIG_KEYS;
+use promptls_schemas::kimi_code::{CONFIG, PRODUCT_SKILLS};
 
 use crate::hosts::Inventory;
 use crate::hosts::family::extra_folders;
 use crate::hosts::family::layout::Layout;
+use crate::hosts::family::skills::{Selector, Switch, Switches};
 use crate::syntax::{self, Entry, Node, Table, Text};
-use crate::{FileId, Span, Workspace, shape};
+use crate::{FileId, Span, Workspace, paths, shape};
 
 pub const FILE_NAME: &str = "config.toml";
 
@@ -19,17 +20,7 @@ pub struct Config {
     table: Table,
     pub extra_agent_dirs: Vec<Text>,
     pub extra_skill_dirs: Vec<Text>,
-}
-
-/// An entry of `[[skills.config]]`.
-pub struct Switch<'a> {
-    pub selector: Selector<'a>,
-    pub is_enabled: bool,
-}
-
-pub enum Selector<'a> {
-    Name(&'a Text),
-    Path(&'a Text),
+    pub switches: Switches,
 }
 
 impl Config {
@@ -54,6 +45,7 @@ impl Config {
             is_refused,
             extra_agent_dirs: extra_folders::listed(&table, "extra_agent_dirs"),
             extra_skill_dirs: extra_folders::listed(&table, "extra_skill_dirs"),
+            switches: switches(workspace, &table),
             table,
         }
     }
@@ -75,18 +67,13 @@ impl Config {
         self.table.table("tools")?.entry(key).filter(|entry| !entry.value.one_or_many().is_empty())
     }
 
-    /// None at all if one of them is invalid.
-    pub fn switches(&self) -> Vec<Switch<'_>> {
-        let entries = self.table.table("skills").map(|skills| skills.items("config")).unwrap_or_default();
-        entries.iter().map(|entry| Switch::of(entry.as_table()?)).collect::<Option<_>>().unwrap_or_default()
-    }
-
     pub fn product_name(&self) -> Option<Text> {
         Some(self.table.table("identity")?.text("name")?.trimmed()).filter(|name| !name.is_empty())
     }
 
-    pub fn shows_product_skills(&self) -> bool {
-        self.get("builtin_product_skills").and_then(Node::as_bool) != Some(false)
+    pub fn hides_built_in_skill(&self, name: &str) -> bool {
+        let hides_product_skills = self.get("builtin_product_skills").and_then(Node::as_bool) == Some(false);
+        (hides_product_skills && PRODUCT_SKILLS.contains(&name)) || self.switches.turn_off(name, None)
     }
 
     pub fn default_model(&self) -> Option<&Text> {
@@ -113,13 +100,20 @@ impl Config {
     }
 }
 
-impl Switch<'_> {
-    fn of(entry: &Table) -> Option<Switch<'_>> {
-        let selector = match (entry.text("name"), entry.text("path")) {
-            (Some(name), None) => Selector::Name(name),
-            (None, Some(path)) => Selector::Path(path),
-            _ => return None,
-        };
-        Some(Switch { selector, is_enabled: entry.bool("enabled")? })
-    }
+/// None at all if one of them is invalid.
+fn switches(workspace: &Workspace, config: &Table) -> Switches {
+    let entries = config.table("skills").map(|skills| skills.items("config")).unwrap_or_default();
+    let switches: Option<Vec<Switch>> = entries.iter().map(|entry| switch(workspace, entry.as_table()?)).collect();
+    Switches::new(switches.unwrap_or_default())
+}
+
+fn switch(workspace: &Workspace, entry: &Table) -> Option<Switch> {
+    let selector = match (entry.text("name"), entry.text("path")) {
+        (Some(name), None) => Selector::Name(name.to_lowercase()),
+        (None, Some(path)) => {
+            Selector::File(workspace.real_path(&paths::join(&workspace.settings.working_dir, &**path)))
+        }
+        _ => return None,
+    };
+    Some(Switch { selector, is_enabled: entry.bool("enabled")? })
 }

@@ -44,7 +44,7 @@ impl Home {
         inventory: &mut Inventory,
     ) -> Home {
         let config = Config::load(workspace, &layout, inventory);
-        let installed = Installed::load(workspace, targets, &layout, inventory);
+        let installed = Installed::load(workspace, targets, &layout, &config.switches, inventory);
 
         let mut agent_roots = roots(workspace, &layout, "agents", &config.extra_agent_dirs, plugin_roots);
         let mut misplaced = unread::misplaced(workspace, targets, &layout, &SYSTEM);
@@ -61,7 +61,8 @@ impl Home {
         };
         let agents = Agents::load(workspace, targets, system_file, agent_roots, inventory);
         let skill_roots = roots(workspace, &layout, "skills", &config.extra_skill_dirs, plugin_roots);
-        let skills = SkillCatalog::load(workspace, targets, skill_roots, &SKILLS, inventory);
+        let skills = SkillCatalog::unchecked(skill_roots, &SKILLS).with_switches(config.switches.clone());
+        let skills = skills.checked(workspace, targets, inventory);
         let listings = (0..=layout.projects.len()).map(|_| OnceLock::new()).collect();
         Home { layout, config, installed, agents, skills, misplaced, listings }
     }

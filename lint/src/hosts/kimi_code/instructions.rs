@@ -3,15 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use super::HOST;
-use crate::Workspace;
 use crate::hosts::family::layout::{Layout, SHARED_FOLDER};
 use crate::hosts::session;
 use crate::syntax::{Style, Text, js_trim};
+use crate::{Workspace, paths};
 
 pub const FILE_NAME: &str = "AGENTS.md";
 
 pub struct Instructions {
-    /// As the host reaches it.
+    /// As the host reaches it and writes it, with `/` on every system.
     pub path: PathBuf,
     /// Trimmed, and not empty.
     pub text: Text,
@@ -33,8 +33,8 @@ pub fn read(workspace: &Workspace, layout: &Layout, working_dir: Option<&Path>) 
     }
 
     let mut found: Vec<Instructions> = Vec::new();
-    for paths in choices {
-        let mut unseen = paths.into_iter().filter(|path| found.iter().all(|seen| seen.path != *path));
+    for choice in choices {
+        let mut unseen = choice.into_iter().filter(|path| found.iter().all(|seen| seen.path != *path));
         let first = unseen.find_map(|path| Instructions::at(workspace, path));
         found.extend(first);
     }
@@ -46,6 +46,6 @@ impl Instructions {
         let document = workspace.read_path(&path)?;
         let whole = Text::verbatim(&document, 0..document.text.len(), Style::Block);
         let text = whole.part_at(js_trim(&whole));
-        (!text.is_empty()).then_some(Instructions { path, text })
+        (!text.is_empty()).then_some(Instructions { path: paths::with_slashes(&path).into(), text })
     }
 }

@@ -1,13 +1,16 @@
 //! A project's `.kimi-code/local.toml`.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use promptls_schemas::kimi_code::LOCAL;
 
 use super::HOST;
 use crate::hosts::Inventory;
+use crate::hosts::family::layout::Layout;
 use crate::syntax::{self, Node, Text};
-use crate::targets::Targets;
+use crate::targets::{Site, Targets};
+use crate::workspace::Place;
 use crate::{Document, FileId, Workspace, paths, shape};
 
 pub struct Local {
@@ -25,10 +28,16 @@ pub struct AddedFolder {
 }
 
 impl Local {
-    pub fn load_all(workspace: &Workspace, targets: &Targets, inventory: &mut Inventory) -> Vec<Local> {
+    pub fn load_all(
+        workspace: &Workspace,
+        targets: &Targets,
+        primary: &Layout,
+        inventory: &mut Inventory,
+    ) -> Vec<Local> {
         let mut locals = Vec::new();
-        for site in &targets.sites {
-            let is_given = |given: &crate::workspace::Place| *given.path == *site.folder;
+        let sites: BTreeSet<&Site> = targets.sites.iter().chain(&primary.projects).collect();
+        for site in sites {
+            let is_given = |given: &Place| *given.path == *site.folder;
             if site.folder != site.project && !targets.given.iter().any(is_given) {
                 continue;
             }
@@ -40,7 +49,7 @@ impl Local {
         locals
     }
 
-    pub fn of(workspace: &Workspace, document: &Document, project: PathBuf) -> Local {
+    fn of(workspace: &Workspace, document: &Document, project: PathBuf) -> Local {
         let table = syntax::parse(document, LOCAL.syntax).table();
         let entries = table.table("workspace").map(|table| table.items("additional_dir")).unwrap_or_default();
         let mut added_folders = Vec::new();

@@ -23,7 +23,7 @@ use self::local::Local;
 use self::plugins::Plugin;
 use self::unread::Ignored;
 use super::family::layout::{FoundHome, Layout, SHARED_FOLDER, nearby_configs};
-use super::family::skills::SkillCatalog;
+use super::family::skills::{SkillCatalog, Switches};
 use super::{HostModel, Inventory};
 use crate::targets::{Site, Targets};
 use crate::workspace::Place;
@@ -52,19 +52,20 @@ pub(super) fn load(workspace: &Workspace, targets: &Targets, inventory: &mut Inv
     let first_claim = inventory.claims.len();
     let layouts = layouts(workspace, targets);
     let plugin_roots = plugins::discover(workspace, targets, &layouts);
+    let locals = Local::load_all(workspace, targets, &layouts[0], inventory);
     let mut host = KimiCode {
         homes: layouts
             .into_iter()
             .map(|layout| Home::load(workspace, targets, layout, &plugin_roots, inventory))
             .collect(),
-        locals: Local::load_all(workspace, targets, inventory),
+        locals,
         sources: Vec::new(),
         requested_skills: Vec::new(),
         ignored: Vec::new(),
     };
     let installed: FxHashSet<_> = host.plugins().map(|plugin| plugin.root.real.clone()).collect();
     for root in plugin_roots.iter().filter(|root| !installed.contains(&root.real)) {
-        if let Some(plugin) = Plugin::load(workspace, targets, root, inventory) {
+        if let Some(plugin) = Plugin::load(workspace, targets, root, Switches::default(), inventory) {
             let agents = Agents::load(workspace, targets, None, plugin.agent_roots.clone(), inventory);
             host.sources.push(PluginSource { plugin, agents });
         }

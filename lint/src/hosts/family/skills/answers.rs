@@ -37,7 +37,12 @@ impl SkillCatalog {
 
     pub fn candidates(&self, workspace: &Workspace) -> Vec<Candidate> {
         let mut candidates = Vec::new();
-        for skill in self.skills(workspace).all().iter().filter(|skill| skill.outcome == Outcome::Loaded) {
+        for skill in self
+            .skills(workspace)
+            .all()
+            .iter()
+            .filter(|skill| matches!(skill.outcome, Outcome::Loaded | Outcome::SwitchedOff))
+        {
             let description = say!("A skill in the {scope}.", scope = skill.standing.scope.title());
             candidates.push(Candidate::new(skill.name.text.as_str(), description));
         }

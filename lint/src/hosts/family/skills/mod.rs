@@ -9,6 +9,7 @@ mod rivals;
 mod scan;
 mod skill;
 mod strays;
+mod switches;
 
 use std::sync::OnceLock;
 
@@ -18,6 +19,7 @@ use rustc_hash::FxHashSet;
 
 pub use self::answers::{describe_skill_variable, skill_variable_candidates};
 pub use self::skill::{Outcome, Skill, start_within};
+pub use self::switches::{Selector, Switch, Switches};
 use super::layout::{Root, touches};
 pub use super::old::skills::{Catalog, check_file, describe_variable, explain_rivals, variable_candidates};
 use super::promises::{self, Promiser};
@@ -33,6 +35,7 @@ use crate::{Document, Fault, FileId, Workspace};
 pub struct SkillCatalog {
     format: &'static SkillFormat,
     roots: Vec<Root>,
+    switches: Switches,
     skills: OnceLock<Roster<Skill>>,
     /// Whether the targets touch its files, so that it claims and checks them.
     is_checked: bool,
@@ -44,7 +47,15 @@ impl SkillCatalog {
     /// A catalog that only answers questions.
     pub fn unchecked(roots: Vec<Root>, format: &'static SkillFormat) -> SkillCatalog {
         let skills = OnceLock::new();
-        SkillCatalog { format, roots, skills, is_checked: false, strays: Vec::new(), stray_files: FxHashSet::default() }
+        SkillCatalog {
+            format,
+            roots,
+            switches: Switches::default(),
+            skills,
+            is_checked: false,
+            strays: Vec::new(),
+            stray_files: FxHashSet::default(),
+        }
     }
 
     pub fn load(
@@ -54,23 +65,31 @@ impl SkillCatalog {
         format: &'static SkillFormat,
         inventory: &mut Inventory,
     ) -> SkillCatalog {
-        let mut catalog = SkillCatalog::unchecked(roots, format);
-        catalog.is_checked = catalog.concerns(workspace, targets);
-        if !catalog.is_checked {
-            return catalog;
+        SkillCatalog::unchecked(roots, format).checked(workspace, targets, inventory)
+    }
+
+    pub fn with_switches(self, switches: Switches) -> SkillCatalog {
+        SkillCatalog { switches, ..self }
+    }
+
+    /// Claims its files, if the targets touch them.
+    pub fn checked(mut self, workspace: &Workspace, targets: &Targets, inventory: &mut Inventory) -> SkillCatalog {
+        self.is_checked = self.concerns(workspace, targets);
+        if !self.is_checked {
+            return self;
         }
-        for skill in catalog.judged(workspace) {
+        for skill in self.judged(workspace) {
             inventory.add(skill.file(), skill.kind);
-            if let Some(config) = catalog.roots[skill.root].named_by {
+            if let Some(config) = self.roots[skill.root].named_by {
                 inventory.refer(config, skill.file());
             }
         }
-        catalog.strays = strays::find(workspace, targets, &catalog.roots, format, catalog.skills(workspace));
-        for stray in &catalog.strays {
+        self.strays = strays::find(workspace, targets, &self.roots, self.format, self.skills(workspace));
+        for stray in &self.strays {
             stray.claim(inventory);
-            catalog.stray_files.insert(stray.file);
+            self.stray_files.insert(stray.file);
         }
-        catalog
+        self
     }
 
     fn concerns(&self, workspace: &Workspace, targets: &Targets) -> bool {
@@ -91,7 +110,7 @@ impl SkillCatalog {
 
     /// Every file that is read as a skill, valid or not. Names are in lower case.
     pub fn skills(&self, workspace: &Workspace) -> &Roster<Skill> {
-        self.skills.get_or_init(|| scan::read(workspace, &self.roots, self.format))
+        self.skills.get_or_init(|| scan::read(workspace, &self.roots, self.format, &self.switches))
     }
 
     /// The skills that have their names in `project`, of any type.

@@ -8,6 +8,7 @@ use promptls_schemas::family::SkillFormat;
 use rustc_hash::FxHashSet;
 
 use super::skill::{self, Outcome, Skill};
+use super::switches::Switches;
 use crate::hosts::family::agent_files::{DEPTH, is_hidden};
 use crate::hosts::family::layout::Root;
 use crate::hosts::family::names::Name;
@@ -19,7 +20,7 @@ use crate::{Workspace, syntax};
 
 pub const SKILL_FILE: &str = "SKILL.md";
 
-pub fn read(workspace: &Workspace, roots: &[Root], format: &'static SkillFormat) -> Roster<Skill> {
+pub fn read(workspace: &Workspace, roots: &[Root], format: &'static SkillFormat, switches: &Switches) -> Roster<Skill> {
     let mut skills: Roster<Skill> = Roster::default();
     for (index, root) in roots.iter().enumerate() {
         let mut scan = Scan { workspace, format, root, index, entered: FxHashSet::default(), found: Vec::new() };
@@ -29,6 +30,9 @@ pub fn read(workspace: &Workspace, roots: &[Root], format: &'static SkillFormat)
             scan.found.push(scan.skill(&root.folder, format.in_folder));
         }
         for mut skill in scan.found {
+            if skill.outcome == Outcome::Loaded && switches.turn_off(&skill.key(), Some(&skill.place.real)) {
+                skill.outcome = Outcome::SwitchedOff;
+            }
             if skill.outcome == Outcome::Loaded
                 && let Some(holder) = skills.taken_in_scope(&skill.key(), skill.standing)
             {

@@ -31,6 +31,7 @@ pub struct Skill {
 pub enum Outcome {
     Loaded,
     Refused,
+    SwitchedOff,
     /// An earlier skill of its scope has the name. This is its index in the catalog.
     LosesName(usize),
 }
@@ -120,7 +121,11 @@ impl Contender for Skill {
     }
 
     fn passed_over(&self) -> Option<&'static str> {
-        (self.outcome == Outcome::Refused).then_some(phrase!("It has errors."))
+        match self.outcome {
+            Outcome::Loaded | Outcome::LosesName(_) => None,
+            Outcome::Refused => Some(phrase!("It has errors.")),
+            Outcome::SwitchedOff => Some(phrase!("`[[skills.config]]` switches it off.")),
+        }
     }
 
     /// The user's skills beat the extra ones, unlike agents.

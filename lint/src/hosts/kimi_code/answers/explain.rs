@@ -1,9 +1,11 @@
 //! `explain` and hover: who has a name, and where an agent's model and tools come from.
 
+use promptls_schemas::kimi_code::{OTHER_BUILT_IN_SKILLS, PRODUCT_SKILLS};
 use promptls_schemas::shape::Meaning;
 
 use crate::agent::{Agent, Prompt, Source};
 use crate::explain::{Answer, Context, Explanation, Link, PassedOver, Question, Status};
+use crate::hosts::family::scope::Scope;
 use crate::hosts::kimi_code::KimiCode;
 use crate::hosts::kimi_code::agents::Definition;
 use crate::hosts::kimi_code::resolve::{self, Offer, Session};
@@ -61,8 +63,30 @@ fn agent_name(session: &Session, name: &str) -> Option<Explanation> {
 }
 
 fn skill_name(session: &Session, file: Option<FileId>, name: &str) -> Option<Explanation> {
-    let (catalog, name) = super::names::catalog_for(session, file, name)?;
-    catalog.explain(session.workspace, file, name)
+    let found = super::names::catalog_for(session, file, name);
+    let written = found.and_then(|(catalog, name)| catalog.explain(session.workspace, file, name));
+    let key = name.to_lowercase();
+    if !PRODUCT_SKILLS.contains(&&*key) && !OTHER_BUILT_IN_SKILLS.contains(&&*key) {
+        return written;
+    }
+    let unwritten = || Explanation {
+        name: name.to_owned(),
+        summary: say!("names a skill"),
+        status: Status::Inactive,
+        ..Explanation::default()
+    };
+    let mut answer = written.unwrap_or_else(unwritten);
+    let mut built_in = Link { surface: Scope::BuiltIn.id(), label: Scope::BuiltIn.title(), ..Link::default() };
+    if session.home.config.hides_built_in_skill(&key) {
+        built_in.status = Status::Inactive;
+        built_in.reason = Some(say!("config.toml switches it off."));
+    } else if answer.status == Status::Effective {
+        built_in.status = Status::Shadowed;
+    } else {
+        answer.status = Status::Effective;
+    }
+    answer.chain.insert(0, built_in);
+    Some(answer)
 }
 
 fn setting(session: &Session, definition: &Definition, name: &str, asked: &Context) -> Answer<Option<Explanation>> {

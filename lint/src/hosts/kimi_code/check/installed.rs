@@ -3,24 +3,30 @@
 use promptls_schemas::kimi_code::plugin::{ALL_PROMPTS_BYTES, INSTALLED};
 
 use crate::fault::{Cause, Wording};
+use crate::hosts::Verdict;
 use crate::hosts::kimi_code::home::Home;
 use crate::wording::code;
 use crate::{Fault, Span, Workspace, rules, say, shape};
 
-pub fn check(workspace: &Workspace, home: &Home) -> Vec<Fault> {
-    let Some(file) = home.installed.file else { return Vec::new() };
-    let mut faults = shape::verdict(&workspace.document(file), &INSTALLED).faults.clone();
-    // Another machine's home names folders that only that machine has.
-    if home.layout.is_primary {
-        for record in home.installed.records.iter().filter(|record| record.plugin.is_none()) {
-            faults.push(Fault::new(&rules::MISSING_FILE, record.root.span, RecordFault::NoManifest(record.id.clone())));
+pub fn check(workspace: &Workspace, home: &Home) -> Verdict {
+    let Some(file) = home.installed.file else { return Verdict::default() };
+    let mut verdict = Verdict::from(shape::verdict(&workspace.document(file), &INSTALLED).faults.clone());
+    for record in home.installed.records.iter().filter(|record| record.plugin.is_none()) {
+        if home.layout.is_primary {
+            let cause = RecordFault::NoManifest(record.id.clone());
+            verdict.faults.push(Fault::new(&rules::MISSING_FILE, record.root.span, cause));
+        } else {
+            verdict.skip(
+                file,
+                say!("A Kimi Code home of another machine names plugins that are not here, so they were not checked."),
+            );
         }
     }
     for block in home.installed.blocks(workspace).iter().filter(|block| !block.fits) {
         let cause = RecordFault::NoRoom(block.record.id.clone());
-        faults.push(Fault::new(&rules::INVALID_VALUE, block.record.root.span, cause));
+        verdict.faults.push(Fault::new(&rules::INVALID_VALUE, block.record.root.span, cause));
     }
-    faults
+    verdict
 }
 
 /// Each holds the plugin's id.

@@ -32,7 +32,6 @@ pub fn files(workspace: &Workspace, host: &KimiCode) -> Verdict {
     for home in &host.homes {
         faults.extend(config::check(workspace, home));
         faults.extend(switches::check(workspace, home));
-        faults.extend(installed::check(workspace, home));
         faults.extend(home.misplaced.iter().map(|file| file.fault(workspace)));
     }
     for local in &host.locals {
@@ -48,6 +47,9 @@ pub fn files(workspace: &Workspace, host: &KimiCode) -> Verdict {
         faults.extend(skills::check_frontmatter(&workspace.document(file), kind, &SKILLS));
     }
     faults.extend(unread::check(workspace, &host.ignored));
+    for home in &host.homes {
+        verdict.extend(installed::check(workspace, home));
+    }
     for (home, set) in host.agent_sets().filter(|(_, set)| set.is_checked) {
         verdict.faults.extend(agents::check(workspace, set));
         verdict.extend(subagents::check(workspace, home, set));

@@ -1,15 +1,14 @@
 //! A home's `plugins/installed.json`, and the plugins that it enables.
 
-use std::path::Path;
-
 use promptls_schemas::kimi_code::plugin::{ALL_PROMPTS_BYTES, INSTALLED};
 
 use super::Plugin;
 use crate::hosts::Inventory;
 use crate::hosts::family::layout::Layout;
+use crate::hosts::family::skills::Switches;
 use crate::syntax::{self, Node, Table, Text};
 use crate::targets::Targets;
-use crate::{FileId, Workspace, shape};
+use crate::{FileId, Workspace, paths, shape};
 
 #[derive(Default)]
 pub struct Installed {
@@ -38,14 +37,20 @@ pub struct Block<'a> {
 }
 
 impl Installed {
-    pub fn load(workspace: &Workspace, targets: &Targets, layout: &Layout, inventory: &mut Inventory) -> Installed {
+    pub fn load(
+        workspace: &Workspace,
+        targets: &Targets,
+        layout: &Layout,
+        switches: &Switches,
+        inventory: &mut Inventory,
+    ) -> Installed {
         let path = layout.home.as_ref().map(|home| home.join("plugins").join("installed.json"));
         let Some(document) = path.and_then(|path| workspace.read_path(&path)) else { return Installed::default() };
         inventory.add(document.id, &INSTALLED);
         let table = syntax::parse(&document, INSTALLED.syntax).table();
         let mut records = Vec::new();
         for record in table.items("plugins").iter().filter_map(Node::as_table) {
-            records.extend(Record::load(workspace, targets, record, inventory));
+            records.extend(Record::load(workspace, targets, record, switches, inventory));
         }
         Installed { file: Some(document.id), is_refused: shape::verdict(&document, &INSTALLED).refuses_file(), records }
     }
@@ -90,18 +95,25 @@ impl Block<'_> {
 }
 
 impl Record {
-    fn load(workspace: &Workspace, targets: &Targets, record: &Table, inventory: &mut Inventory) -> Option<Record> {
+    fn load(
+        workspace: &Workspace,
+        targets: &Targets,
+        record: &Table,
+        switches: &Switches,
+        inventory: &mut Inventory,
+    ) -> Option<Record> {
         if record.bool("enabled") != Some(true) {
             return None;
         }
         let root = record.text("root")?.clone();
-        let path = crate::paths::join(&workspace.settings.working_dir, Path::new(&*root));
+        let path = paths::join(&workspace.settings.working_dir, &*root);
+        let id = record.text("id").map_or(paths::name(&path), |id| id).to_owned();
+        let folder = workspace.find_folder(&path);
         let plugin =
-            workspace.find_folder(&path).and_then(|folder| Plugin::load(workspace, targets, &folder, inventory));
+            folder.and_then(|folder| Plugin::load(workspace, targets, &folder, switches.for_plugin(&id), inventory));
         if let Some(plugin) = &plugin {
             inventory.refer(root.span.file, plugin.manifest);
         }
-        let id = record.text("id").map_or(crate::paths::name(&path), |id| id).to_owned();
         Some(Record { id, root, plugin })
     }
 }

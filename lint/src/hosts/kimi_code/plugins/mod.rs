@@ -4,6 +4,8 @@ mod discover;
 mod installed;
 mod paths;
 
+use std::path::Path;
+
 use promptls_schemas::kimi_code::SKILLS;
 use promptls_schemas::kimi_code::plugin::{COMMAND, MANIFEST, MANIFESTS, PROMPT, PROMPT_BYTES};
 
@@ -13,7 +15,7 @@ pub use self::paths::{BadPath, PathFault, PathKey};
 use crate::hosts::Inventory;
 use crate::hosts::family::layout::Root;
 use crate::hosts::family::scope::{Scope, Standing};
-use crate::hosts::family::skills::SkillCatalog;
+use crate::hosts::family::skills::{SkillCatalog, Switches};
 use crate::syntax::{self, Table, Text, js_trim};
 use crate::targets::Targets;
 use crate::workspace::Place;
@@ -36,7 +38,13 @@ pub struct Plugin {
 
 impl Plugin {
     /// `None` if `root` holds no manifest.
-    pub fn load(workspace: &Workspace, targets: &Targets, root: &Place, inventory: &mut Inventory) -> Option<Plugin> {
+    pub fn load(
+        workspace: &Workspace,
+        targets: &Targets,
+        root: &Place,
+        switches: Switches,
+        inventory: &mut Inventory,
+    ) -> Option<Plugin> {
         let mut manifests = manifests(workspace, &root.path).map(|file| workspace.read(&file));
         let document = manifests.next()?;
         let hidden_manifest = manifests.next().map(|hidden| hidden.id).filter(|hidden| *hidden != document.id);
@@ -46,6 +54,7 @@ impl Plugin {
         let as_root =
             |folder| Root { folder, standing: Standing::everywhere(Scope::Plugin), named_by: Some(document.id) };
         let skill_roots = named.places(PathKey::Skills).into_iter().map(as_root).collect();
+        let skills = SkillCatalog::unchecked(skill_roots, &SKILLS).with_switches(switches);
         let agent_roots = named.places(PathKey::Agents).into_iter().map(as_root).collect();
         let mut commands = Vec::new();
         for place in named.places(PathKey::Commands) {
@@ -67,7 +76,7 @@ impl Plugin {
             is_refused: shape::verdict(&document, &MANIFEST).refuses_file()
                 || bad_paths.iter().any(BadPath::costs_plugin),
             bad_paths,
-            skills: SkillCatalog::load(workspace, targets, skill_roots, &SKILLS, inventory),
+            skills: skills.checked(workspace, targets, inventory),
             agent_roots,
             commands,
             prompt_file,
@@ -96,7 +105,7 @@ impl Plugin {
 }
 
 /// The manifests in `folder`, the one that counts first.
-fn manifests(workspace: &Workspace, folder: &std::path::Path) -> impl Iterator<Item = Place> {
+fn manifests(workspace: &Workspace, folder: &Path) -> impl Iterator<Item = Place> {
     MANIFESTS.iter().filter_map(|name| workspace.find(&crate::paths::join(folder, name))).filter(Place::is_file)
 }
 

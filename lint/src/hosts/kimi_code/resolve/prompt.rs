@@ -17,7 +17,7 @@ use crate::hosts::kimi_code::plugins::Block;
 use crate::hosts::kimi_code::registry::{PLUGIN_BLOCKS, READ_ONLY_AGENTS_SECTION, SKILLS_SECTION_WITHOUT_TOOL};
 use crate::hosts::session::tree::{self, TreeStyle};
 use crate::hosts::session::{self, machine};
-use crate::syntax;
+use crate::{paths, syntax};
 
 const BASE: &str = "base_prompt";
 
@@ -102,7 +102,7 @@ impl<'a> Composer<'a> {
     fn work_out(&self, name: &str) -> Option<Prompt> {
         let session = self.session;
         match name {
-            "cwd" => Some(Prompt::run_time(shown(&session.working_dir))),
+            "cwd" => Some(Prompt::run_time(session.working_dir.display().to_string())),
             "os" => Some(Prompt::run_time(machine::system())),
             "shell" => Some(machine::shell(session.workspace)),
             "cwd_listing" => Some(self.tree(&session.working_dir, is_closed_in_working_dir).in_part(name)),
@@ -166,7 +166,7 @@ impl<'a> Composer<'a> {
 
     fn added_folders(&self) -> Prompt {
         let listings = self.session.added_folders().into_iter().map(|folder| {
-            let heading = Prompt::run_time(format!("### {}", shown(&folder)));
+            let heading = Prompt::run_time(format!("### {}", paths::with_slashes(&folder)));
             Prompt::join([heading, self.tree(&folder, is_closed_in_added_folder)], "\n")
         });
         Prompt::join(listings, "\n\n")
@@ -194,8 +194,4 @@ fn is_closed_in_working_dir(name: &str) -> bool {
 
 fn is_closed_in_added_folder(name: &str) -> bool {
     [".git", ".hg", ".svn", ".bzr", ".jj", ".sl", "node_modules"].contains(&name)
-}
-
-fn shown(path: &Path) -> String {
-    path.display().to_string()
 }

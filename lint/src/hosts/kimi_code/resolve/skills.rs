@@ -2,17 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use promptls_schemas::kimi_code::{PRODUCT_SKILLS, SKILLS};
+use promptls_schemas::kimi_code::SKILLS;
 use rustc_hash::FxHashMap;
 
 use super::order::NameOrder;
 use super::{Session, layers};
 use crate::agent::{Capability, LayerKind, Prompt, Source, Status};
 use crate::hosts::family::layout::{Root, SHARED_FOLDER};
+use crate::hosts::family::roster::Contender;
 use crate::hosts::family::scope::{Scope, Standing};
-use crate::hosts::family::skills::{Outcome, Skill, SkillCatalog, start_within};
+use crate::hosts::family::skills::{Skill, SkillCatalog, start_within};
 use crate::hosts::kimi_code::HOST;
-use crate::hosts::kimi_code::config::{Selector, Switch};
 use crate::hosts::kimi_code::home::SkillListing;
 use crate::hosts::session::project_root;
 use crate::paths;
@@ -37,7 +37,6 @@ struct Entry {
 
 struct Lister<'a> {
     session: &'a Session<'a>,
-    switches: Vec<Switch<'a>>,
     /// By name in lower case. Only skills of different projects can share one.
     entries: FxHashMap<String, Vec<Entry>>,
     roots: Vec<PathBuf>,
@@ -46,8 +45,7 @@ struct Lister<'a> {
 pub fn listing<'a>(session: &Session<'a>) -> &'a SkillListing {
     let listings = &session.home.listings;
     listings[session.project.unwrap_or(listings.len() - 1)].get_or_init(|| {
-        let switches = session.home.config.switches();
-        let mut lister = Lister { session, switches, entries: FxHashMap::default(), roots: Vec::new() };
+        let mut lister = Lister { session, entries: FxHashMap::default(), roots: Vec::new() };
         lister.add_all();
         lister.finish()
     })
@@ -74,7 +72,7 @@ impl Lister<'_> {
             let folders = folders.iter().filter_map(|folder| workspace.find_folder(folder));
             let roots =
                 folders.map(|folder| Root { folder, standing: Standing::everywhere(Scope::Project), named_by: None });
-            let catalog = SkillCatalog::unchecked(roots.collect(), &SKILLS);
+            let catalog = SkillCatalog::unchecked(roots.collect(), &SKILLS).with_switches(home.config.switches.clone());
             self.add_scope(&catalog, Scope::Project, None, Some(&workspace.real_path(&project)));
         }
     }
@@ -82,8 +80,7 @@ impl Lister<'_> {
     fn add_built_in(&mut self) {
         let registry = self.session.registry;
         for (name, description) in &registry.texts.skills {
-            let is_hidden = PRODUCT_SKILLS.contains(&name.as_str()) && !self.session.home.config.shows_product_skills();
-            if is_hidden || !self.is_on(&[name], None) {
+            if self.session.home.config.hides_built_in_skill(name) {
                 continue;
             }
             let source =
@@ -112,18 +109,8 @@ impl Lister<'_> {
             _ => Group::Extra,
         };
         for skill in catalog.skills(self.session.workspace).all() {
-            let own = skill.name.text.as_str();
-            let (name, bare) = match prefix {
-                Some(id) => {
-                    let bare = own.strip_prefix(&format!("{id}:")).unwrap_or(own);
-                    (format!("{id}:{bare}"), bare)
-                }
-                None => (own.to_owned(), own),
-            };
-            if is_meant(skill.standing)
-                && skill.outcome != Outcome::Refused
-                && self.is_on(&[&name, bare], Some(&skill.place.real))
-            {
+            if is_meant(skill.standing) && skill.passed_over().is_none() {
+                let name = with_prefix(&skill.name.text, prefix);
                 let listed = skill.is_listed().then(|| self.capability(skill, &name));
                 self.add(&name, Entry { group, project: project.map(Path::to_owned), listed });
             }
@@ -137,18 +124,6 @@ impl Lister<'_> {
         if rivals.iter().all(|rival| rival.project != entry.project) {
             rivals.push(entry);
         }
-    }
-
-    /// The last switch that matches decides.
-    fn is_on(&self, names: &[&str], file: Option<&Path>) -> bool {
-        let workspace = self.session.workspace;
-        let matches = |switch: &&Switch| match switch.selector {
-            Selector::Name(written) => names.iter().any(|name| name.to_lowercase() == written.to_lowercase()),
-            Selector::Path(written) => {
-                file == Some(&workspace.real_path(&paths::join(&self.session.working_dir, &**written)))
-            }
-        };
-        self.switches.iter().rfind(matches).is_none_or(|switch| switch.is_enabled)
     }
 
     fn capability(&self, skill: &Skill, name: &str) -> Capability {
@@ -206,6 +181,12 @@ impl Group {
             Group::BuiltIn => "Built-in",
         }
     }
+}
+
+fn with_prefix(name: &str, plugin: Option<&str>) -> String {
+    let Some(id) = plugin else { return name.to_owned() };
+    let prefix = format!("{id}:");
+    format!("{prefix}{}", name.strip_prefix(&prefix).unwrap_or(name))
 }
 
 fn shortened(description: Prompt) -> Prompt {
