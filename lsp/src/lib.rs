@@ -44,8 +44,3 @@ pub fn serve_in(locale: Option<Locale>) -> ExitCode {
     let (service, _) = LspService::new(|_| Backend::new(session));
     transport::run(io::stdin().lock(), &outbox, service)
 }
-
-/// Being replaced by [`serve_in`].
-pub fn serve() -> ExitCode {
-    serve_in(None)
-}

@@ -5,7 +5,6 @@ use std::path::Path;
 
 use similar::{Algorithm, DiffTag};
 
-use super::spelling::fit_line_ends;
 use super::{Reading, View};
 use crate::document::line_around;
 use crate::mention::Mention;
@@ -94,7 +93,7 @@ impl View<'_> {
         };
         let mut fixes = self.ask_at(offset, ask).or_else(|| self.ask_of_value_at(offset, ask)).unwrap_or_default();
         for edit in fixes.iter_mut().flat_map(|fix| &mut fix.edits) {
-            fit_line_ends(edit, &self.workspace.document(edit.span.file));
+            edit.fit_line_ends(&self.workspace.document(edit.span.file));
         }
         fixes
     }

@@ -3,7 +3,7 @@
 use promptls_schemas::shape::Meaning;
 
 use super::View;
-use crate::agent::Context;
+use crate::agent::{AgentChoice, Context};
 use crate::analysis::Rendered;
 use crate::explain::{Answer, RenderOptions};
 use crate::hosts::HostModel;
@@ -81,7 +81,7 @@ impl View<'_> {
 }
 
 /// What `host` sends in `context`, less the picks that are meant for other hosts.
-pub fn render(
+pub(super) fn render(
     workspace: &Workspace,
     analysis: &Analysis,
     host: Host,
@@ -97,6 +97,28 @@ pub fn render(
         let own = without_foreign_picks(analysis, host, &context);
         if own == context { Err(refusal) } else { render(&own) }
     })
+}
+
+/// As [`render`], for an agent that is named as the inspection lists it. Some hosts select one only by its file.
+pub fn render_listed(
+    workspace: &Workspace,
+    analysis: &Analysis,
+    host: Host,
+    context: Context,
+    slot: Option<&str>,
+) -> Answer<Rendered> {
+    let by_name = render(workspace, analysis, host, context.clone(), slot);
+    if by_name.as_ref().is_ok_and(|rendered| rendered.agent.as_ref().map(|agent| &agent.name) == context.agent.as_ref())
+    {
+        return by_name;
+    }
+    let listed = analysis.model(host).contexts(workspace).agents;
+    match listed.into_iter().find(|choice| Some(&choice.member.name) == context.agent.as_ref()) {
+        Some(AgentChoice { context: own, .. }) => {
+            render(workspace, analysis, host, Context { agent: own.agent, agent_file: own.agent_file, ..context }, slot)
+        }
+        None => by_name,
+    }
 }
 
 fn without_foreign_picks(analysis: &Analysis, host: Host, context: &Context) -> Context {

@@ -1,4 +1,4 @@
-//! New text in the quotes and line ends that the user chose.
+//! Names in the quotes that the user chose.
 
 use promptls_schemas::Syntax;
 
@@ -32,9 +32,4 @@ pub fn respell(document: &Document, syntax: Syntax, mention: &Mention, name: &st
         return Edit { span, text: spell(name, syntax, mention.is_key(), quote_of(document.slice(span))) };
     }
     mention.name.replace_with(name).edits.remove(0)
-}
-
-/// Gives the new lines of an edit the line ends of its file.
-pub fn fit_line_ends(edit: &mut Edit, document: &Document) {
-    edit.text = edit.text.replace("\r\n", "\n").replace('\n', document.line_ending());
 }

@@ -19,10 +19,11 @@ use crate::uri;
 
 const EXPLAIN: &str = "promptls.server.explain";
 const PREVIEW: &str = "promptls.server.preview";
+const INSPECT: &str = "promptls.server.inspect";
 const CHOICES: &str = "promptls.server.choices";
 /// Stands in for a code action.
 pub const APPLY: &str = "promptls.server.apply";
-pub const ALL: &[&str] = &[EXPLAIN, PREVIEW, CHOICES, APPLY];
+pub const ALL: &[&str] = &[EXPLAIN, PREVIEW, INSPECT, CHOICES, APPLY];
 
 #[derive(Deserialize)]
 struct ExplainArguments {
@@ -42,6 +43,7 @@ impl Session {
         match params.command.as_str() {
             EXPLAIN => self.explain(read(argument)?),
             PREVIEW => self.preview(read(argument)?),
+            INSPECT => self.inspect(read(argument)?),
             CHOICES => self.choices(read(argument)?),
             APPLY => {
                 let edit = read(argument)?;

@@ -41,7 +41,7 @@ impl Session {
         let folder = self.prepare_folder(Some(&arguments.uri))?;
         let (workspace, analysis) = self.folder_analysis(&folder)?;
         let rendered = match given(&arguments.host).and_then(Host::from_id) {
-            Some(host) => context::render(workspace, analysis, host, context, slot),
+            Some(host) => context::render_listed(workspace, analysis, host, context, slot),
             None => {
                 let options = RenderOptions { context, slot: slot.map(str::to_owned), ..RenderOptions::default() };
                 analysis.rendered(workspace, &options)

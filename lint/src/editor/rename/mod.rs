@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 pub use self::doubts::unsearched_folder;
 use super::moves::{self, Move};
 use super::navigation::Occurrence;
-use super::spelling::{fit_line_ends, respell};
+use super::spelling::respell;
 use super::{Reading, View};
 use crate::explain::Answer;
 use crate::mention::Mention;
@@ -124,7 +124,7 @@ impl View<'_> {
             && let Some(mut edits) = Editor::new(&document, kind.syntax).set(&[key][..], &name.into())
         {
             for edit in &mut edits {
-                fit_line_ends(edit, &document);
+                edit.fit_line_ends(&document);
             }
             renaming.edits.extend(edits);
             return Ok(());
