@@ -205,3 +205,25 @@ fn one_slip_in_a_well_known_name_leaves_it_a_secret() {
         }
     }
 }
+
+#[test]
+fn a_prompt_keeps_its_pieces_and_loses_only_its_credentials() {
+    use crate::agent::{LayerKind, Prompt};
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.toml");
+    let text = "db_pass = 'hunter'\r\n\"密码\" = \"口\\u4ee4\"\r\nSORT_KEY = 'name'\r\nbody = '${db_pass}, ${zh}; the hunter sorts by ${SORT_KEY}'";
+    std::fs::write(&path, text).unwrap();
+    let workspace = crate::Workspace::new(crate::Settings::default());
+    let document = workspace.read_path(&path).unwrap();
+    let table = crate::syntax::parse(&document, promptls_schemas::Syntax::Toml).table();
+    let written = |key: &str| Some(Prompt::written(table.text(key)?.clone(), LayerKind::BUILT_IN.layer()));
+    let plain = written("body").unwrap().fill(|name| written(if name == "zh" { "密码" } else { name })).in_part("body");
+
+    let mut masked = plain.clone();
+    assert!(mask_prompt(&workspace, &mut masked));
+    assert_eq!(masked.text(), "******, ******; the hunter sorts by name");
+    let sources =
+        |prompt: &Prompt| prompt.pieces().iter().map(|piece| (piece.span(), piece.part.clone())).collect::<Vec<_>>();
+    assert_eq!((sources(&masked), masked.tokens()), (sources(&plain), plain.tokens()));
+    assert!(!mask_prompt(&workspace, &mut written("SORT_KEY").unwrap()));
+}

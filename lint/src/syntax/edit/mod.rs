@@ -4,12 +4,16 @@
 
 mod flow;
 mod lines;
+#[cfg(test)]
+mod model_tests;
 mod places;
 #[cfg(test)]
 mod tests;
 mod toml;
+mod toml_moves;
 mod values;
 mod yaml;
+mod yaml_moves;
 
 use promptls_schemas::Syntax;
 use serde_json::Value;
@@ -105,7 +109,8 @@ impl<'a> Editor<'a> {
         to: &[impl Into<Step<'q>> + Copy],
     ) -> Option<Vec<Edit>> {
         let (from, to) = (self.whole_route(from)?, self.route(to)?);
-        if to.path.starts_with(&from.path) {
+        let has_room = to.table().is_some() || to.last().node.is_null();
+        if from.last().entry.is_none() || !has_room || to.path.starts_with(&from.path) {
             return None;
         }
         let mut edits = match self.syntax {
@@ -197,6 +202,11 @@ impl<'a, 'p> Route<'a, 'p> {
 
     fn table(&self) -> Option<&'a Table> {
         self.last().node.as_table()
+    }
+
+    /// Whether `to` adds a key to the very table that holds the last stop.
+    fn stays_in_table(&self, to: &Route) -> bool {
+        !to.is_whole() && self.holder().is_some_and(|holder| std::ptr::eq(holder.node, to.last().node))
     }
 
     fn has_key(&self, key: &str) -> bool {

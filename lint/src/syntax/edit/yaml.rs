@@ -5,16 +5,16 @@ use std::ops::Range;
 use promptls_schemas::Syntax;
 use serde_json::Value;
 
-use super::{Editor, Route, Step, Stop, values};
+use super::{Editor, Route, Stop, values};
 use crate::Edit;
 use crate::syntax::frontmatter::Fences;
-use crate::syntax::{Entry, Node, Style, spelling};
+use crate::syntax::{Entry, Node, Style};
 
 /// Where new entries of a block mapping go.
-struct Opening {
+pub(super) struct Opening {
     /// The start of a line.
     offset: usize,
-    indentation: String,
+    pub indentation: String,
     /// Removes the `null` or `{}` that they replace.
     clearing: Option<Edit>,
 }
@@ -82,7 +82,8 @@ impl Editor<'_> {
             Node::Table(table) => (table.entries.len() - 1, "{}"),
             other => (other.as_list()?.len() - 1, "[]"),
         };
-        if !self.starts_line(start) {
+        let is_last_of_item = siblings == 0 && holder.entry.is_none() && route.path.len() > 1;
+        if !self.starts_line(start) || is_last_of_item {
             // The first key of a list item shares its line with the dash, which the next key takes over.
             let next = &self.text()[end..];
             return Some(vec![match siblings {
@@ -101,72 +102,6 @@ impl Editor<'_> {
         Some(vec![removal])
     }
 
-    pub(super) fn move_in_yaml(&self, from: &Route, to: &Route) -> Option<Vec<Edit>> {
-        let entry = from.last().entry?;
-        let (Step::Key(key), table_path) = to.path.split_last()? else { return None };
-        if to.is_whole() {
-            return self.merge_in_yaml(from, to);
-        }
-        let key = if entry.key.value == *key {
-            self.document.slice(entry.key.span).to_owned()
-        } else {
-            spelling::key(key, self.syntax)
-        };
-        if from.path.split_last()?.1 == table_path {
-            return Some(vec![self.edit(entry.key.span.range(), key)]);
-        }
-        let mut edits = self.remove_from_yaml(from)?;
-        let start = entry.key.span.start();
-        let is_in_flow = self.is_flow(from.holder()?.node);
-        let Some(opening) = self.opening(to) else {
-            let is_one_line = is_in_flow || self.end_of_entry(entry) == self.line_after(start);
-            let mut member = format!("{key}: {}", self.for_flow(&entry.value).filter(|_| is_one_line)?);
-            for key in to.missing_keys()?.iter().rev().skip(1) {
-                member = format!("{}: {{ {member} }}", spelling::key(key, self.syntax));
-            }
-            edits.extend(self.push_in_flow(to.last().node, &[member]));
-            return Some(edits);
-        };
-
-        let (mut lines, mut indentation) = (String::new(), opening.indentation.clone());
-        for key in to.missing_keys()?.split_last()?.1 {
-            lines += &format!("{indentation}{}:\n", spelling::key(key, self.syntax));
-            indentation += "  ";
-        }
-        if is_in_flow {
-            lines += &format!("{indentation}{key}: {}\n", self.for_flow(&entry.value)?);
-        } else {
-            if table_path.starts_with(from.path.split_last()?.1) && edits.len() > 1 {
-                // The entry stays below its parent, which is thus not left empty.
-                edits.remove(0);
-            }
-            if self.starts_line(start) {
-                let comments = self.comments_of(from, entry);
-                lines += &reindent(&self.text()[comments.clone()], self.column_of(start).len(), &indentation);
-                edits.last_mut()?.span = self.document.span(comments.start..self.end_of_entry(entry));
-            }
-            let rest = &self.text()[entry.key.span.end()..self.end_of_entry(entry)];
-            lines +=
-                &reindent(&format!("{}{key}{rest}", self.column_of(start)), self.column_of(start).len(), &indentation);
-        }
-        edits.extend(self.fill(opening, &lines));
-        Some(edits)
-    }
-
-    /// Moves the entries of one block mapping into another that has none of their keys.
-    fn merge_in_yaml(&self, from: &Route, to: &Route) -> Option<Vec<Edit>> {
-        let (entry, table) = (from.last().entry?, from.table()?);
-        let is_on_lines = !self.is_flow(&entry.value) && !self.is_flow(from.holder()?.node);
-        if !is_on_lines || table.entries.iter().any(|entry| to.has_key(&entry.key)) {
-            return None;
-        }
-        let (opening, mut edits) = (self.opening(to)?, self.remove_from_yaml(from)?);
-        let body = &self.text()[self.line_after(entry.key.span.end())..self.end_of_entry(entry)];
-        let lines = reindent(body, self.column_of(table.span.start()).len(), &opening.indentation);
-        edits.extend(self.fill(opening, &lines));
-        Some(edits)
-    }
-
     pub(super) fn append_to_yaml(&self, list: &Node, items: &[Node], item: &Value) -> Option<Vec<Edit>> {
         let last = items.last().filter(|last| last.span().start() >= list.span().start())?;
         let last = self.item_range(last)?;
@@ -175,7 +110,7 @@ impl Editor<'_> {
     }
 
     /// Where entries go into the last stop of `route`, unless that is in brackets or is no mapping.
-    fn opening(&self, route: &Route) -> Option<Opening> {
+    pub(super) fn opening(&self, route: &Route) -> Option<Opening> {
         let Stop { node, entry } = route.last();
         if self.syntax == Syntax::Json || route.holder().is_some_and(|holder| self.is_flow(holder.node)) {
             return None;
@@ -214,29 +149,11 @@ impl Editor<'_> {
         Some(Opening { offset, indentation: String::new(), clearing: None })
     }
 
-    fn fill(&self, opening: Opening, lines: &str) -> Vec<Edit> {
+    pub(super) fn fill(&self, opening: Opening, lines: &str) -> Vec<Edit> {
         if matches!(self.syntax, Syntax::Frontmatter(_)) && self.parsed.fences == Fences::Absent {
             return vec![self.insert_lines(opening.offset, &format!("---\n{lines}---\n"))];
         }
         opening.clearing.into_iter().chain([self.insert_lines(opening.offset, lines)]).collect()
-    }
-
-    /// A value that stands on one line, spelt so that it can stand in brackets.
-    fn for_flow(&self, value: &Node) -> Option<String> {
-        match value {
-            Node::Text(text) => Some(spelling::string(text, self.syntax)),
-            _ if value.span().is_empty() => None,
-            _ => Some(self.document.slice(value.span()).to_owned()),
-        }
-    }
-
-    /// The comment lines directly above an entry.
-    fn comments_of(&self, route: &Route, entry: &Entry) -> Range<usize> {
-        let start = entry.key.span.start();
-        let siblings = route.holder().and_then(|holder| holder.node.as_table());
-        let earlier = siblings.and_then(|table| table.entries.iter().rfind(|other| other.key.span.start() < start));
-        let floor = earlier.map_or(0, |earlier| self.end_of_entry(earlier));
-        self.comments_above(start, floor)..self.line_start(start)
     }
 
     fn holds_anchor(&self, range: Range<usize>) -> bool {
@@ -249,7 +166,7 @@ impl Editor<'_> {
     }
 
     /// As many spaces as there are columns before `offset`.
-    fn column_of(&self, offset: usize) -> String {
+    pub(super) fn column_of(&self, offset: usize) -> String {
         " ".repeat(self.before_on_line(offset).chars().count())
     }
 
@@ -261,7 +178,7 @@ impl Editor<'_> {
     }
 
     /// The start of the line after an entry.
-    fn end_of_entry(&self, entry: &Entry) -> usize {
+    pub(super) fn end_of_entry(&self, entry: &Entry) -> usize {
         self.end_of_block(entry.key.span.start(), entry.value.span().end())
     }
 
@@ -290,17 +207,4 @@ impl Editor<'_> {
         }
         end
     }
-}
-
-/// `lines` with `indentation` in place of their first `depth` spaces.
-fn reindent(lines: &str, depth: usize, indentation: &str) -> String {
-    let mut moved = String::new();
-    for line in lines.lines() {
-        if !line.is_empty() {
-            let spaces = line.len() - line.trim_start_matches(' ').len();
-            moved.extend([indentation, &line[spaces.min(depth)..]]);
-        }
-        moved.push('\n');
-    }
-    moved
 }
