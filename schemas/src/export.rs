@@ -110,7 +110,11 @@ impl Exporter {
     }
 
     fn key(&mut self, key: &Key) -> Value {
-        let schema = match self.shape(&key.shape, key.name) {
+        let mut schema = self.shape(&key.shape, key.name);
+        if key.trimmed {
+            schema = json!({ "anyOf": [schema, { "type": "string", "pattern": "^\\s|\\s$" }] });
+        }
+        let schema = match schema {
             schema if key.nullable => json!({ "anyOf": [schema, { "type": "null" }] }),
             // Draft 7 ignores what stands beside a reference.
             schema if schema.get("$ref").is_some() => json!({ "allOf": [schema] }),

@@ -11,6 +11,7 @@ pub use choose::compatible;
 use rustc_hash::FxHashMap;
 
 use self::attempt::Attempt;
+pub use crate::syntax::edit::apply;
 use crate::{Analysis, Document, Edit, FileId, Finding, Fix, Workspace};
 
 /// The result of fixing until nothing is left to fix.
@@ -62,16 +63,6 @@ pub type Settled = Fixed;
 /// Being replaced by [`fix_all`].
 pub fn settle(workspace: &mut Workspace, paths: &[PathBuf], wanted: impl Fn(&Finding, &Fix) -> bool) -> Fixed {
     fix_all(workspace, paths, wanted, |_| true)
-}
-
-/// `text` after `edits`, which are in order and do not overlap.
-pub fn apply(text: &str, edits: &[&Edit]) -> String {
-    let (mut applied, mut at) = (String::with_capacity(text.len()), 0);
-    for edit in edits {
-        applied.extend([&text[at..edit.span.start()], &edit.text]);
-        at = edit.span.end();
-    }
-    applied + &text[at..]
 }
 
 /// The edits of `fixes`, in order within each file.

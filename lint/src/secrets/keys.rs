@@ -55,7 +55,12 @@ impl<'a> Scanner<'a> {
             // "Token: the unit in which text is counted" is a line of a prompt.
             let reads_as_prose = !is_assigned || lead == Lead::Other || is_prose_word(name.text);
             let is_sentence = plain.contains(' ') || !plain.is_ascii() && !looks::mixes_letters_and_digits(plain);
-            if reads_as_prose && is_sentence && !after.trim_start().starts_with('=') {
+            // "auth flow" is two words, where `api_key hunter` only lacks its `=`.
+            let is_phrase =
+                !is_assigned && !name.is_vault && !name.text.contains('_') && !looks::like_credential(plain);
+            if is_phrase && !after.starts_with('.')
+                || reads_as_prose && is_sentence && !after.trim_start().starts_with('=')
+            {
                 return None;
             }
             plain

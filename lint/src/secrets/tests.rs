@@ -142,6 +142,7 @@ fn ordinary_settings_are_left_alone() {
         "ENVIRONMENT: |\n  A Linux box.\nPWD: /work/app",
         "text = \"\"\"\n密码：不要告诉任何人。\n令牌 的数量有限\n\"\"\"",
         "file = \"prompts/ReviewerSystemPromptForTheBackend2.md\"",
+        "triggers:\n  - auth flow\n",
         "[models.secretary]\nmodel = \"k2\"",
     ] {
         assert_eq!(masked(&Document::of(text)), text);
@@ -161,6 +162,7 @@ fn prose_keeps_its_words_and_code_samples() {
         "docker run -u 1000:1000 -p 8080:80 app; git push -u origin main:main; curl -u user:password; mkdir -p build2024",
         "Send Bearer ACCESS_TOKEN. The password is required. Key: created_at. 密码是必填的，长度为12位。",
         "See 0123456789abcdef0123456789abcdef.json at 20240101:12345678.",
+        "createClient({ authToken: process.env.AUTH_TOKEN! })",
         "Basic understanding of sk-learn-pipelines and hf_hub_download helps. 不要泄露 token：它很重要。",
     ] {
         assert_eq!(mask(text), text);

@@ -53,7 +53,7 @@ pub fn credential_in_prose(text: &str, expected: bool) -> Option<&str> {
     let is_quoted = unquoted.len() < spaced.len();
     let is_likely =
         looks::mixes_letters_and_digits(value) || !looks::like_words(value) || (expected || is_quoted) && !is_word;
-    let is_code = value.contains(['(', '[']) || value.contains("://");
+    let is_code = value.contains(['(', '[']) || value.contains("://") || value.contains("env.");
     if value.len() < 7
         || !is_likely
         || is_code

@@ -54,8 +54,7 @@ fn mend(document: &Document, absence: Absence, kind: &'static FileKind) -> Optio
         _ => return None,
     };
     // A `---` that opens no sound frontmatter may be a rule in the prose.
-    let mut text = document.text.to_string();
-    text.replace_range(fix.edits[0].span.range(), &fix.edits[0].text);
+    let text = edit::apply(&document.text, &[&fix.edits[0]]);
     let is_sound = !super::verdict(&document.with_text(&text), kind).refuses_file();
     let is_safe = fix.safe && is_sound;
     Some(fix.safe_if(is_safe))

@@ -48,6 +48,16 @@ pub fn guess(title: String, edits: Vec<Edit>) -> Fix {
     Fix { title, safe: false, edits, creates: None }
 }
 
+/// `text` after `edits`, which are in order and do not overlap.
+pub fn apply(text: &str, edits: &[&Edit]) -> String {
+    let (mut applied, mut at) = (String::with_capacity(text.len()), 0);
+    for edit in edits {
+        applied.extend([&text[at..edit.span.start()], &edit.text]);
+        at = edit.span.end();
+    }
+    applied + &text[at..]
+}
+
 /// A node on the way down a path.
 #[derive(Clone, Copy)]
 struct Stop<'a> {
