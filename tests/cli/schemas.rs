@@ -50,7 +50,9 @@ impl Judge {
             let compile = || json_schema(kind).map(|schema| jsonschema::validator_for(&schema).unwrap());
             let (document, validator) =
                 (workspace.document(file), self.validators.entry(kind.id).or_insert_with(compile));
-            if let Some(validator) = validator.as_ref().filter(|_| shape::check_file(&document, kind).is_empty()) {
+            if let Some(validator) = validator
+                && shape::verdict(&document, kind).faults.is_empty()
+            {
                 let value = as_json(&syntax::parse(&document, kind.syntax).root);
                 validator.validate(&value).unwrap_or_else(|error| panic!("{}: {error}\n{}", kind.id, document.text));
                 self.accepted += 1;

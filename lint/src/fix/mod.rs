@@ -49,12 +49,17 @@ pub fn fix_all(
         finding.fix.as_ref().is_some_and(|fix| wanted(finding, fix) && !wanted(finding, &fix.clone().safe_if(false)))
     };
     let analysis = Analysis::run(workspace, paths);
-    let attempt = if analysis.findings.iter().any(must_be_safe) {
-        vet::best_attempt(workspace, paths, analysis, is_taken)
-    } else {
-        Attempt::run(workspace, paths, analysis, is_taken)
-    };
-    attempt.finish(workspace)
+    if !analysis.findings.iter().any(must_be_safe) {
+        return Attempt::run(workspace, paths, analysis, is_taken).finish(workspace);
+    }
+    let mut fixed = vet::best_attempt(workspace, paths, analysis, is_taken).finish(workspace);
+    // What was left out must not be announced as safe again.
+    for finding in &mut fixed.analysis.findings {
+        if is_taken(workspace, finding) {
+            finding.fix = finding.fix.take().map(|fix| fix.safe_if(false));
+        }
+    }
+    fixed
 }
 
 /// Being replaced by [`Fixed`].

@@ -69,28 +69,6 @@ pub fn mask_both(old: &Document, new: &Document) -> [String; 2] {
         .map(|(shown, other)| blot(masked(shown), &known_in(other).copies_in(&shown.text)).into_owned())
 }
 
-/// Being replaced by [`mask_finding`].
-pub(crate) fn scrub_finding(workspace: &crate::Workspace, finding: &mut crate::Finding) {
-    mask_finding(workspace, finding);
-}
-
-/// Being replaced by [`mask_explanation`].
-pub(crate) fn scrub_explanation(workspace: &crate::Workspace, explanation: &mut crate::explain::Explanation) {
-    mask_explanation(workspace, explanation);
-}
-
-/// Being replaced by [`mask_prompt`].
-pub(crate) fn mask_rendered(
-    workspace: &crate::Workspace,
-    text: &str,
-    claims: &[(crate::FileId, &promptls_schemas::FileKind)],
-) -> String {
-    let sources: Vec<_> = claims.iter().map(|(file, _)| workspace.document(*file)).collect();
-    let values = sources.iter().flat_map(|document| of(document).all.iter().map(|it| &document.text[it.clone()]));
-    let hidden = [scan::scan(text, 0).all, Known::of(values).copies_in(text)].concat();
-    blot(text, &hidden).into_owned()
-}
-
 fn of(document: &Document) -> &Secrets {
     document.cached(|document| scan::scan(&document.text, keys_end(document)))
 }

@@ -12,7 +12,7 @@ mod verdict;
 mod walk;
 
 pub use describe::{expected, type_name};
-pub use old::{check, check_file, check_syntax, lasting};
+pub use old::{check, check_file, check_syntax};
 use promptls_schemas::FileKind;
 use promptls_schemas::shape::Shape;
 pub use verdict::{Refusal, Verdict};

@@ -21,7 +21,7 @@ pub fn check(node: &Node, _: &Shape, place: Span, kind: &FileKind, findings: &mu
     findings.extend(worded(&super::walk::Walker::run(node, &kind.shape, place, kind, false).faults));
 }
 
-pub fn lasting(kind: &FileKind) -> &'static FileKind {
+fn lasting(kind: &FileKind) -> &'static FileKind {
     static SEEN: parking_lot::Mutex<Vec<&'static FileKind>> = parking_lot::Mutex::new(Vec::new());
     let mut seen = SEEN.lock();
     if let Some(known) = seen.iter().find(|known| known.id == kind.id) {

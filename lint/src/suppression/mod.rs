@@ -13,7 +13,7 @@ use crate::document::{line_around, next_line};
 use crate::rules::Rule;
 use crate::syntax::frontmatter::Fences;
 use crate::wording::code;
-use crate::{Analysis, Document, Fault, Finding, Fix, Settings, Severity, Span, Workspace, rules, say, syntax};
+use crate::{Document, Fault, Fix, Severity, Span, rules, say, syntax};
 
 /// Removes the `items` whose faults the comments of `document` silence, and returns the faults of the comments.
 ///
@@ -40,22 +40,8 @@ pub fn silence<T>(
 }
 
 /// Whether `document` may hold a suppression. Few do, and this is all that the others cost.
-pub(crate) fn is_possible(document: &Document) -> bool {
+fn is_possible(document: &Document) -> bool {
     *document.cached(|document| memchr::memmem::find(document.text.as_bytes(), b"promptls").is_some())
-}
-
-/// Being replaced by [`silence`].
-pub(crate) fn apply(document: &Document, kind: &FileKind, is_complete: bool, findings: &mut Vec<Finding>) {
-    let mut pairs: Vec<(Fault, Finding)> = findings.drain(..).map(|it| (it.clone().into(), it)).collect();
-    let faults = silence(document, crate::shape::lasting(kind), is_complete, &mut pairs, |pair| &pair.0);
-    let workspace = Workspace::new(Settings::default());
-    findings.extend(pairs.into_iter().map(|pair| pair.1).chain(faults.iter().map(|it| it.finding(&workspace))));
-}
-
-/// Being replaced by [`comment_fix`].
-pub fn fix(workspace: &Workspace, analysis: &Analysis, finding: &Finding) -> Option<Fix> {
-    let file = finding.span.file;
-    comment_fix(&workspace.document(file), analysis.kinds(file).next()?, finding.rule, finding.span)
 }
 
 /// The edit that silences `rule` at `span`, if the file has a place for a comment that the model would not be sent.

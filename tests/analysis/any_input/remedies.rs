@@ -20,6 +20,7 @@ fn assert_mended(file: &str, text: &str, expected: &str) {
 
 const CONFIG: &str = ".kiki/config.toml";
 const AGENT: &str = ".kimi-code/agents/a.md";
+const PLUGIN: &str = "tools/kimi.plugin.json";
 const SOUND_AGENT: &str = "---\ndescription: d\n---\nReview.\n";
 
 #[test]
@@ -43,4 +44,26 @@ fn a_wrapped_line_is_indented() {
         "---\ndescription: See\nhttps://go.dev\n---\nx\n",
         "---\ndescription: See\n  https://go.dev\n---\nx\n",
     );
+}
+
+#[test]
+fn missing_keys_and_frontmatter_are_added() {
+    assert_mended(AGENT, "# Reviewer\n", "---\ndescription: Reviewer\n---\n# Reviewer\n");
+    assert_mended(AGENT, "description: d\n---\nReview.\n", SOUND_AGENT);
+    assert_mended(
+        AGENT,
+        "---\nname: a # mine\n---\n审查。\n",
+        "---\nname: a # mine\ndescription: \"审查。\"\n---\n审查。\n",
+    );
+    assert_mended(
+        PLUGIN,
+        "{\n  \"version\": \"1.0.0\"\n}\n",
+        "{\n  \"version\": \"1.0.0\",\n  \"name\": \"tools\"\n}\n",
+    );
+}
+
+#[test]
+fn json_loses_what_javascript_refuses() {
+    let sound = "{\n  \"name\": \"tools\",\n  \"version\": \"1.0.0\"\n}\n";
+    assert_mended(PLUGIN, "\u{feff}{\n  name： 'tools'\n  \"version\": \"1.0.0\",\n}\n", sound);
 }

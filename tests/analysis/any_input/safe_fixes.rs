@@ -49,6 +49,7 @@ fn a_second_key_on_a_line_is_not_made_text() {
 fn a_fix_that_leaves_a_new_finding_is_taken_back_and_the_others_stay() {
     let text = "[prompt.overrides.fields]\n\"system.nothing\" ＝ \"a\"\n\"system.coding\" ＝ \"b\"\n";
     assert_eq!(fixed(&[(CONFIG, text)], CONFIG), text.replace("＝ \"b\"", "= \"b\""));
+    Tree::new(&[(CONFIG, text)]).run("check --fix").exits(1).says("--unsafe-fixes");
 }
 
 #[test]
