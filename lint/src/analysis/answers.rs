@@ -95,6 +95,18 @@ impl Analysis {
         Ok(Rendered { agent, text, tokens, is_masked })
     }
 
+    /// Why the host would not send what [`Analysis::rendered`] gave for `options`, a sentence each.
+    pub fn refusals(&self, workspace: &Workspace, rendered: &Rendered, options: &RenderOptions) -> Vec<String> {
+        if let Some(agent) = &rendered.agent {
+            return agent.refusals.clone();
+        }
+        let Some(path) = &options.context.agent_file else { return Vec::new() };
+        match (self.host_of(workspace, path), workspace.find(path)) {
+            (Ok(host), Some(file)) => self.model(host).part_refusals(workspace, &file, options),
+            _ => Vec::new(),
+        }
+    }
+
     /// All that the agent gets which `options.context` selects. Its credentials are not masked.
     pub fn agent(&self, workspace: &Workspace, options: &RenderOptions) -> Answer<Agent> {
         let hosts = self.hosts_for(workspace, &options.context)?;

@@ -46,6 +46,11 @@ pub trait HostModel: Send + Sync {
         None
     }
 
+    /// Why the host would refuse a file that is no agent, or the options chosen for it, a sentence each.
+    fn part_refusals(&self, _workspace: &Workspace, _file: &Place, _options: &RenderOptions) -> Vec<String> {
+        Vec::new()
+    }
+
     /// Every context that can occur. It has no agents where the host is not in use.
     fn contexts(&self, _workspace: &Workspace) -> ContextSpace {
         ContextSpace::default()
