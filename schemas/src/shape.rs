@@ -152,6 +152,12 @@ pub enum Meaning {
     Path,
     Recipe,
     RecipeOption,
+    /// A thinking effort.
+    Effort,
+    /// A key that is sent to the model's provider.
+    RequestParameter,
+    /// The slot that a Recipe patch edits.
+    PatchTarget,
     /// A heading that a Recipe patch targets.
     Section,
     /// A key whose value comes from several layers, so that `explain` knows it.
@@ -203,6 +209,8 @@ pub enum Unknown {
     Tolerated,
     /// Ignored, in a table that nothing else reads: every one draws a warning.
     Dropped,
+    /// The table lists only some of the host's keys, so only its [`Foreign`] keys draw a warning.
+    Unchecked,
 }
 
 impl Table {

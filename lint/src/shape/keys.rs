@@ -105,6 +105,9 @@ impl Origin {
             let is_accepted = foreign.nullable && entry.value.is_null();
             return if is_accepted { None } else { Some(Origin::Foreign(foreign)) };
         }
+        if shape.unknown == Unknown::Unchecked {
+            return None;
+        }
         let is_of_root = subject.root.is_some_and(|root| !std::ptr::eq(root, shape) && root.key(key).is_some());
         if is_of_root && subject.kind.syntax == Syntax::Toml && entry.value.as_table().is_none() {
             return Some(Origin::TopLevel);

@@ -3,7 +3,7 @@
 use super::config::IDENTIFIER;
 use super::model::{MAX_COMPLETION_TOKENS, MAX_CONTEXT_SIZE, REQUEST_PARAMS, SCALARS};
 use super::overrides::TEMPLATE;
-use crate::shape::{Key, Pattern, Shape, Table, Text, key};
+use crate::shape::{Key, Pattern, Shape, Table, Text, key, unchecked};
 
 const INSTANCE: Pattern = Pattern {
     expected: "`main`, `auto` or an id that starts with `instance-`",
@@ -46,6 +46,45 @@ const LAUNCH: Table = Table::closed(&[&[
     key("proxy", Shape::map(&Shape::Any), "The executor's proxy, by `kind`.").nullable(),
 ]]);
 
+const EXECUTOR_PROMPT: Key = key(
+    "executor_prompt",
+    Shape::Table(&Table::closed(&[
+        EXECUTOR_PROMPT_KEYS,
+        &[key(
+            "per_engine",
+            Shape::map(&Shape::Table(&Table::closed(&[EXECUTOR_PROMPT_KEYS]))),
+            "The same keys, by executor.",
+        )],
+    ])),
+    "What an external executor is told. The native engine ignores it.",
+);
+
+/// `[agent_executor_overrides.<id>]` in config.toml.
+pub const EXECUTOR_OVERRIDE: Table = Table::closed(&[&[
+    key("defaults", Shape::Table(&EXECUTOR_DEFAULTS), "What a session on this executor gets unless its profile says."),
+    unchecked("bin_path"),
+    unchecked("home_dir"),
+    unchecked("env"),
+    unchecked("args"),
+    unchecked("show_in_profile_list"),
+    unchecked("quota_source"),
+]])
+.or_camel_case();
+
+const EXECUTOR_DEFAULTS: Table = Table::closed(&[&[
+    EXECUTOR_PROMPT,
+    unchecked("model_alias"),
+    unchecked("thinking_effort"),
+    unchecked("native_agent"),
+    unchecked("permission_mode"),
+    unchecked("kiki_context"),
+    unchecked("allow_kiki_subagents"),
+    unchecked("inject_kiki_mcp"),
+    unchecked("executor_instance"),
+    unchecked("auto_continuation_policy"),
+]])
+.or_camel_case();
+
 pub const EXECUTOR_KEYS: &[Key] = &[
     key("executor", Shape::NON_BLANK, "The engine that runs the agent. The default is `native`.").nullable(),
     key("executor_options", SCALARS, "Options for the `executor`."),
@@ -60,18 +99,7 @@ pub const EXECUTOR_KEYS: &[Key] = &[
         "Which instance of the executor to use.",
     ),
     key("executor_launch", Shape::Table(&LAUNCH), "How the executor is started."),
-    key(
-        "executor_prompt",
-        Shape::Table(&Table::closed(&[
-            EXECUTOR_PROMPT_KEYS,
-            &[key(
-                "per_engine",
-                Shape::map(&Shape::Table(&Table::closed(&[EXECUTOR_PROMPT_KEYS]))),
-                "The same keys, by executor.",
-            )],
-        ])),
-        "What an external executor is told. The native engine ignores it.",
-    ),
+    EXECUTOR_PROMPT,
     key(
         "kiki_context",
         Shape::list(&Shape::Words(&["memory", "board", "cron", "threads", "history", "hooks"])),

@@ -1,9 +1,11 @@
 //! A model's tuning keys, which `config.toml` and Recipes share.
 
-use crate::shape::{Key, MAX_SAFE_INTEGER, Pattern, Shape, Table, Text, Unknown, key};
+use crate::shape::{Key, MAX_SAFE_INTEGER, Meaning, Pattern, Shape, Table, Text, Unknown, key};
 
 pub const TIER: Shape = Shape::Words(&["auto", "default", "flex", "priority"]);
-pub const SCALARS: Shape = Shape::map(&Shape::OneOf(&[Shape::STRING, Shape::NUMBER, Shape::Bool]));
+const SCALAR: Shape = Shape::OneOf(&[Shape::STRING, Shape::NUMBER, Shape::Bool]);
+pub const SCALARS: Shape = Shape::map(&SCALAR);
+pub const EFFORT: Shape = Text::NON_BLANK.meaning(Meaning::Effort).shape();
 pub const WHOLE: Shape = Shape::integer(0.0, MAX_SAFE_INTEGER);
 
 const API_DEFAULT: Shape = Shape::Table(&Table::closed(&[&[key(
@@ -21,11 +23,18 @@ pub const AUTO_COMPACT: Key =
 pub const MAX_CONTEXT_SIZE: Key =
     key("max_context_size", Shape::COUNT, "The model's context window, in tokens.").setting();
 pub const SERVICE_TIER: Key = key("service_tier", TIER, "The provider's service tier.").setting();
-pub const THINKING_EFFORT: Key = key("thinking_effort", Shape::NON_BLANK, "How hard the model thinks.").setting();
-pub const REQUEST_PARAMS: Key = key("request_params", SCALARS, "Extra parameters for each request.");
+pub const THINKING_EFFORT: Key = key("thinking_effort", EFFORT, "How hard the model thinks.").setting();
+pub const REQUEST_PARAMS: Key = key(
+    "request_params",
+    Shape::Map { key: Text::ANY.meaning(Meaning::RequestParameter), value: &SCALAR },
+    "Extra parameters for each request.",
+);
+pub const CONTEXT_STRATEGY: Key =
+    key("context_strategy", Shape::Words(&["summarize", "auto", "fresh"]), "What happens when the context is full.")
+        .setting();
 const OPTIONAL_TIER: Key = Key { shape: Shape::OneOf(&[TIER, API_DEFAULT]), ..SERVICE_TIER };
 
-const PARAMETER_KEYS: &[Key] = &[
+pub const SAMPLING_KEYS: &[Key] = &[
     key(
         "temperature",
         Shape::OneOf(&[Shape::Number { min: 0.0, max: f64::MAX, whole: false }, API_DEFAULT]),
@@ -38,10 +47,9 @@ const PARAMETER_KEYS: &[Key] = &[
         "The share of probability to sample from.",
     )
     .setting(),
-    MAX_COMPLETION_TOKENS,
-    THINKING_EFFORT,
-    OPTIONAL_TIER,
 ];
+
+const GENERATION_KEYS: &[Key] = &[MAX_COMPLETION_TOKENS, THINKING_EFFORT, OPTIONAL_TIER];
 
 const USAGE: Shape = Shape::Table(
     &Table::closed(&[&[THINKING_EFFORT, OPTIONAL_TIER, MAX_COMPLETION_TOKENS, AUTO_COMPACT, CONTEXT_BUDGET]])
@@ -83,13 +91,19 @@ pub const TUNING_KEYS: &[Key] = &[
     MAX_COMPLETION_TOKENS,
     key("display_name", Shape::STRING, "The name shown to the user."),
     key("reasoning_key", Shape::STRING, "The response field that carries reasoning."),
-    key("default_effort", Shape::STRING, "The thinking effort when none is chosen.").setting(),
+    key("default_effort", Text::ANY.meaning(Meaning::Effort).shape(), "The thinking effort when none is chosen.")
+        .setting(),
     key("off_effort", Shape::STRING, "The effort that stands for thinking off."),
     key("capabilities", Shape::STRINGS, "What the model can do, such as `image_in`."),
     key("support_efforts", Shape::STRINGS, "The thinking efforts that the model takes."),
     key("adaptive_thinking", Shape::Bool, "Whether the model decides how much to think."),
     SERVICE_TIER,
     REQUEST_PARAMS,
+    CONTEXT_STRATEGY,
+];
+
+/// What a model and a Recipe take, and a model's `overrides` does not.
+pub const BEHAVIOUR_KEYS: &[Key] = &[
     key(
         "usage",
         Shape::Table(&Table::closed(&[&[
@@ -114,7 +128,7 @@ pub const TUNING_KEYS: &[Key] = &[
 
 const PARAMETERS: Key = key(
     "parameters",
-    Shape::Table(&Table::closed(&[PARAMETER_KEYS]).or_camel_case()),
+    Shape::Table(&Table::closed(&[SAMPLING_KEYS, GENERATION_KEYS]).or_camel_case()),
     "Generation settings. They beat the flat keys.",
 );
 const IMAGES: Key = key("images", Shape::Table(&Table::closed(&[IMAGE_KEYS]).or_camel_case()), "How images are sent.");
@@ -124,6 +138,9 @@ pub const CLOSED_TABLES: &[Key] = &[PARAMETERS, IMAGES];
 
 /// As a saved model takes them.
 pub const OPEN_TABLES: &[Key] = &[
-    Key { shape: Shape::Table(&Table::new(Unknown::Tolerated, &[PARAMETER_KEYS]).or_camel_case()), ..PARAMETERS },
+    Key {
+        shape: Shape::Table(&Table::new(Unknown::Tolerated, &[SAMPLING_KEYS, GENERATION_KEYS]).or_camel_case()),
+        ..PARAMETERS
+    },
     Key { shape: Shape::Table(&Table::new(Unknown::Tolerated, &[IMAGE_KEYS]).or_camel_case()), ..IMAGES },
 ];

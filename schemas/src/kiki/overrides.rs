@@ -1,6 +1,17 @@
 //! The override block, which every surface shares, and the override file.
 
-use crate::shape::{Foreign, Key, Meaning, Shape, Table, Text, foreign, key};
+use crate::shape::{Foreign, Key, Meaning, Nested, Shape, Table, Text, foreign, key};
+
+/// The most bytes in an override file.
+pub const FILE_BYTES: usize = 1 << 20;
+/// What a field's id starts with.
+pub const FIELD_GROUPS: [&str; 3] = ["system", "tool", "delegation"];
+
+pub const IDS_UNDER_FIELDS: Nested = Nested {
+    under: "fields",
+    test: |key| key.split('.').next().is_some_and(|group| FIELD_GROUPS.contains(&group)),
+    advice: "Field ids go one level down, under `fields`.",
+};
 
 pub const FIELD_ID: Text = Text::ANY.meaning(Meaning::FieldId);
 pub const TEMPLATE: Shape = Text::ANY.meaning(Meaning::Template).shape();
@@ -31,7 +42,7 @@ const NOT_HERE: &[Foreign] = &[
 ];
 
 /// A block with no position branches.
-pub const PART: Table = Table::closed(&[PART_KEYS]).foreign(NOT_HERE);
+pub const PART: Table = Table::closed(&[PART_KEYS]).foreign(NOT_HERE).nested(&IDS_UNDER_FIELDS);
 
 const BRANCH: Shape = Shape::OneOf(&[SAME_OR_OFF, Shape::Table(&PART)]);
 
@@ -43,12 +54,13 @@ pub const BLOCK: Shape = Shape::Table(
             key("independent", BRANCH, "For an agent that an outside caller started: `same`, `off`, or overrides used instead of the common ones."),
         ],
     ])
-    .foreign(NOT_HERE),
+    .foreign(NOT_HERE).nested(&IDS_UNDER_FIELDS),
 );
 
 const BRANCH_ADVICE: &str = "An override file has no branches. List it under that branch's `files` instead.";
 
 pub const FILE: Table = Table::closed(&[&[SCHEMA_VERSION, Key { doc: "Prompt fields by id.", ..FIELDS.required() }]])
+    .nested(&IDS_UNDER_FIELDS)
     .foreign(&[
         foreign("files", "An override file cannot include others. List them all where this one is listed."),
         foreign("main", BRANCH_ADVICE),

@@ -2,7 +2,8 @@
 
 use super::executor::{ENDPOINT_KEYS, EXECUTOR_KEYS};
 use super::model::{
-    AUTO_COMPACT, CONTEXT_BUDGET, MAX_COMPLETION_TOKENS, REQUEST_PARAMS, SERVICE_TIER, THINKING_EFFORT,
+    AUTO_COMPACT, CONTEXT_BUDGET, CONTEXT_STRATEGY, EFFORT, MAX_COMPLETION_TOKENS, REQUEST_PARAMS, SERVICE_TIER,
+    THINKING_EFFORT,
 };
 use super::overrides::{BLOCK, PART, SAME_OR_OFF};
 use super::recipe::{OPTION_CHOICES, REFERENCE};
@@ -21,15 +22,26 @@ pub const NAME: Pattern = Pattern {
     test: |name| is_joined_words(name, &['-', '_']),
 };
 
-/// Kiki's docs list `engine:<id>` here, and whether its newest parser takes that is unconfirmed.
-const NAME_OR_STAR: Pattern = Pattern {
-    expected: "a profile's name or `*`",
+/// What starts the name of an executor that is run with no profile.
+pub const ENGINE_PREFIX: &str = "engine:";
+
+fn is_target(name: &str) -> bool {
+    match name.strip_prefix(ENGINE_PREFIX) {
+        Some(executor) => !executor.is_empty() && !executor.contains(char::is_whitespace),
+        None => (NAME.test)(name),
+    }
+}
+
+const TARGET: Pattern =
+    Pattern { expected: "a profile's name, or `engine:` and an executor's id", regex: r"\S", test: is_target };
+const TARGET_OR_STAR: Pattern = Pattern {
+    expected: "a profile's name, `engine:` and an executor's id, or `*`",
     regex: r"\S",
-    test: |name| name == "*" || (NAME.test)(name.strip_prefix("engine:").unwrap_or(name)),
+    test: |name| name == "*" || is_target(name),
 };
 
 const AGENT: Shape = Text::NON_BLANK.matching(&NAME).meaning(Meaning::Agent).shape();
-const AGENT_OR_STAR: Shape = Text::NON_BLANK.matching(&NAME_OR_STAR).meaning(Meaning::Agent).shape();
+const AGENT_OR_STAR: Shape = Text::NON_BLANK.matching(&TARGET_OR_STAR).meaning(Meaning::Agent).shape();
 const MODEL: Shape = Text::NON_BLANK.meaning(Meaning::Model).shape();
 
 pub const PROFILE: Table = Table::closed(&[
@@ -73,12 +85,12 @@ const FOREIGN: &[Foreign] = &[
         .removed()
         .rename("model_profiles"),
     foreign("allowed-tools", "Write `tools`.").rename("tools"),
-    foreign("temperature", "Put it under `request_params`."),
-    foreign("top_p", "Put it under `request_params`."),
+    foreign("temperature", "Put it under `request_params`.").moved_to(&["request_params", "temperature"]),
+    foreign("top_p", "Put it under `request_params`.").moved_to(&["request_params", "top_p"]),
     foreign("prompt", "The prompt is the text below the frontmatter."),
     foreign("system_prompt", "The prompt is the text below the frontmatter."),
-    foreign("fields", "Put it under `prompt_overrides`."),
-    foreign("color", "It belongs to another tool; remove it."),
+    foreign("fields", "Put it under `prompt_overrides`.").moved_to(&["prompt_overrides", "fields"]),
+    foreign("color", "It belongs to another tool; remove it.").removable(),
     foreign("mode", "For a main agent, write `main: true`."),
 ];
 const MODEL_PREFERENCE: Foreign =
@@ -95,7 +107,7 @@ const ALLOWED_SUBAGENTS: Key =
     key("allowed_subagents", Shape::CommaList(&AGENT_OR_STAR), "The profiles that this agent may start, or `*`.")
         .nullable();
 const PROMPT_OVERRIDES: Key =
-    key("prompt_overrides", BLOCK, "Prompt fields for this agent. Its `files` start at the Kiki home.");
+    key("prompt_overrides", BLOCK, "Prompt fields for this agent. Its `files` start at the Kiki home.").common();
 const MODEL_PROFILES: Key = key(
     "model_profiles",
     Shape::list(&Shape::Table(&ENTRY)),
@@ -104,13 +116,16 @@ const MODEL_PROFILES: Key = key(
 .nullable();
 
 const OWN_KEYS: &[Key] = &[
-    key("name", Text::ANY.declaring(Meaning::Agent).shape(), "The agent's name. The default is the file's.").nullable(),
+    key("name", Text::ANY.declaring(Meaning::Agent).shape(), "The agent's name. The default is the file's.")
+        .common()
+        .nullable(),
     WHEN_TO_USE,
     key(
         "system_prompt_mode",
         Shape::Words(&["replace", "prepend", "append", "inherit"]),
         "How the body joins the base prompt. `replace`, the default, shadows the `system.*` sections.",
     )
+    .common()
     .nullable(),
     PROMPT_OVERRIDES,
     MODEL_PROFILES,
@@ -145,22 +160,27 @@ const OWN_KEYS: &[Key] = &[
     )
     .nullable(),
     key("model_selection", Shape::Words(&["static", "auto"]), "Whether Kiki may pick the model."),
-    key("context_strategy", CONTEXT_STRATEGY, CONTEXT_STRATEGY_DOC),
+    CONTEXT_STRATEGY,
     AUTO_COMPACT,
 ];
 
-const CONTEXT_STRATEGY: Shape = Shape::Words(&["summarize", "auto", "fresh"]);
-const CONTEXT_STRATEGY_DOC: &str = "What happens when the context is full.";
-
 /// What profiles, leases and routes all take.
 const ROLE_KEYS: &[Key] = &[
-    key("model_alias", MODEL, "The model to run on, or `inherit` for the caller's.").nullable(),
-    key("tools", TOOL_LIST, "The only tools that the agent gets. Absent or `*` means all.").nullable(),
-    key("disallowedTools", TOOL_LIST, "Tools that the agent does not get. This beats `tools`.").nullable(),
+    key("model_alias", MODEL, "The model to run on, or `inherit` for the caller's.").common().nullable(),
+    key("tools", TOOL_LIST, "The only tools that the agent gets. Absent or `*` means all.")
+        .setting()
+        .common()
+        .nullable(),
+    key("disallowedTools", TOOL_LIST, "Tools that the agent does not get. This beats `tools`.").setting().nullable(),
     key("can_spawn_subagents", Shape::Bool, "Whether the agent may start subagents.").nullable(),
     key("deny_subagents", Shape::CommaList(&AGENT_OR_STAR), "Profiles that this agent may not start, or `*`.")
         .nullable(),
-    key("preferred_subagents", Shape::CommaList(&AGENT), "Profiles to suggest first.").nullable(),
+    key(
+        "preferred_subagents",
+        Shape::CommaList(&Text::NON_BLANK.matching(&TARGET).meaning(Meaning::Agent).shape()),
+        "Profiles to suggest first.",
+    )
+    .nullable(),
 ];
 
 pub const MODEL_LISTS: &[Key] = &[
@@ -168,13 +188,9 @@ pub const MODEL_LISTS: &[Key] = &[
     key("preferred_models", Shape::CommaList(&MODEL), "Models to suggest first.").nullable(),
     key("deny_models", Shape::CommaList(&MODEL), "Models that are not allowed.").nullable(),
     key("discouraged_models", Shape::CommaList(&MODEL), "Models to advise against.").nullable(),
-    key(
-        "allowed_efforts",
-        Shape::CommaList(&Shape::NON_BLANK),
-        "The only thinking efforts allowed. `*` alone means all.",
-    )
-    .nullable(),
-    key("preferred_efforts", Shape::CommaList(&Shape::NON_BLANK), "Thinking efforts to suggest first.").nullable(),
+    key("allowed_efforts", Shape::CommaList(&EFFORT), "The only thinking efforts allowed. `*` alone means all.")
+        .nullable(),
+    key("preferred_efforts", Shape::CommaList(&EFFORT), "Thinking efforts to suggest first.").nullable(),
 ];
 
 const REQUEST_KEYS: &[Key] = &[THINKING_EFFORT.nullable(), SERVICE_TIER.nullable(), REQUEST_PARAMS];
@@ -206,7 +222,7 @@ const ENTRY: Table = Table::closed(&[
         Key { doc: "Prompt fields for this agent on this model. They beat the profile's own.", ..PROMPT_OVERRIDES },
         OPTION_CHOICES,
         AUTO_COMPACT,
-        key("context_strategy", CONTEXT_STRATEGY, CONTEXT_STRATEGY_DOC),
+        CONTEXT_STRATEGY,
         key("main", DELTA_BRANCH, "The `prompt` for the session's own agent: `same`, `off`, or another."),
         key(
             "independent",
@@ -227,11 +243,14 @@ const LEASE_ENTRY: Table = Table::closed(&[
     MODEL_LISTS,
     REQUEST_KEYS,
     BUDGET_KEYS,
-    &[key(
-        "prompt_overrides",
-        Shape::Table(&PART),
-        "Prompt fields for this subagent on this model: the highest layer.",
-    )],
+    &[
+        key(
+            "prompt_overrides",
+            Shape::Table(&PART),
+            "Prompt fields for this subagent on this model: the highest layer.",
+        ),
+        OPTION_CHOICES,
+    ],
 ]);
 
 const LEASE: Table = Table::closed(&[
@@ -279,3 +298,17 @@ pub const ROUTE: Table = Table::closed(&[
     ROLE_KEYS,
     NULLABLE_REQUEST_KEYS,
 ]);
+
+/// The keys with which an external executor cannot be started.
+pub const NATIVE_ONLY_KEYS: [&str; 4] = ["service_tier", "request_params", "context_budget", "max_completion_tokens"];
+
+/// The keys that no other tool's SYSTEM.md has.
+pub const DISTINCTIVE_KEYS: &[&str] = &[
+    "system_prompt_mode",
+    "prompt_overrides",
+    "model_profiles",
+    "model_alias",
+    "recipe_options",
+    "allowed_subagents",
+    "delegation_notice",
+];

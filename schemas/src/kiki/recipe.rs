@@ -1,10 +1,10 @@
 //! `recipe.toml`.
 
-use super::config::{
+use super::cognition::{
     CADENCE_KEYS, CUSTOM_DOC, SOURCES_DOC, STEERING_DOC, STEERING_MODE, STEERING_SOURCES, steering_sources,
 };
-use super::model::{CLOSED_TABLES, TUNING_KEYS};
-use super::overrides::{FIELD_ID, NO_SUB_BRANCH, SAME_OR_OFF, SCHEMA_VERSION, TEMPLATE};
+use super::model::{BEHAVIOUR_KEYS, CLOSED_TABLES, TUNING_KEYS};
+use super::overrides::{FIELD_ID, IDS_UNDER_FIELDS, NO_SUB_BRANCH, SAME_OR_OFF, SCHEMA_VERSION, TEMPLATE};
 use crate::shape::{Foreign, Key, Meaning, Pattern, Shape, Table, Text, foreign, key};
 
 pub const HEADER_KEYS: [&str; 4] = ["schema_version", "id", "name", "version"];
@@ -31,21 +31,18 @@ pub const REFERENCE: Key = key(
     Text::NON_BLANK.meaning(Meaning::Recipe).shape(),
     "A Recipe to apply: a path, an installation id, or `off`.",
 );
-pub const OPTION_CHOICES: Key = key(
-    "recipe_options",
-    Shape::Map { key: OPTION_ID, value: &Shape::Bool },
-    "Turns options of the `recipe` beside it on or off.",
-);
+pub const OPTION_CHOICES: Key =
+    key("recipe_options", Shape::Map { key: OPTION_ID, value: &Shape::Bool }, "Turns a Recipe's options on or off.");
 
 pub const MANIFEST: Table = Table::closed(&[&[
     SCHEMA_VERSION,
     key("id", Text::ANY.matching(&ID).shape(), "The package's id.").required(),
     key("name", Shape::NON_EMPTY, "The name shown to the user.").required(),
     key("version", Shape::STRING, "The package's version, such as `1.0.0`.").required(),
-    key("description", Shape::STRING, "What the package is for."),
+    key("description", Shape::STRING, "What the package is for.").common(),
     key("extends", Shape::Table(&EXTENDS), "The Recipe that this one builds on."),
     key("model", Shape::OneOf(&[OFF, Shape::Table(&MODEL)]), "Model tuning, or `\"off\"` to clear the parent's."),
-    key("prompts", Shape::Table(&PROMPTS), "Prompt text and fields. Subagents use this table itself."),
+    key("prompts", Shape::Table(&PROMPTS), "Prompt text and fields. Subagents use this table itself.").common(),
     key(
         "options",
         Shape::Map { key: OPTION_ID.declaring(Meaning::RecipeOption), value: &Shape::Table(&OPTION) },
@@ -57,13 +54,20 @@ pub const MANIFEST: Table = Table::closed(&[&[
         "Scripts that run on events, or `\"off\"` to clear the parent's.",
     ),
 ]])
-.foreign(&[foreign("fields", "Write `[prompts.fields]`."), foreign("prompt_overrides", "Write `[prompts.fields]`.")]);
+.foreign(&[
+    foreign("fields", "Write `[prompts.fields]`.").moved_to(&["prompts", "fields"]),
+    foreign("prompt_overrides", "Write `[prompts.fields]`."),
+]);
 
 fn is_digest(text: &str) -> bool {
     text.len() == 64 && text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
 }
 
-const DIGEST: Pattern = Pattern { expected: "64 lower-case hex digits", regex: "^[a-f0-9]{64}$", test: is_digest };
+const DIGEST: Pattern = Pattern {
+    expected: "64 hex digits",
+    regex: "^[a-fA-F0-9]{64}$",
+    test: |text| is_digest(&text.to_ascii_lowercase()),
+};
 pub const REVISION: Pattern = Pattern {
     expected: "`sha256:` and 64 lower-case hex digits",
     regex: "^sha256:[a-f0-9]{64}$",
@@ -78,13 +82,17 @@ const EXTENDS: Table = Table::closed(&[&[
 ]]);
 
 const fn saved_only(name: &'static str) -> Foreign {
-    foreign(name, "A Recipe only tunes a model. Set this in config.toml.")
+    foreign(name, "A Recipe only tunes a model. Set this in config.toml.").removable()
 }
 
-const MODEL: Table = Table::closed(&[TUNING_KEYS, CLOSED_TABLES]).or_camel_case().foreign(&[
-    foreign("temperature", "It belongs in `[model.parameters]`."),
-    foreign("top_p", "It belongs in `[model.parameters]`."),
-    foreign("thinking_effort", "It belongs in `[model.parameters]`."),
+const MODEL: Table = Table::closed(&[TUNING_KEYS, BEHAVIOUR_KEYS, CLOSED_TABLES]).or_camel_case().foreign(&[
+    foreign("temperature", "It belongs in `[model.parameters]`.").moved_to(&["model", "parameters", "temperature"]),
+    foreign("top_p", "It belongs in `[model.parameters]`.").moved_to(&["model", "parameters", "top_p"]),
+    foreign("thinking_effort", "It belongs in `[model.parameters]`.").moved_to(&[
+        "model",
+        "parameters",
+        "thinking_effort",
+    ]),
     foreign("prompt_overrides", "In a Recipe, write `[prompts.fields]`."),
     foreign("cognition", "In a Recipe, write `system`, `steering` or `anchor` under `[prompts]`."),
     saved_only("provider"),
@@ -111,15 +119,24 @@ const SOURCE_KEYS: &[Key] = &[
 ];
 const GATE_ADVICE: &str = "Text that an option inserts cannot have a gate of its own.";
 
-const GATED: Shape = Shape::Table(&Table::closed(&[
-    SOURCE_KEYS,
-    &[
-        key("when", OPTION_ID.shape(), "Keeps this source only while the option is on."),
-        key("unless", OPTION_ID.shape(), "Keeps this source only while the option is off."),
-    ],
-]));
+fn file_or_text(written: &str) -> &'static str {
+    if written.ends_with(".md") { "file" } else { "text" }
+}
+
+const GATED: Shape = Shape::Table(
+    &Table::closed(&[
+        SOURCE_KEYS,
+        &[
+            key("when", OPTION_ID.shape(), "Keeps this source only while the option is on."),
+            key("unless", OPTION_ID.shape(), "Keeps this source only while the option is off."),
+        ],
+    ])
+    .key_for_text(file_or_text),
+);
 const UNGATED: Shape = Shape::Table(
-    &Table::closed(&[SOURCE_KEYS]).foreign(&[foreign("when", GATE_ADVICE), foreign("unless", GATE_ADVICE)]),
+    &Table::closed(&[SOURCE_KEYS])
+        .key_for_text(file_or_text)
+        .foreign(&[foreign("when", GATE_ADVICE), foreign("unless", GATE_ADVICE)]),
 );
 
 const SLOT: Shape = Shape::OneOf(&[GATED, Shape::List { item: &GATED, min: 1, max: 64 }, OFF]);
@@ -143,7 +160,8 @@ const ANCHOR: Table = Table::closed(&[&[
 ]);
 
 const CONTENT_KEYS: &[Key] = &[
-    key("system", SLOT, "Text added after the agent's prompt.").setting(),
+    key("system", SLOT, "Text added after the agent's prompt.").common().setting(),
+    key("parent_steering", SLOT, "Text that a subagent's caller gets with its result.").setting(),
     key(
         "anchor",
         Shape::OneOf(&[Shape::Table(&ANCHOR), OFF]),
@@ -162,10 +180,12 @@ const CONTENT_KEYS: &[Key] = &[
     ),
 ];
 
-const BRANCH: Shape =
-    Shape::OneOf(&[SAME_OR_OFF, Shape::Table(&Table::closed(&[CONTENT_KEYS, STEERING, CADENCE_KEYS]))]);
+const BRANCH: Shape = Shape::OneOf(&[
+    SAME_OR_OFF,
+    Shape::Table(&Table::closed(&[CONTENT_KEYS, STEERING, CADENCE_KEYS]).nested(&IDS_UNDER_FIELDS)),
+]);
 
-const PROMPTS: Table = Table::closed(&[
+pub const PROMPTS: Table = Table::closed(&[
     CONTENT_KEYS,
     STEERING,
     CADENCE_KEYS,
@@ -178,13 +198,17 @@ const PROMPTS: Table = Table::closed(&[
         ),
     ],
 ])
+.nested(&IDS_UNDER_FIELDS)
 .foreign(&[NO_SUB_BRANCH, foreign("common", "The common content is `[prompts]` itself.")]);
 
 pub const BRANCHES: [&str; 3] = ["common", "main", "independent"];
 
-/// Whether `name` is `system`, `steering`, `anchor` or `steering_sources.<source>`.
+/// The slots besides `steering_sources.<source>`.
+pub const SLOTS: [&str; 4] = ["system", "steering", "parent_steering", "anchor"];
+
+/// Whether `name` is one of [`SLOTS`] or `steering_sources.<source>`.
 pub fn is_slot(name: &str) -> bool {
-    matches!(name, "system" | "steering" | "anchor")
+    SLOTS.contains(&name)
         || name.strip_prefix("steering_sources.").is_some_and(|source| STEERING_SOURCES.contains(&source))
 }
 
@@ -197,6 +221,7 @@ const TARGET: Pattern = Pattern {
 const INSERTED_SLOTS: Shape = Shape::Table(&Table::closed(&[&[
     key("system", PLAIN, "Text for the `system` slot."),
     key("steering", PLAIN, "Text for the `steering` slot."),
+    key("parent_steering", PLAIN, "Text for the `parent_steering` slot."),
     key("anchor", PLAIN, "Text for the anchor's content."),
     key(
         "steering_sources",
@@ -215,6 +240,7 @@ const INSERTIONS: Shape = Shape::Table(
     .foreign(&[
         foreign("system", BRANCH_FIRST),
         foreign("steering", BRANCH_FIRST),
+        foreign("parent_steering", BRANCH_FIRST),
         foreign("anchor", BRANCH_FIRST),
     ]),
 );
@@ -233,7 +259,12 @@ const OPTION: Table = Table::closed(&[&[
 ]]);
 
 const PATCH: Table = Table::closed(&[&[
-    key("slot", Text::ANY.matching(&TARGET).shape(), "The slot to edit, such as `common.system`.").required(),
+    key(
+        "slot",
+        Text::ANY.matching(&TARGET).meaning(Meaning::PatchTarget).shape(),
+        "The slot to edit, such as `common.system`.",
+    )
+    .required(),
     key("section", Text::NON_EMPTY.meaning(Meaning::Section).shape(), "The title of the heading to edit, without `#`."),
     key(
         "action",

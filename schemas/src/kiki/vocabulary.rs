@@ -30,6 +30,9 @@ pub static TOOLS: Tools = Tools {
             ("HistoryRead", "Reads a past session."),
             ("HistorySearch", "Searches past sessions."),
             ("SendMessage", "Messages the user. Subagents never get it."),
+            ("RoomRead", "Reads a room."),
+            ("RoomAdd", "Adds a member to a room."),
+            ("ReadMessageHistory", "Reads earlier messages."),
             ("BrowserConnections", "Lists browser connections."),
             ("BrowserTabs", "Lists browser tabs."),
         ],
@@ -96,3 +99,20 @@ pub static VARIABLES: Variables = Variables {
     removed: &[],
     always_empty: &["role_additional"],
 };
+
+/// The efforts that Kiki's docs mention. A model may list others.
+pub const EFFORTS: &[&str] = &["low", "medium", "high", "xhigh", "max", "on", "off"];
+
+/// The keys of `request_params` that providers commonly take. The list is open.
+pub const REQUEST_PARAMETERS: &[(&str, &str)] = &[
+    ("temperature", "The sampling temperature."),
+    ("top_p", "The share of probability to sample from."),
+    ("top_k", "How many of the likeliest tokens to sample from."),
+    ("min_p", "The least probability of a token, relative to the likeliest."),
+    ("seed", "Makes sampling repeatable, where the provider can."),
+    ("frequency_penalty", "Discourages tokens by how often they have appeared."),
+    ("presence_penalty", "Discourages tokens that have appeared."),
+    ("repetition_penalty", "Discourages repeated tokens."),
+    ("service_tier", "The provider's service tier."),
+    ("parallel_tool_calls", "Whether the model may call several tools at once."),
+];

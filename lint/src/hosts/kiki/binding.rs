@@ -5,8 +5,8 @@ use promptls_schemas::kiki::vocabulary::NATIVE;
 use super::config::models::Model;
 use super::home::Home;
 use super::overrides::{Layer, Value};
-use super::profile::{Adjustment, Entry, Lease, Profile};
-use super::recipe::Bound;
+use super::profile::{Lease, ModelEntry, Profile, ProfileLayer};
+use super::recipe::BoundRecipe;
 use super::registry::{FieldIndex, Registry};
 use crate::explain::Status;
 use crate::syntax::{Text, placeholders};
@@ -34,8 +34,8 @@ pub enum Surface<'a> {
     Model(&'a Model),
     ModelRecipe(&'a Model),
     ProfileRecipe,
-    Profile(&'a Adjustment),
-    ProfileModel(&'a Entry),
+    Profile(&'a ProfileLayer),
+    ProfileModel(&'a ModelEntry),
     Lease(&'a Profile),
 }
 
@@ -79,7 +79,7 @@ impl<'a> Binding<'a> {
     }
 
     /// On the model that `entry` is for.
-    pub fn for_entry(self, entry: &'a Entry) -> Binding<'a> {
+    pub fn for_entry(self, entry: &'a ModelEntry) -> Binding<'a> {
         Binding { model: entry.model, model_name: Some(&entry.alias), ..self }
     }
 
@@ -91,16 +91,16 @@ impl<'a> Binding<'a> {
         self.model.map(|index| &self.home.config.models.all[index])
     }
 
-    pub fn model_recipe(&self) -> Option<&'a Bound> {
+    pub fn model_recipe(&self) -> Option<&'a BoundRecipe> {
         self.saved_model()?.recipe.as_deref().filter(|_| self.is_native())
     }
 
-    pub fn profile_recipe(&self) -> Option<&'a Bound> {
+    pub fn profile_recipe(&self) -> Option<&'a BoundRecipe> {
         self.profile.recipe.as_ref().filter(|_| self.is_native())
     }
 
     /// The first of `entries` that is for this binding's model.
-    pub fn entry(&self, entries: &'a [Entry]) -> Option<&'a Entry> {
+    pub fn entry(&self, entries: &'a [ModelEntry]) -> Option<&'a ModelEntry> {
         let name = self.model_name?;
         entries.iter().find(|entry| {
             if self.is_native() && self.model.is_some() { entry.model == self.model } else { entry.alias.value == name }
@@ -237,7 +237,7 @@ impl Obstacle<'_> {
         match self {
             Obstacle::Deprecated(_) | Obstacle::OnlyIn(_) => None,
             Obstacle::ReplacingBody(profile) => {
-                Some((profile.file.as_ref()?.replacing?, "shadowed by a body that replaces the prompt"))
+                Some((profile.replacing()?, "shadowed by a body that replaces the prompt"))
             }
             Obstacle::ReplacingOverlay(_, mode) => Some((mode, "shadowed by an overlay that replaces the prompt")),
             Obstacle::NoStyleSlot(intent) => Some((intent.key, "shadowed by an override with no slot for it")),

@@ -7,49 +7,39 @@ use promptls_schemas::kiki::vocabulary::NATIVE;
 use rustc_hash::FxHashMap;
 
 use super::binding::{Binding, INTENT, Obstacle, Source, keeps_style_slot};
+use super::check;
 use super::home::Home;
-use super::loader::NO_HOME;
-use super::overrides::template::{self, Checked, Custom};
 use super::overrides::{Layer, Value};
-use super::profile::{Entry, Profile};
+use super::profile::{ModelEntry, Profile};
 use super::registry::{FieldIndex, Registry};
 use crate::finding::Tag;
-use crate::hosts::Report;
+use crate::hosts::Verdict;
 use crate::wording::code;
 use crate::{FileId, Finding, Position, Span, Workspace, limits, rules};
 
-pub fn check(workspace: &Workspace, homes: &[Home], report: &mut Report) {
+pub fn check(workspace: &Workspace, homes: &[Home]) -> Verdict {
+    let mut verdict = Verdict::default();
     let settings = &workspace.settings;
     let surveys: Vec<Survey> = homes.iter().map(|home| Survey::of(home, Registry::of(settings))).collect();
     for survey in &surveys {
         let mut found_in: FxHashMap<FileId, usize> = FxHashMap::default();
         for fate in survey.fates.values() {
-            let (found, known) = (found_in.entry(fate.value.key.file).or_default(), report.findings.len());
+            let (found, known) = (found_in.entry(fate.value.key.file).or_default(), verdict.faults.len());
             if *found >= limits::FINDINGS_SOUGHT {
                 continue;
             }
             let is_in_recipe = survey.home.packages.get(&fate.value.key.file);
-            let template_fate = if fate.wins { template::Fate::Wins } else { template::Fate::AlwaysLoses };
-            if is_in_recipe.is_none()
-                && template::check(
-                    fate.value,
-                    settings,
-                    Custom::of(&survey.home.config),
-                    template_fate,
-                    &mut report.findings,
-                ) == Checked::Partly
-            {
-                report.skip(fate.value.key.file, NO_HOME);
-            }
+            verdict.extend(check::field_value(workspace, survey.home, fate.value, fate.wins));
             // A base home's value may lose in a child space and still serve the base.
             let serves_another =
                 || surveys.iter().any(|other| other.fates.get(&fate.value.key).is_some_and(|fate| fate.loss.is_none()));
             let loss =
                 fate.loss.filter(|_| !serves_another() && is_in_recipe.is_none_or(|package| !package.is_installed));
-            report.findings.extend(loss.and_then(|loss| survey.dead_override(fate.value, loss)));
-            *found += report.findings.len() - known;
+            verdict.faults.extend(loss.and_then(|loss| survey.dead_override(fate.value, loss)).map(Into::into));
+            *found += verdict.faults.len() - known;
         }
     }
+    verdict
 }
 
 struct Survey<'a> {
@@ -79,12 +69,12 @@ type Outcome<'a> = (Source<'a>, Option<Obstacle<'a>>);
 impl<'a> Survey<'a> {
     fn of(home: &'a Home, registry: &'a Registry) -> Survey<'a> {
         let mut survey = Survey { home, registry, fates: FxHashMap::default(), open_profiles: FxHashMap::default() };
-        survey.fates.reserve(2 * home.config.models.all.len() + home.profiles.all.len());
+        survey.fates.reserve(2 * home.config.models.all.len() + home.profiles.all().len());
         let first = |test: fn(&Profile) -> bool| home.profiles.bindable().find(|profile| test(profile));
         let plain = first(Profile::is_plain)
             .or_else(|| first(|profile| profile.executor() == NATIVE))
             .or_else(|| first(|_| true));
-        let base = Binding::new(home, registry, plain.unwrap_or(&home.profiles.all[0]), Position::Sub);
+        let base = Binding::new(home, registry, plain.unwrap_or(&home.profiles.all()[0]), Position::Sub);
         if let Some(global) = &home.config.global {
             survey.try_layer(base, global, true);
         }
@@ -92,7 +82,7 @@ impl<'a> Survey<'a> {
             let layers = [model.layer.as_deref(), model.recipe.as_ref().map(|recipe| &recipe.package.layer)];
             layers.into_iter().flatten().for_each(|layer| survey.try_layer(base.on_model(Some(index)), layer, true));
         }
-        home.profiles.all.iter().for_each(|profile| survey.try_profile(profile));
+        home.profiles.all().iter().for_each(|profile| survey.try_profile(profile));
         survey
     }
 
@@ -114,7 +104,7 @@ impl<'a> Survey<'a> {
         }
     }
 
-    fn try_entries(&mut self, binding: Binding<'a>, entries: &'a [Entry]) {
+    fn try_entries(&mut self, binding: Binding<'a>, entries: &'a [ModelEntry]) {
         for (entry, layer) in entries.iter().filter_map(|entry| Some((entry, entry.layer.as_deref()?))) {
             if entry.applies {
                 self.try_layer(binding.for_entry(entry), layer, false);

@@ -8,7 +8,7 @@ use crate::explain::Explanation;
 use crate::hosts::kiki::binding::{Binding, INTENT, REPLY_STYLE};
 use crate::hosts::kiki::liveness::sets_field;
 use crate::hosts::kiki::overrides::Layer;
-use crate::hosts::kiki::profile::{Entry, Profile};
+use crate::hosts::kiki::profile::{ModelEntry, Profile};
 use crate::hosts::kiki::registry::FieldIndex;
 use crate::wording::listing;
 use crate::{Position, Span, Workspace};
@@ -67,8 +67,8 @@ pub fn agents_won(workspace: &Workspace, binding: Binding, field: FieldIndex, ke
 
 fn offered(binding: Binding<'_>, project: Option<usize>) -> impl Iterator<Item = &Profile> {
     let profiles = &binding.home.profiles;
-    profiles.all.iter().filter(move |profile| {
-        profile.passed_over.is_none()
+    profiles.all().iter().filter(move |profile| {
+        profile.is_offered()
             && profiles.find(&profile.name, project).is_some_and(|holder| std::ptr::eq(holder, *profile))
     })
 }
@@ -121,7 +121,7 @@ impl<'a> Census<'a> {
                 own.extend(overlaid.iter().map(|&model| binding.on_model(Some(model))));
             } else {
                 // A profile with an entry for the field differs from its class on that model, so it stands alone.
-                let alone = (!own.is_empty()).then_some(profile.span);
+                let alone = (!own.is_empty()).then_some(profile.span());
                 open.entry((profile.replaces_prompt(), binding.is_native(), binding.obstacle(field).is_some(), alone))
                     .or_default()
                     .push(profile);
@@ -130,7 +130,7 @@ impl<'a> Census<'a> {
             for lease in profile.leases.iter().filter(|_| position == Position::Sub) {
                 let child = base.home.profiles.leased(profile, lease);
                 let leased =
-                    |entry: &'a Entry| Binding { lease: Some((profile, lease)), ..with(child).for_entry(entry) };
+                    |entry: &'a ModelEntry| Binding { lease: Some((profile, lease)), ..with(child).for_entry(entry) };
                 self.count(
                     vec![child],
                     lease

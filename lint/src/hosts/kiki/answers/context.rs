@@ -5,7 +5,7 @@ use crate::explain::{Answer, Context};
 use crate::hosts::kiki::binding::Binding;
 use crate::hosts::kiki::home::Home;
 use crate::hosts::kiki::overrides::Layer;
-use crate::hosts::kiki::profile::{Entry, Profile};
+use crate::hosts::kiki::profile::{ModelEntry, Profile};
 use crate::hosts::kiki::registry::Registry;
 use crate::mention::Mention;
 use crate::wording::{code, nearest, suggestion};
@@ -63,7 +63,7 @@ pub fn in_editor<'a>(
     let profile = profile
         .or_else(|| named(context.agent.as_deref()?))
         .or_else(|| named("agent"))
-        .unwrap_or(&home.profiles.all[0]);
+        .unwrap_or(&home.profiles.all()[0]);
     let is_main = profile.frontmatter().and_then(|keys| keys.bool("main")).unwrap_or(profile.name == "agent");
     let position = context.position.unwrap_or(if is_main { Position::Main } else { Position::Sub });
     Binding { position, ..with_settings(workspace, home, profile, context) }
@@ -104,7 +104,7 @@ pub fn at_mention<'a>(
 
 /// Narrows a profile's binding to the entry or lease that `span` lies in.
 fn in_profile(binding: Binding, span: Span) -> Binding {
-    let holds = |entry: &&Entry| entry.table.span.contains(span);
+    let holds = |entry: &&ModelEntry| entry.table.span.contains(span);
     let caller = binding.profile;
     if let Some(entry) = caller.stack.last().and_then(|own| own.entries.iter().find(holds)) {
         return binding.for_entry(entry);
@@ -135,7 +135,7 @@ pub fn loading<'a>(workspace: &'a Workspace, home: &'a Home, file: FileId, conte
         return chosen;
     }
     let on_models = (0..home.config.models.all.len()).map(|model| chosen.on_model(Some(model)));
-    let in_profiles = home.profiles.all.iter().flat_map(|profile| {
+    let in_profiles = home.profiles.all().iter().flat_map(|profile| {
         let own = in_editor(workspace, home, Some(profile), context);
         let entries = profile
             .stack

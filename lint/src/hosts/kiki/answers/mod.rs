@@ -12,16 +12,18 @@ use std::sync::Arc;
 
 use promptls_schemas::shape::Meaning;
 
-use super::Kiki;
 use super::binding::Binding;
 use super::home::Home;
+use super::{Kiki, check, liveness, skeletons};
 use crate::explain::{Answer, Context, Explanation, Question, RenderOptions};
 use crate::hosts::kiki::registry::Registry;
-use crate::hosts::{Candidate, Choices, HostModel, Referent};
+use crate::hosts::{Candidate, Choices, FileUse, HostModel, Referent, Skeleton, Verdict};
 use crate::mention::Mention;
+use crate::targets::Targets;
 use crate::wording::{code, count, nearest, suggestion};
 use crate::workspace::Place;
 use crate::{Document, FileId, Finding, Workspace};
+use promptls_schemas::FileKind;
 
 impl Kiki {
     /// The home that `file` is judged with.
@@ -56,15 +58,17 @@ impl Kiki {
             .files
             .iter()
             .copied()
-            .chain(binding.profile.span.map(|span| span.file))
+            .chain(binding.profile.span().map(|span| span.file))
             .chain(recipes)
             .chain(listed)
             .collect();
-        files.retain(|file| self.errors.contains_key(file));
+        let faults = self.check(workspace, &Targets::default()).faults;
         files.sort_unstable();
         files.dedup();
         for file in files {
-            let ((first, errors), document) = (self.errors[&file], workspace.document(file));
+            let in_file = || faults.iter().filter(|fault| fault.is_error() && fault.span.file == file);
+            let Some(first) = in_file().map(|fault| fault.span).min() else { continue };
+            let (errors, document) = (in_file().count(), workspace.document(file));
             let (path, line) = (code(workspace.settings.show(&document.path)), document.line_index(first.start()) + 1);
             explanation.blockers.push(format!(
                 "{path} has {} (line {line}), so Kiki may not get as far as this.",
@@ -83,6 +87,28 @@ impl Kiki {
 }
 
 impl HostModel for Kiki {
+    fn check(&self, workspace: &Workspace, _: &Targets) -> Verdict {
+        let mut verdict = check::all(workspace, &self.homes);
+        verdict.extend(liveness::check(workspace, &self.homes));
+        verdict
+    }
+
+    fn check_body(&self, workspace: &Workspace, document: &Document, kind: &'static FileKind) -> Verdict {
+        check::body(workspace, self.home_of(document.id), document, kind)
+    }
+
+    fn body_facts(&self, document: &Document, kind: &'static FileKind) -> Option<u64> {
+        check::body_facts(document, kind)
+    }
+
+    fn files(&self, workspace: &Workspace) -> Vec<FileUse> {
+        self.homes.iter().flat_map(|home| home.file_uses(workspace)).collect()
+    }
+
+    fn skeletons(&self) -> &'static [Skeleton] {
+        skeletons::SKELETONS
+    }
+
     fn explain(&self, workspace: &Workspace, question: &Question) -> Answer<Vec<Explanation>> {
         let binding = self.binding(workspace, &question.context)?;
         let fields = binding.registry.fields();
@@ -128,7 +154,7 @@ impl HostModel for Kiki {
         let Binding { home, registry, .. } = self.binding(workspace, context)?;
         let path =
             home.config.path.clone().or_else(|| Some(workspace.settings.home(crate::Host::Kiki)?.join("config.toml")));
-        let has_system = home.profiles.all.iter().any(|profile| profile.is_system() && profile.passed_over.is_none());
+        let has_system = home.profiles.all().iter().any(|profile| profile.is_system() && profile.is_offered());
         Ok(vec![
             ("Config", path.unwrap_or_default().display().to_string()),
             ("Fields", registry.fields().len().to_string()),
@@ -200,9 +226,9 @@ impl HostModel for Kiki {
 fn offered_names(home: &Home) -> Vec<&str> {
     let mut names: Vec<&str> = home
         .profiles
-        .all
+        .all()
         .iter()
-        .filter(|profile| profile.passed_over.is_none())
+        .filter(|profile| profile.is_offered())
         .map(|profile| profile.name.as_str())
         .collect();
     names.sort_unstable();

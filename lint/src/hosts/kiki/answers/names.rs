@@ -14,7 +14,7 @@ use crate::hosts::kiki::config::is_reserved;
 use crate::hosts::kiki::config::models::Model;
 use crate::hosts::kiki::home::Home;
 use crate::hosts::kiki::profile::Profile;
-use crate::hosts::kiki::recipe::{Bound, Declaration};
+use crate::hosts::kiki::recipe::{BoundRecipe, Declaration};
 use crate::hosts::kiki::registry::Field;
 use crate::hosts::kiki::registry::Registry;
 use crate::hosts::{Candidate, Referent};
@@ -28,7 +28,7 @@ pub fn resolve(workspace: &Workspace, home: &Home, mention: &Mention) -> Option<
     match mention.meaning {
         Meaning::Variable => variable(workspace, home, mention),
         Meaning::Tool => tools::describe(&TOOLS, name),
-        Meaning::Skill => home.skills.resolve(workspace, file, name),
+        Meaning::Skill => home.skills.referent(workspace, file, name),
         Meaning::Model => home
             .config
             .models
@@ -46,7 +46,7 @@ pub fn resolve(workspace: &Workspace, home: &Home, mention: &Mention) -> Option<
                 .filter(|_| mention.declares)
                 .or(leased)
                 .or_else(|| home.profiles.find(name, project_of(workspace, home, Some(file))))?;
-            at(profile.span, describe_profile(profile))
+            at(profile.span(), describe_profile(profile))
         }
         Meaning::Recipe => {
             let package = bound(home, mention)
@@ -123,7 +123,7 @@ pub fn candidates(workspace: &Workspace, home: &Home, mention: &Mention) -> Vec<
                         .map(|name| Candidate::new(name, VARIABLES.describe(name).unwrap_or_default()));
                     own.chain(custom.filter(|_| !home.packages.contains_key(&file))).collect()
                 }
-                None if is_skill(workspace, home, mention) => skills::variable_candidates(&SKILLS),
+                None if is_skill(workspace, home, mention) => skills::skill_variable_candidates(&SKILLS),
                 None => body::variable_candidates(&VARIABLES).chain(custom).collect(),
             }
         }
@@ -134,7 +134,7 @@ pub fn candidates(workspace: &Workspace, home: &Home, mention: &Mention) -> Vec<
                 home.profiles.find(&profile.name, project).is_some_and(|holder| std::ptr::eq(holder, *profile))
             };
             home.profiles
-                .all
+                .all()
                 .iter()
                 .filter(is_holder)
                 .map(|profile| Candidate::new(profile.name.as_str(), describe_profile(profile)))
@@ -167,7 +167,7 @@ pub fn base_folder(workspace: &Workspace, home: &Home, mention: &Mention) -> Opt
             Some(paths::join(own_folder, hook.map_or("", |root| root)))
         }
         _ if home.packages.contains_key(&document.id) => Some(own_folder.to_owned()),
-        ["recipe"] => Some(home.profiles.in_file(document.id)?.place.as_ref()?.parent().to_owned()),
+        ["recipe"] => Some(home.profiles.in_file(document.id)?.place()?.parent().to_owned()),
         [.., "source"] => Some(own_folder.to_owned()),
         [key] if key.starts_with("extra") => {
             Some(home.layout.projects[home.layout.working_project(workspace)?].project.clone())
@@ -211,10 +211,7 @@ pub fn explain_agent(
     name: &str,
     asked_from: Option<FileId>,
 ) -> Option<Explanation> {
-    let rivals = home.profiles.rivals(name, project_of(workspace, home, asked_from));
-    let rivals: Vec<_> =
-        rivals.into_iter().map(|profile| (profile.standing.scope, profile.span, profile.passed_over)).collect();
-    (!rivals.is_empty()).then(|| skills::explain_rivals(workspace, name, "names a profile", rivals))
+    home.profiles.roster.explain(workspace, name, project_of(workspace, home, asked_from), "names a profile".to_owned())
 }
 
 /// A custom variable has a chain too, since each configuration file can define it.
@@ -252,7 +249,7 @@ fn variable(workspace: &Workspace, home: &Home, mention: &Mention) -> Option<Ref
         Some(field) => {
             body::describe_variable(&VARIABLES, name).filter(|_| field.variables.iter().any(|allowed| allowed == name))
         }
-        None if is_skill(workspace, home, mention) => return skills::describe_variable(&SKILLS, name),
+        None if is_skill(workspace, home, mention) => return skills::describe_skill_variable(&SKILLS, name),
         None => body::describe_variable(&VARIABLES, name),
     };
     built_in.or_else(|| {
@@ -284,7 +281,7 @@ fn project_of(workspace: &Workspace, home: &Home, file: Option<FileId>) -> Optio
 }
 
 /// The Recipe of the model or profile that `mention` lies in.
-fn bound<'a>(home: &'a Home, mention: &Mention) -> Option<&'a Bound> {
+fn bound<'a>(home: &'a Home, mention: &Mention) -> Option<&'a BoundRecipe> {
     let file = mention.name.span.file;
     let model = || home.config.models.index_of(mention.keys().nth(1).filter(|_| home.config.files.contains(&file))?);
     home.profiles

@@ -1,12 +1,12 @@
 //! The precedence chain of a model setting or a Recipe slot.
 
-use promptls_schemas::kiki::config::CADENCE_KEYS;
+use promptls_schemas::kiki::cognition::CADENCE_KEYS;
 use promptls_schemas::kiki::recipe::is_slot;
 use promptls_schemas::shape::is_camel_case_of;
 
 use crate::explain::{Explanation, Link, Status};
 use crate::hosts::kiki::binding::{Binding, Surface};
-use crate::hosts::kiki::recipe::Bound;
+use crate::hosts::kiki::recipe::{BoundRecipe, Choices};
 use crate::mention::Mention;
 use crate::syntax::{Entry, Node, Table};
 use crate::{Position, Span};
@@ -102,7 +102,7 @@ impl Chain {
 
     fn setting(&mut self, binding: Binding, name: &str) {
         let model = binding.saved_model();
-        let recipe = |surface: Surface, recipe: Option<&'_ Bound>| {
+        let recipe = |surface: Surface, recipe: Option<&'_ BoundRecipe>| {
             Some((surface.id(), surface.label(), recipe?.package.declaration.model.clone()?))
         };
         let owned = [
@@ -189,10 +189,20 @@ impl Chain {
             let declaration = &recipe.package.declaration;
             let Some((_, content)) = declaration.content(binding.position) else { continue };
             if let Some(slot) = content.slots.get(name) {
-                let (before, text) =
-                    (self.winner, declaration.slot_text(binding.position, name, &recipe.choices(entry)));
+                let (before, text) = (
+                    self.winner,
+                    declaration.slot_prompt(
+                        binding.position,
+                        name,
+                        &Choices::from_tables(
+                            declaration,
+                            recipe.options.iter().chain(entry.and_then(|entry: &Table| entry.table("recipe_options"))),
+                        ),
+                        crate::agent::LayerKind::BUILT_IN.layer(),
+                    ),
+                );
                 let is_off = matches!(text, Ok(None));
-                self.replace("recipe", surface.label(), Some(slot.key), text.ok().flatten());
+                self.replace("recipe", surface.label(), Some(slot.key), text.ok().flatten().map(|text| text.text()));
                 if is_off {
                     (self.links[self.winner].status, self.links[self.winner].reason) =
                         (Status::Inactive, Some("`\"off\"` lets the lower layer through.".to_owned()));

@@ -1,279 +1,221 @@
-//! Finds a home's profiles, and follows what they refer to.
+//! Finds a home's profiles, and settles which of them Kiki offers.
 
-use std::sync::Arc;
-
-use promptls_schemas::kiki::profile::{BUILT_IN_PROFILES, NAME, OLDER_BUILT_IN_PROFILES};
-use promptls_schemas::kiki::vocabulary::{NATIVE, VARIABLES};
+use promptls_schemas::FileKind;
+use promptls_schemas::kiki::profile::{BUILT_IN_PROFILES, OLDER_BUILT_IN_PROFILES};
 use promptls_schemas::kiki::{PROFILE, SYSTEM};
-use rustc_hash::FxHashMap;
 
-use super::{Adjustment, Entry, HAS_ERRORS, Lease, Profile, ProfileFile, Profiles, leases, routes};
-use crate::hosts::Report;
-use crate::hosts::family::agent_files::{self, Name};
-use crate::hosts::family::layout::{Layout, Root, Scope, Standing, touches};
+use super::file::Candidate;
+use super::{Fate, NonProfile, Profile, Profiles, leases, routes};
+use crate::hosts::family::layout::{Layout, Root, touches};
+use crate::hosts::family::scope::{Scope, Standing};
+use crate::hosts::family::{agent_files, extra_folders};
 use crate::hosts::kiki::config::Config;
-use crate::hosts::kiki::loader::{Loader, NO_HOME};
-use crate::syntax::Text;
-use crate::wording::code;
+use crate::hosts::kiki::config::space::Space;
+use crate::hosts::kiki::keys::trimmed;
+use crate::hosts::kiki::lookup::Lookup;
+use crate::hosts::kiki::recipe::Packages;
 use crate::workspace::{Place, parallel_map};
-use crate::{Finding, Span, Workspace, limits, rules};
 
-const INSTALLED_COPIES: &str = "builtin";
+/// The folder in a home's `agents` where Kiki installs its own profiles.
+const SHIPPED_COPIES: &str = "builtin";
 
-impl Profiles {
-    /// `is_concerned` says that a target depends on the profiles. If not, and none is a target, they are left unread.
-    pub fn read(
-        loader: &mut Loader,
-        layout: &Layout,
-        config: &Config,
-        requested: &[&Place],
-        is_concerned: bool,
-    ) -> Profiles {
-        let workspace = loader.workspace;
-        let mut profiles = Profiles::default();
-        BUILT_IN_PROFILES.iter().for_each(|name| profiles.push(Profile::built_in(name)));
+/// Where one home's profiles are looked for.
+#[derive(Clone, Copy)]
+pub struct Discovery<'a> {
+    pub lookup: Lookup<'a>,
+    pub layout: &'a Layout,
+    pub space: &'a Space,
+    pub config: &'a Config,
+}
 
-        let extra = layout.extra_folders(workspace, &config.table, "extra_agent_dirs", loader.report);
-        let mut roots = layout.roots(workspace, "agents", &extra);
-        let inherited = Standing::everywhere(Scope::Inherited);
-        let base_agents = config.inherits_agents.as_ref().and_then(|base| workspace.find_folder(&base.join("agents")));
-        roots.extend(base_agents.map(|folder| Root { folder, standing: inherited, named_by: None }));
-        let homes = [
-            (layout.home.as_ref().filter(|_| layout.owns_files), Standing::everywhere(Scope::User)),
-            (config.inherits_agents.as_ref(), inherited),
-        ];
-        let system_files =
-            homes.iter().filter_map(|(home, standing)| Some((workspace.find(&(*home)?.join("SYSTEM.md"))?, *standing)));
-        let is_home = |root: &Root| homes.iter().any(|(home, _)| home.is_some_and(|home| home == root.folder.parent()));
-        let found: Vec<Vec<Place>> = roots.iter().map(|root| scan(workspace, root, is_home(root))).collect();
-
-        let system_files: Vec<(Place, Standing)> = system_files.collect();
-        let folders = roots.iter().map(|root| &root.folder).chain(&loader.home);
-        let places = folders.chain(system_files.iter().map(|(file, _)| file)).chain(found.iter().flatten());
-        if !is_concerned && !touches(loader.targets, places.map(|place| &*place.real)) {
+impl Discovery<'_> {
+    /// `requested` are the files that the user named as Kiki's. `is_needed` says that a target outside the profiles'
+    /// folders depends on them. If not, and no profile is a target, they are left unread.
+    pub fn load(self, requested: &[&Place], is_needed: bool, packages: &mut Packages) -> Profiles {
+        let mut profiles = Profiles { roots: self.roots(), ..Profiles::default() };
+        for name in BUILT_IN_PROFILES {
+            profiles.roster.push(Profile::built_in(name));
+        }
+        let candidates = self.candidates(&profiles.roots);
+        let folders = profiles.roots.iter().map(|root| &root.folder).chain(&self.lookup.folders.home);
+        let places = folders.chain(candidates.iter().map(|candidate| &candidate.place));
+        if !is_needed && !touches(self.lookup.targets, places.map(|place| &*place.real)) {
             return profiles;
         }
-        for (file, standing) in system_files {
-            profiles.add(loader, config, &file, None, standing, true);
+        profiles.is_read = true;
+        for read in parallel_map(&candidates, |candidate| candidate.read(self.lookup, self.config)) {
+            profiles.add(read, packages);
         }
-        for (root, files) in roots.iter().zip(&found) {
-            profiles.add_root(loader, config, root, files);
-            is_home(root).then(|| profiles.add_installed_copies(workspace, root));
+        for file in requested {
+            self.add_requested(file, &mut profiles, packages);
         }
-        for file in requested.iter().filter(|file| !file.path.iter().any(|name| name == ".routes")) {
-            if workspace.id_of(&file.real).is_none_or(|id| !profiles.by_file.contains_key(&id)) {
-                let standing =
-                    Standing { project: layout.working_project(workspace), ..Standing::everywhere(Scope::Explicit) };
-                profiles.add(
-                    loader,
-                    config,
-                    file,
-                    workspace.find(file.parent()).as_ref(),
-                    standing,
-                    file.name() == "SYSTEM.md",
-                );
-            }
-        }
-        leases::follow_sources(&mut profiles, loader, config);
-        profiles.link_inheritance(config, loader.report);
-        profiles.hide(config);
-        agent_files::report_strays(workspace, loader.targets, &roots, &PROFILE, loader.report);
-        routes::check(&profiles, loader, config, &roots);
-        for profile in profiles.all.iter().filter(|profile| profile.standing.is_judged) {
-            let unsourced = profile.leases.iter().filter(|lease| lease.source.is_none()).map(|lease| &lease.name);
-            let is_sourced = |name: &&Text| {
-                profile.leases.iter().any(|lease| lease.source.is_some() && lease.name.value == name.value)
-            };
-            let named = profile.file.iter().flat_map(|file| &file.references.agents).filter(|name| !is_sourced(name));
-            named
-                .take(limits::FINDINGS_SOUGHT)
-                .chain(unsourced)
-                .for_each(|name| profiles.check_name(name, config, loader.report));
-        }
+        leases::follow_sources(&mut profiles, self, packages);
+        profiles.link_inheritance(self.config);
+        profiles.disable(self.config);
+        routes::load(&mut profiles, self.lookup.workspace, self.config);
         profiles
     }
 
-    fn add_root(&mut self, loader: &mut Loader, config: &Config, root: &Root, files: &[Place]) {
-        let workspace = loader.workspace;
-        let unread: Vec<&Place> = files.iter().filter(|file| workspace.id_of(&file.real).is_none()).collect();
-        parallel_map(&unread, |file| ProfileFile::of(&workspace.read(file), false, &workspace.settings).loads);
-        let known = (loader.report.findings.len(), loader.report.claims.len());
-        self.all.reserve(files.len());
-        for file in files {
-            let added = self
-                .add(loader, config, file, Some(&root.folder), root.standing, false)
-                .and_then(|index| self.all[index].span);
-            loader.report.references.extend(root.named_by.zip(added).map(|(config, span)| (config, span.file)));
+    /// The homes whose SYSTEM.md and `agents` count, each with its standing.
+    fn homes(&self) -> Vec<(&Place, Standing)> {
+        let mut homes = Vec::new();
+        if let Some(home) = &self.lookup.folders.home
+            && self.layout.owns_files
+        {
+            homes.push((home, Standing::everywhere(Scope::User)));
         }
-        if !root.standing.is_judged {
-            loader.report.findings.truncate(known.0);
-            loader.report.claims.truncate(known.1);
+        if let Some(base) = self.space.base()
+            && self.space.inherits_agents
+        {
+            homes.push((base, Standing::everywhere(Scope::Inherited)));
         }
+        homes
     }
 
-    /// The copies that Kiki installs stand for its built-in profiles.
-    fn add_installed_copies(&mut self, workspace: &Workspace, root: &Root) {
-        let copies = workspace.find_folder(&root.folder.path.join(INSTALLED_COPIES));
-        for copy in copies.iter().flat_map(|copies| agent_files::scan(workspace, copies, &|_| false)) {
-            let name = copy.name().trim_end_matches(".md");
-            if self.named(name).all(|profile| profile.file.is_some()) {
-                self.push(Profile::built_in(name));
+    fn roots(&self) -> Vec<Root> {
+        let workspace = self.lookup.workspace;
+        let extra = extra_folders::listed(&self.config.table, "extra_agent_dirs");
+        let mut roots = self.layout.roots(workspace, "agents", &extra);
+        if !self.space.reads_shared_agents {
+            roots.retain(|root| !(root.is_shared() && root.standing.scope == Scope::User));
+        }
+        for (base, standing) in self.homes().into_iter().filter(|(_, standing)| standing.scope == Scope::Inherited) {
+            let folder = workspace.find_folder(&base.path.join("agents"));
+            roots.extend(folder.map(|folder| Root { folder, standing, named_by: None }));
+        }
+        roots
+    }
+
+    /// In the order in which they claim names.
+    fn candidates(&self, roots: &[Root]) -> Vec<Candidate> {
+        let workspace = self.lookup.workspace;
+        let homes = self.homes();
+        let mut candidates = Vec::new();
+        for &(home, standing) in &homes {
+            candidates
+                .extend(workspace.find(&home.path.join("SYSTEM.md")).map(|file| candidate(file, &SYSTEM, standing)));
+        }
+        let mut shipped = Vec::new();
+        for (index, root) in roots.iter().enumerate() {
+            let is_in_home = homes.iter().any(|(home, _)| *home.path == *root.folder.parent());
+            let copies = if is_in_home { workspace.find_folder(&root.folder.path.join(SHIPPED_COPIES)) } else { None };
+            let is_skipped = |entry: &Place| {
+                let is_copies = || copies.as_ref().is_some_and(|copies| copies.path == entry.path);
+                entry.is_folder() && (entry.name().eq_ignore_ascii_case("_private") || is_copies())
+            };
+            let in_root = |file: Place, is_shipped_copy: bool| Candidate {
+                root: Some(index),
+                named_by: root.named_by,
+                is_shipped_copy,
+                ..candidate(file, &PROFILE, root.standing)
+            };
+            let files = agent_files::scan(workspace, &root.folder, &is_skipped);
+            candidates.extend(files.into_iter().map(|file| in_root(file, false)));
+            if let Some(copies) = &copies {
+                shipped.extend(
+                    agent_files::scan(workspace, copies, &is_skipped).into_iter().map(|file| in_root(file, true)),
+                );
             }
         }
+        candidates.append(&mut shipped);
+        candidates
     }
 
-    /// Reads one file. Returns its profile, unless it defines none.
-    pub(super) fn add(
-        &mut self,
-        loader: &mut Loader,
-        config: &Config,
-        place: &Place,
-        root: Option<&Place>,
-        standing: Standing,
-        is_system: bool,
-    ) -> Option<usize> {
-        let (workspace, kind) = (loader.workspace, if is_system { &SYSTEM } else { &PROFILE });
-        let document = workspace.read(place);
-        if let Some(warning) = agent_files::readme_warning(place, &document, kind) {
-            loader.report.claim(document.id, kind, &[warning]);
-            return None;
+    fn add_requested(&self, file: &Place, profiles: &mut Profiles, packages: &mut Packages) {
+        let id = self.lookup.workspace.read(file).id;
+        let is_known = profiles.in_file(id).is_some() || profiles.non_profiles.iter().any(|other| other.file == id);
+        if is_known || file.path.iter().any(|name| name == routes::FOLDER) {
+            return;
         }
-        let file = ProfileFile::of(&document, is_system, &workspace.settings);
-        loader.report.claim(document.id, kind, &file.findings);
-        let frontmatter = file.frontmatter.as_ref()?;
-        let name = if is_system {
-            Name::implied("agent", document.first_line())
-        } else {
-            Name::of(place, &document, frontmatter)
-        };
-        let misnamed = name.check(&document, kind, &NAME);
-        let mut passed_over = (!file.loads || misnamed.is_some()).then_some(HAS_ERRORS);
-        loader.report.findings.extend(misnamed);
+        let project = self.layout.working_project(self.lookup.workspace);
+        let standing = Standing { project, ..Standing::everywhere(Scope::Explicit) };
+        let kind = if file.name() == "SYSTEM.md" { &SYSTEM } else { &PROFILE };
+        profiles.add(candidate(file.clone(), kind, standing).read(self.lookup, self.config), packages);
+    }
+}
 
-        let is_rival = |rival: &&Profile| {
-            rival.passed_over.is_none()
-                && (rival.standing.scope, rival.standing.project) == (standing.scope, standing.project)
+pub(super) fn candidate(place: Place, kind: &'static FileKind, standing: Standing) -> Candidate {
+    Candidate { place, kind, standing, root: None, is_shipped_copy: false, named_by: None }
+}
+
+impl Profiles {
+    /// Returns the index of the profile, if the file defines one.
+    pub(super) fn add(&mut self, read: Result<Profile, NonProfile>, packages: &mut Packages) -> Option<usize> {
+        let mut profile = match read {
+            Ok(profile) => profile,
+            Err(file) => {
+                self.non_profiles.push(file);
+                return None;
+            }
         };
-        if let Some(holder) = self
-            .named(&name.text)
-            .find(is_rival)
-            .and_then(|holder| holder.span)
-            .filter(|_| passed_over.is_none() && standing.scope != Scope::Explicit)
+        if profile.is_offered()
+            && let Some(holder) = self.roster.taken_in_scope(&profile.name, profile.standing).and_then(Profile::span)
         {
-            loader.report.findings.extend(agent_files::name_clash(workspace, kind, &name.text, name.span, holder));
-            passed_over = Some("An earlier file in its scope has the name.");
+            profile.fate = Fate::LosesName(holder);
         }
-        file.references.check_models(config, loader.report);
-        let custom =
-            || config.variable_names().take(1000).chain(workspace.settings.extra_variables.iter().map(String::as_str));
-        let is_custom = |name: &str| {
-            config.may_define_variable(name) || workspace.settings.extra_variables.iter().any(|extra| extra == name)
-        };
-        loader
-            .report
-            .findings
-            .extend(file.doubts.iter().filter_map(|doubt| doubt.judge(&VARIABLES, is_custom, custom())));
-
-        let is_native = file.executor() == NATIVE;
-        let own = Adjustment {
-            is_system,
-            layer: file.layer.as_ref().map(|layer| loader.with_files(layer)),
-            entries: bind_entries(loader, config, &file.entries, is_native),
-        };
-        let leases = file
-            .leases
-            .iter()
-            .map(|lease| Lease { entries: bind_entries(loader, config, &lease.entries, true), ..lease.clone() })
-            .collect();
-        let recipe = is_native.then(|| loader.bind_to_profile(frontmatter, place.parent())).flatten();
-        self.by_file.entry(document.id).or_insert(self.all.len());
-        let (file, span, place, root) = (Some(file.clone()), Some(name.span), Some(place.clone()), root.cloned());
-        self.push(Profile {
-            name: name.text,
-            file,
-            span,
-            place,
-            root,
-            standing,
-            passed_over,
-            stack: vec![Arc::new(own)],
-            recipe,
-            leases,
-        });
-        Some(self.all.len() - 1)
+        profile.bind_recipe(packages);
+        Some(self.roster.push(profile))
     }
 
-    fn push(&mut self, profile: Profile) {
-        self.by_name.entry(profile.name.clone()).or_default().push(self.all.len());
-        self.all.push(profile);
+    /// Puts the layers and leases of the same name's next lower scope under each profile in `inherit` mode.
+    fn link_inheritance(&mut self, config: &Config) {
+        let inherits = |profile: &Profile| profile.definition.as_ref().is_some_and(|file| file.inherits.is_some());
+        let mut heirs: Vec<usize> = (0..self.all().len()).filter(|&index| inherits(&self.all()[index])).collect();
+        heirs.sort_by_key(|&index| std::cmp::Reverse(self.all()[index].standing.scope));
+        for index in heirs {
+            let below = self.base_of(&self.all()[index]).map(|base| (base.stack.clone(), base.leases.clone()));
+            let heir = &mut self.roster.all_mut()[index];
+            let Some((mut stack, mut leases)) = below else {
+                let may_have_base = !config.is_complete || OLDER_BUILT_IN_PROFILES.contains(&heir.name.as_str());
+                if heir.is_offered() && !may_have_base {
+                    heir.fate = Fate::HasNoBase;
+                }
+                continue;
+            };
+            stack.append(&mut heir.stack);
+            heir.stack = stack;
+            leases.retain(|inherited| heir.leases.iter().all(|own| own.name.value != inherited.name.value));
+            heir.leases.append(&mut leases);
+        }
     }
 
-    /// Puts the layers of the same name's next lower scope under each profile in `inherit` mode.
-    fn link_inheritance(&mut self, config: &Config, report: &mut Report) {
-        let inherits = |index: usize| Some((index, self.all[index].file.as_ref()?.inherits?));
-        let mut heirs: Vec<(usize, Span)> = (0..self.all.len()).filter_map(inherits).collect();
-        heirs.sort_by_key(|(index, _)| std::cmp::Reverse(self.all[*index].standing.scope));
-        for (index, mode) in heirs {
-            let heir = &self.all[index];
-            match self.base_of(heir).map(|base| base.stack.clone()) {
-                Some(below) => drop(self.all[index].stack.splice(0..0, below)),
-                None if !heir.standing.is_judged || OLDER_BUILT_IN_PROFILES.contains(&heir.name.as_str()) => {}
-                None if !config.is_complete => report.skip(mode.file, NO_HOME),
-                None => {
-                    let message = format!(
-                        "No lower scope has a profile named {} to inherit from, so Kiki drops this one. Give it a body and use `append`.",
-                        code(&heir.name)
-                    );
-                    report.push(Finding::new(&rules::UNKNOWN_AGENT, mode, message));
+    fn disable(&mut self, config: &Config) {
+        for name in config.disabled_profiles().filter(|name| name.value != "agent") {
+            for index in self.roster.indexes_of(name).to_vec() {
+                let profile = &mut self.roster.all_mut()[index];
+                if profile.is_offered() {
+                    profile.fate = Fate::Disabled;
                 }
             }
         }
     }
-
-    fn hide(&mut self, config: &Config) {
-        for name in config.disabled_profiles().filter(|name| name.value != "agent") {
-            for &index in self.by_name.get(&name.value).into_iter().flatten() {
-                self.all[index].passed_over.get_or_insert("It is listed in `disabled_named_profiles`.");
-            }
-        }
-    }
 }
 
-fn scan(workspace: &Workspace, root: &Root, is_home: bool) -> Vec<Place> {
-    let is_copies =
-        |folder: &Place| is_home && folder.name() == INSTALLED_COPIES && *folder.parent() == *root.folder.path;
-    agent_files::scan(workspace, &root.folder, &|entry| {
-        entry.is_folder() && (entry.name().eq_ignore_ascii_case("_private") || is_copies(entry))
-    })
-}
-
-/// `entries` with their models resolved and their files read.
-fn bind_entries(loader: &mut Loader, config: &Config, entries: &[Entry], is_native: bool) -> Vec<Entry> {
-    const HARD_LISTS: [&str; 4] = ["alias", "allowed_models", "deny_models", "allowed_efforts"];
-    let mut first_for: FxHashMap<&str, Span> = FxHashMap::default();
-    let mut bound = Vec::with_capacity(entries.len());
-    for entry in entries {
-        let model = config.models.index_of(&entry.alias);
-        let identity = model.filter(|_| is_native).map_or(&*entry.alias, |model| &config.models.all[model].key);
-        let first = *first_for.entry(identity).or_insert(entry.alias.span);
-        if first != entry.alias.span && entry.table.entries.iter().any(|entry| !HARD_LISTS.contains(&&*entry.key)) {
-            let message = format!(
-                "An earlier entry is for the model {} too, and Kiki takes prompts and settings only from the first. Merge them.",
-                code(identity)
-            );
-            loader.report.push(
-                Finding::new(&rules::INEFFECTIVE_SETTING, entry.alias.span, message).label(first, "this entry applies"),
-            );
-        } else if is_native {
-            config.check_model_name(&entry.alias, "this entry never applies", true, loader.report);
+impl Profile {
+    fn built_in(name: &str) -> Profile {
+        Profile {
+            name: name.into(),
+            definition: None,
+            standing: Standing::everywhere(Scope::BuiltIn),
+            fate: Fate::Offered,
+            is_shipped_copy: false,
+            stack: Vec::new(),
+            recipe: None,
+            unresolved_recipe: None,
+            leases: Vec::new(),
         }
-        let applies = first == entry.alias.span && (model.is_some() || !is_native || !config.is_complete);
-        bound.push(Entry {
-            layer: entry.layer.as_ref().map(|layer| loader.with_files(layer)),
-            model,
-            applies,
-            ..entry.clone()
-        });
     }
-    bound
+
+    fn bind_recipe(&mut self, packages: &mut Packages) {
+        let (Some(table), Some(place)) = (self.frontmatter(), self.place()) else { return };
+        let Some(written) = trimmed(table, "recipe") else { return };
+        if !self.is_native() {
+            return;
+        }
+        match packages.bind(written, table.get("recipe_options"), place.parent()) {
+            Some(Ok(recipe)) => self.recipe = Some(recipe),
+            Some(Err(unresolved)) => self.unresolved_recipe = Some(Box::new(unresolved)),
+            None => {}
+        }
+    }
 }

@@ -1,122 +1,118 @@
-//! What the text of one profile or SYSTEM.md shows by itself.
+//! Reads the profile in one file. It needs no other profile, so files can be read side by side.
 
 use std::sync::Arc;
 
+use arcstr::Substr;
 use promptls_schemas::FileKind;
-use promptls_schemas::kiki::vocabulary::{EXECUTORS, NATIVE, VARIABLES};
-use promptls_schemas::kiki::{PROFILE, SYSTEM};
+use promptls_schemas::kiki::SYSTEM;
+use promptls_schemas::kiki::profile::NAME;
+use promptls_schemas::kiki::vocabulary::NATIVE;
+use rustc_hash::FxHashMap;
 
-use super::keys::{Keys, References, parent_placeholders};
-use super::{Entry, Lease, endpoint};
-use crate::hosts::family::agent_files;
-use crate::hosts::family::body::{self, Doubt};
-use crate::hosts::kiki::overrides::{Layer, declares_nothing};
-use crate::syntax::frontmatter::{Fences, absence_note};
-use crate::syntax::{self, Node, Table, Text};
-use crate::wording::{code, nearest, suggestion};
-use crate::{Document, Finding, Fix, Settings, Span, rules};
+use super::{Definition, Fate, Lease, ModelEntry, NonProfile, Profile, ProfileLayer};
+use crate::hosts::family::frontmatter;
+use crate::hosts::family::names::Name;
+use crate::hosts::family::scope::Standing;
+use crate::hosts::kiki::config::Config;
+use crate::hosts::kiki::form;
+use crate::hosts::kiki::keys::{executor, given, tables_in, trimmed};
+use crate::hosts::kiki::lookup::Lookup;
+use crate::hosts::kiki::overrides::Layer;
+use crate::suggest::nearest;
+use crate::syntax::frontmatter::Fences;
+use crate::syntax::{self, Entry, Table, placeholders};
+use crate::workspace::Place;
+use crate::{Document, FileId, Span};
 
-#[derive(Default)]
-pub struct ProfileFile {
-    /// `None` if the file defines no profile at all.
-    pub frontmatter: Option<Table>,
-    pub findings: Vec<Finding>,
-    /// Kiki's loader takes it. Faults in its fields show only when an agent starts.
-    pub loads: bool,
-    /// The place that makes the body replace the whole prompt, or makes the profile inherit.
-    pub replacing: Option<Span>,
-    pub inherits: Option<Span>,
-    pub layer: Option<Arc<Layer>>,
-    pub entries: Vec<Entry>,
-    pub leases: Vec<Lease>,
-    pub references: References,
-    pub doubts: Vec<Doubt>,
-    executor: Option<Text>,
+/// A file that Kiki tries as a profile.
+pub struct Candidate {
+    pub place: Place,
+    pub kind: &'static FileKind,
+    pub standing: Standing,
+    /// An index into `Profiles::roots`.
+    pub root: Option<usize>,
+    pub is_shipped_copy: bool,
+    pub named_by: Option<FileId>,
 }
 
-impl ProfileFile {
-    pub fn of<'a>(document: &'a Document, is_system: bool, settings: &Settings) -> &'a Arc<ProfileFile> {
-        struct As<const IS_SYSTEM: bool>(Arc<ProfileFile>);
-        match is_system {
-            true => &document.memo(|| As::<true>(Arc::new(ProfileFile::read(document, &SYSTEM, settings)))).0,
-            false => &document.memo(|| As::<false>(Arc::new(ProfileFile::read(document, &PROFILE, settings)))).0,
-        }
-    }
+/// What loading and the checks across files read of a body.
+#[derive(Hash)]
+pub struct BodyFacts {
+    /// The body does not suit its mode.
+    pub is_refused: bool,
+    /// The names of its placeholders, in order and each once.
+    pub variables: Vec<Substr>,
+}
 
-    pub fn executor(&self) -> &str {
-        self.executor.as_deref().unwrap_or(NATIVE)
-    }
+/// For the body of a profile, a SYSTEM.md, a route or a persona.
+pub fn body_facts<'a>(document: &'a Document, kind: &'static FileKind) -> &'a BodyFacts {
+    document.cached_by(kind, |document, kind| {
+        let body = &syntax::parse(document, kind.syntax).body;
+        let names = placeholders::expressions(body).filter(|expression| expression.name().is_some());
+        let mut variables: Vec<Substr> = names.map(|expression| body.value.substr(expression.inner_range())).collect();
+        variables.sort_unstable();
+        variables.dedup();
+        BodyFacts { is_refused: !form::bodies::refusals(document, kind).is_empty(), variables }
+    })
+}
 
-    fn read(document: &Document, kind: &'static FileKind, settings: &Settings) -> ProfileFile {
-        let is_system = std::ptr::eq(kind, &SYSTEM);
-        if is_system && agent_files::lacks_frontmatter(document, kind) {
-            return ProfileFile {
-                findings: plain_system_file(document).into_iter().collect(),
-                ..ProfileFile::default()
-            };
-        }
-        let findings = agent_files::check_with_frontmatter(document, kind);
-        let parsed = syntax::parse(document, kind.syntax);
-        let Fences::Closed { open, .. } = parsed.fences else {
-            return ProfileFile { findings, ..ProfileFile::default() };
+impl Candidate {
+    /// The profile has no Recipe yet, and its leases have no children.
+    pub fn read(&self, lookup: Lookup, config: &Config) -> Result<Profile, NonProfile> {
+        let (document, kind) = (lookup.workspace.read(&self.place), self.kind);
+        let parsed = syntax::parse(&document, kind.syntax);
+        let is_readme = frontmatter::is_readme(&self.place, &document, kind);
+        let (Fences::Closed { open, .. }, false) = (parsed.fences, is_readme) else {
+            let (is_judged, named_by) = (self.standing.is_judged, self.named_by);
+            return Err(NonProfile { file: document.id, kind, is_judged, is_readme, named_by });
         };
         let table = parsed.table();
-        let executor = table.text("executor").map(Text::trimmed).filter(|executor| !executor.is_empty());
-        let is_native = executor.as_ref().is_none_or(|executor| executor.value == NATIVE);
-
-        let mut keys = Keys::new(kind, settings, is_native, findings);
-        keys.role(&table);
-        if let Some(constraints) = table.table("spawn_constraints") {
-            keys.model_lists(constraints);
-            keys.denied_tools(constraints, "disallowed_tools");
-        }
-        let (layer, entries, leases) = (keys.overrides(&table), keys.entries(&table), keys.leases(&table));
-        endpoint::check(&table, &mut keys);
-        check_executor(&table, executor.as_ref(), &mut keys);
-        if is_system {
-            check_system_keys(&table, &mut keys);
-        }
-        if let Some(alias) = table
-            .text("model_alias")
-            .filter(|alias| alias.trim() == "inherit" && table.bool("main").unwrap_or(is_system))
-        {
-            keys.ineffective(
-                alias.span,
-                "`inherit` takes the caller's model, and a main agent has no caller. Name a model, or remove the key.",
-            );
-        }
-        let mode = table.entry("system_prompt_mode").filter(|entry| !entry.value.is_null());
-        check_body(document, &table, mode.map(|mode| &mode.value), &mut keys);
-
-        let with_mode = |word: &str| mode.filter(|mode| mode.value.is_word(word)).map(syntax::Entry::span);
-        let prompts = table
-            .table("executor_prompt")
-            .into_iter()
-            .flat_map(|prompt| [prompt.text("body"), prompt.text("append")])
-            .flatten();
-        let doubts = prompts.chain([&parsed.body]).flat_map(|text| body::doubts(text, &VARIABLES)).collect();
-        let Keys { mut findings, references, .. } = keys;
-        findings.extend(body::jinja_tag(&parsed.body, &VARIABLES));
-        let is_found_on_binding = |finding: &Finding| {
-            [&rules::UNKNOWN_FIELD, &rules::REMOVED_FIELD, &rules::EMPTY_FIELD].contains(&finding.rule)
+        let is_system = *kind == SYSTEM;
+        let name = if is_system {
+            Name::implied("agent", document.first_line())
+        } else {
+            Name::of(&self.place, &document, &table)
         };
-        ProfileFile {
-            loads: findings.iter().all(|finding| !finding.is_error() || is_found_on_binding(finding)),
-            // A misspelt key may be the mode, and its finding is the cause.
-            replacing: with_mode("replace").or((mode.is_none() && !may_hide_mode(&table)).then_some(open)),
-            inherits: with_mode("inherit"),
-            frontmatter: Some(table),
-            findings,
-            layer,
-            entries,
+        let body = body_facts(&document, kind);
+        let loads = form::frontmatter::is_accepted(&document, kind) && !body.is_refused && name.fits(&NAME);
+
+        let mode = given(&table, "system_prompt_mode");
+        let mode_if = |word: &str| mode.filter(|mode| mode.value.is_word(word)).map(Entry::span);
+        // Kiki's docs say that its own profiles, which have no mode and embed the base prompt, shadow nothing.
+        let embeds_base = self.is_shipped_copy && body.variables.iter().any(|name| name == "base_prompt");
+        let replaces_by_default = mode.is_none() && !embeds_base && !may_hide_mode(&table);
+        let definition = Definition {
+            name: name.clone(),
+            place: self.place.clone(),
+            kind,
+            root: self.root,
+            replacing: if replaces_by_default { Some(open) } else { mode_if("replace") },
+            inherits: mode_if("inherit"),
+        };
+        let leases =
+            tables_in(&table, "allowed_subagents").filter_map(|lease| read_lease(lease, lookup, config)).collect();
+        let own = ProfileLayer {
+            file: document.id,
+            is_system,
+            layer: read_overrides(&table, lookup),
+            entries: read_entries(&table, executor(&table) == NATIVE, lookup, config),
+            table,
+        };
+        Ok(Profile {
+            name: name.text,
+            definition: Some(definition),
+            standing: self.standing,
+            fate: if loads { Fate::Offered } else { Fate::Refused },
+            is_shipped_copy: self.is_shipped_copy,
+            stack: vec![Arc::new(own)],
+            recipe: None,
+            unresolved_recipe: None,
             leases,
-            references,
-            doubts,
-            executor,
-        }
+        })
     }
 }
 
+/// A misspelt key may be the mode, and then its fault is the cause of whatever a default mode would shadow.
 fn may_hide_mode(table: &Table) -> bool {
     table
         .entries
@@ -124,108 +120,43 @@ fn may_hide_mode(table: &Table) -> bool {
         .any(|entry| entry.key.starts_with("sys") && nearest(&entry.key, ["system_prompt_mode"]).is_some())
 }
 
-/// Kiki's docs allow a SYSTEM.md that is only a prompt, and its loader refuses one.
-fn plain_system_file(document: &Document) -> Option<Finding> {
-    let (advice, fix) = match absence_note(document) {
-        "" => (
-            " Start it with two `---` lines.",
-            Some(Fix::safe("Add empty frontmatter", document.first_line().before(), "---\n---\n")),
-        ),
-        cause => (cause, None),
-    };
-    let message = format!(
-        "Kiki loads SYSTEM.md only if it has frontmatter, whatever its docs say, so this prompt is not used.{advice}"
-    );
-    let finding = Finding::new(&rules::INVALID_FRONTMATTER, document.first_line(), message).warning_if(true).fix(fix);
-    (!syntax::js_trim(&document.text).is_empty()).then_some(finding)
+fn read_overrides(table: &Table, lookup: Lookup) -> Option<Arc<Layer>> {
+    Some(Layer::load(table.table("prompt_overrides")?, lookup))
 }
 
-fn check_body(document: &Document, table: &Table, mode: Option<&Node>, keys: &mut Keys) {
-    let body = &syntax::parse(document, keys.kind.syntax).body;
-    match mode.and_then(Node::as_text) {
-        Some(mode) if mode.value == "inherit" => {
-            if !body.is_empty() {
-                let first_line = body.part_at(body.lines().next().unwrap_or_default()).span;
-                keys.conflict(first_line, "In `inherit` mode the body must be empty", "Remove it, or use `append`.");
-            }
-            let is_empty = |block: &Table| {
-                declares_nothing(block) && ["main", "independent"].iter().all(|key| block.table(key).is_none())
-            };
-            if !table.damaged
-                && table.entry("prompt_overrides").is_none_or(|block| block.value.as_table().is_some_and(is_empty))
-            {
-                keys.conflict(
-                    mode.span,
-                    "`inherit` needs a file or field in `prompt_overrides`",
-                    "Add one, or remove this profile.",
-                );
-            }
-        }
-        mode if mode.is_some_and(|mode| matches!(&**mode, "prepend" | "append")) && !body.is_empty() => {
-            for span in parent_placeholders(body).take(100) {
-                keys.conflict(
-                    span,
-                    "This mode adds the base prompt itself, and the body may not hold it too, even in code",
-                    "Remove the placeholder.",
-                );
-            }
-        }
-        // The mode may be `inherit`, misspelt or on a broken line.
-        _ if table.damaged
-            || mode.is_some_and(|mode| !["replace", "prepend", "append"].iter().any(|word| mode.is_word(word))) => {}
-        _ => keys.findings.extend(agent_files::empty_body(document, keys.kind)),
-    }
+fn read_lease(table: &Table, lookup: Lookup, config: &Config) -> Option<Lease> {
+    Some(Lease {
+        name: table.text("name")?.trimmed(),
+        table: table.clone(),
+        source: trimmed(table, "source"),
+        child: None,
+        dead_end: None,
+        entries: read_entries(table, true, lookup, config),
+        replaces_entries: table.get("model_prompts").is_some_and(|choice| choice.is_word("replace")),
+    })
 }
 
-fn check_executor(table: &Table, executor: Option<&Text>, keys: &mut Keys) {
-    let key = |name: &str| table.entry(name).filter(|entry| !entry.value.is_null()).map(|entry| entry.key.span);
-    if let Some(options) = key("executor_options").filter(|_| table.get("executor").is_none() && !table.damaged) {
-        keys.conflict(options, "`executor_options` needs `executor`", "Add it, or remove the options.");
+/// An external executor compares aliases as plain text.
+fn read_entries(owner: &Table, is_native: bool, lookup: Lookup, config: &Config) -> Vec<ModelEntry> {
+    let mut first_for: FxHashMap<Substr, Span> = FxHashMap::default();
+    let mut entries = Vec::new();
+    for table in tables_in(owner, "model_profiles") {
+        let Some(alias) = table.text("alias").map(|alias| alias.trimmed()) else { continue };
+        let model = config.models.index_of(&alias);
+        let identity = match model {
+            Some(model) if is_native => &config.models.all[model].key,
+            _ => &alias,
+        };
+        let first = *first_for.entry(identity.value.clone()).or_insert(alias.span);
+        let earlier = (first != alias.span).then_some(first);
+        entries.push(ModelEntry {
+            applies: earlier.is_none() && (model.is_some() || !is_native || !config.is_complete),
+            alias,
+            table: table.clone(),
+            layer: read_overrides(table, lookup),
+            model,
+            earlier,
+        });
     }
-    if let Some(prompt) = key("executor_prompt").filter(|_| keys.is_native && table.table("executor_prompt").is_some())
-    {
-        keys.ineffective(
-            prompt,
-            "Only an external executor reads `executor_prompt`. Set `executor`, or put this text in the body.",
-        );
-    }
-    if let Some(recipe) =
-        key("recipe").filter(|_| !keys.is_native && table.text("recipe").is_some_and(|recipe| recipe.trim() != "off"))
-    {
-        keys.ineffective(
-            recipe,
-            "An external executor ignores Recipes. Remove `recipe`, or run this profile natively.",
-        );
-    }
-    // The user may define further executors, so only a slip for a built-in one is suspect.
-    if let Some(executor) = executor.filter(|executor| !EXECUTORS.contains(&&***executor))
-        && let Some(near) =
-            nearest(executor, EXECUTORS.iter().copied()).filter(|near| near.certain || near.name == NATIVE)
-    {
-        let message = format!(
-            "{} is not a built-in executor, and Kiki skips a profile whose executor it lacks.{}",
-            code(executor),
-            suggestion(Some(near), "")
-        );
-        keys.findings.push(
-            Finding::new(&rules::INVALID_VALUE, executor.span, message)
-                .warning_if(true)
-                .fix(executor.replace_with(near.name)),
-        );
-    }
-}
-
-fn check_system_keys(table: &Table, keys: &mut Keys) {
-    if let Some(name) = table.text("name").filter(|name| !matches!(name.trim(), "agent" | "")) {
-        keys.ineffective(
-            name.span,
-            "SYSTEM.md always defines the profile `agent`, and Kiki ignores another name. Remove `name`.",
-        );
-    }
-    if let Some(Node::Bool(span, false)) = table.get("override") {
-        keys.ineffective(
-            *span,
-            "SYSTEM.md always replaces the built-in `agent`, and Kiki ignores `override: false`. Remove it.",
-        );
-    }
+    entries
 }

@@ -1,115 +1,70 @@
 //! The private profiles that leases name by `source`.
 
-use promptls_schemas::kiki::profile::LEASE_DEPTH;
-use rustc_hash::FxHashSet;
+use promptls_schemas::kiki::PROFILE;
 
-use super::Profiles;
-use super::keys::check_source;
-use crate::hosts::family::layout::{Scope, Standing};
-use crate::hosts::kiki::config::Config;
-use crate::hosts::kiki::loader::{Boundary, Loader};
-use crate::syntax::Text;
-use crate::wording::code;
-use crate::{Finding, paths, rules};
+use super::discovery::{Discovery, candidate};
+use super::file::Candidate;
+use super::{Fate, Profile, Profiles};
+use crate::Workspace;
+use crate::hosts::family::scope::{Scope, Standing};
+use crate::hosts::kiki::form::paths::source_flaw;
+use crate::hosts::kiki::lookup::Purpose;
+use crate::hosts::kiki::recipe::Packages;
+use crate::workspace::Place;
 
-pub const ONLY_BY_LEASE: &str = "Only a lease can start it.";
-const UNAVAILABLE: &str = "this subagent is unavailable";
-
-pub fn follow_sources(profiles: &mut Profiles, loader: &mut Loader, config: &Config) {
+pub fn follow_sources(profiles: &mut Profiles, discovery: Discovery, packages: &mut Packages) {
     // Children join the list as they are found, and their own sources are followed in turn.
     let mut caller = 0;
-    while caller < profiles.all.len() {
-        for lease in 0..profiles.all[caller].leases.len() {
-            let source = profiles.all[caller].leases[lease].source.clone();
-            let source =
-                source.filter(|source| profiles.all[caller].standing.is_judged && check_source(source, "").is_none());
-            profiles.all[caller].leases[lease].child =
-                source.and_then(|source| follow(profiles, loader, config, caller, &source));
+    while caller < profiles.all().len() {
+        if profiles.all()[caller].standing.is_judged {
+            for lease in 0..profiles.all()[caller].leases.len() {
+                follow(profiles, caller, lease, discovery, packages);
+            }
         }
         caller += 1;
     }
-    check_chains(profiles, loader);
 }
 
-fn follow(
-    profiles: &mut Profiles,
-    loader: &mut Loader,
-    config: &Config,
-    caller: usize,
-    source: &Text,
-) -> Option<usize> {
-    let caller = &profiles.all[caller];
-    let start = caller.place.as_ref()?.real.parent()?.to_owned();
-    // SYSTEM.md lies in no agents folder, and a profile linked in from elsewhere lies outside its own.
-    let root = caller.root.clone().or_else(|| loader.workspace.find(&start))?;
-    let skeleton = "---\ndescription: What this subagent is for\nprivate: true\n---\nIts prompt.\n";
-    let boundary = Boundary { start: &start, limit: &root, name: "the agents folder", refusal: UNAVAILABLE, skeleton };
-    let relative = source.replace('\\', "/");
-    let document =
-        loader.file_inside(source, &relative, &boundary).map_err(|finding| loader.report.push(*finding)).ok()?;
-    let place = loader.workspace.find(&paths::join(&start, &relative))?;
-    loader.report.refer(source.span.file, document.id);
-
-    let standing = Standing { scope: Scope::Explicit, ..caller.standing };
-    let child = match profiles.by_file.get(&document.id) {
-        Some(&child) => child,
-        None => {
-            let child = profiles.add(loader, config, &place, Some(&root), standing, false)?;
-            profiles.all[child].passed_over.get_or_insert(ONLY_BY_LEASE);
-            child
-        }
+fn follow(profiles: &mut Profiles, caller_index: usize, lease: usize, discovery: Discovery, packages: &mut Packages) {
+    let (lookup, caller) = (discovery.lookup, &profiles.all()[caller_index]);
+    let Some(source) = caller.leases[lease].source.as_ref().filter(|source| source_flaw(source).is_none()) else {
+        return;
     };
-    let frontmatter = profiles.all[child].frontmatter()?;
-    let is_in_private_folder = place
-        .real
-        .strip_prefix(&root.real)
-        .is_ok_and(|below| below.iter().any(|name| name.eq_ignore_ascii_case("_private")));
-    if !is_in_private_folder && frontmatter.bool("private") != Some(true) && !frontmatter.damaged {
-        let message = format!(
-            "{} is not private, so {UNAVAILABLE}. Set `private: true` in it, or move it to a `_private` folder.",
-            code(source)
-        );
-        loader.report.push(Finding::new(&rules::CONFLICTING_KEYS, source.span, message));
-    }
-    for entry in ["main", "override"].into_iter().filter_map(|key| frontmatter.entry(key)) {
-        let message = format!("A lease's source may not have {}, so {UNAVAILABLE}. Remove the key.", code(&entry.key));
-        loader
-            .report
-            .push(Finding::new(&rules::CONFLICTING_KEYS, entry.key.span, message).label(source.span, "named here"));
-    }
-    Some(child)
-}
-
-fn check_chains(profiles: &Profiles, loader: &mut Loader) {
-    let children = |caller: usize| {
-        profiles.all[caller].leases.iter().filter_map(|lease| Some((lease.child?, lease.source.as_ref()?)))
+    let (Some(definition), Some(limit)) = (&caller.definition, profiles.source_limit(caller, lookup.workspace)) else {
+        return;
     };
-    let callers: Vec<usize> = (0..profiles.all.len()).filter(|&caller| children(caller).next().is_some()).collect();
-    // The longest chain below each profile, counted up to one past the limit.
-    let mut depths = vec![0; profiles.all.len()];
-    for _ in 0..=LEASE_DEPTH {
-        let deepest = |&caller: &usize| children(caller).map(|(child, _)| depths[child] + 1).max().unwrap_or(0);
-        let next: Vec<usize> = callers.iter().map(deepest).collect();
-        callers.iter().zip(next).for_each(|(&caller, depth)| depths[caller] = depth);
-    }
-    let leads_to = |from: usize, goal: usize| {
-        let (mut pending, mut seen) = (vec![from], FxHashSet::default());
-        while let Some(next) = pending.pop().filter(|_| seen.len() < 1000) {
-            pending.extend(seen.insert(next).then(|| children(next)).into_iter().flatten().map(|(child, _)| child));
-        }
-        seen.contains(&goal)
+    let start = definition.place.real.parent().unwrap_or(&limit.real);
+    let place = match lookup.inside(source, &source.replace('\\', "/"), start, &limit, Purpose::LeaseSource) {
+        Ok(place) => place,
+        Err(dead_end) => return profiles.roster.all_mut()[caller_index].leases[lease].dead_end = Some(dead_end),
     };
-    for (caller, (child, source)) in callers.iter().flat_map(|&caller| children(caller).map(move |edge| (caller, edge)))
-    {
-        let fault = match depths[child] {
-            LEASE_DEPTH => format!("starts a chain of more than {LEASE_DEPTH} sources"),
-            depth if depth > LEASE_DEPTH && leads_to(child, caller) => "leads back to this file".to_owned(),
-            _ => continue,
+    let mut child = profiles.roster.index_of_file(lookup.workspace.read(&place).id);
+    if child.is_none() {
+        let standing = Standing { scope: Scope::Explicit, ..caller.standing };
+        let file = Candidate {
+            root: definition.root,
+            named_by: Some(source.span.file),
+            ..candidate(place, &PROFILE, standing)
         };
-        loader.report.push(Finding::new(
-            &rules::INHERITANCE_CYCLE,
-            source.span,
-            format!("{} {fault}, so {UNAVAILABLE}. Remove a `source`.", code(source)),
-        ));
+        let mut read = file.read(lookup, discovery.config);
+        if let Ok(profile) = &mut read
+            && profile.is_offered()
+        {
+            profile.fate = Fate::LeaseOnly;
+        }
+        child = profiles.add(read, packages);
+    }
+    profiles.roster.all_mut()[caller_index].leases[lease].child = child;
+}
+
+impl Profiles {
+    /// The folder that the sources of `caller`'s leases must stay in.
+    pub fn source_limit(&self, caller: &Profile, workspace: &Workspace) -> Option<Place> {
+        let definition = caller.definition.as_ref()?;
+        match definition.root {
+            Some(root) => Some(self.roots[root].folder.clone()),
+            // SYSTEM.md and a file that the user names lie in no agents folder.
+            None => workspace.find(definition.place.real.parent()?),
+        }
     }
 }

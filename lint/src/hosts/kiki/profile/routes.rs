@@ -1,112 +1,130 @@
 //! Routes: variants of a profile, in `<root>/.routes/<profile>/<route>.md`.
 
+use arcstr::Substr;
 use promptls_schemas::family::is_joined_words;
 use promptls_schemas::kiki::ROUTE;
-use rustc_hash::FxHashMap;
 
 use super::Profiles;
-use super::keys::{Keys, References};
+use super::file::body_facts;
 use crate::hosts::family::agent_files;
-use crate::hosts::family::layout::Root;
+use crate::hosts::family::scope::Standing;
 use crate::hosts::kiki::config::Config;
-use crate::hosts::kiki::loader::{Loader, NO_HOME};
-use crate::syntax::{self, Table, Text};
-use crate::wording::{code, nearest, suggestion};
-use crate::workspace::Place;
-use crate::{Document, Finding, Settings, paths, rules};
+use crate::hosts::kiki::form;
+use crate::hosts::kiki::keys::trimmed;
+use crate::syntax::{self, Table};
+use crate::workspace::{Place, parallel_map};
+use crate::{FileId, Span, Workspace, paths};
 
-pub fn check(profiles: &Profiles, loader: &mut Loader, config: &Config, roots: &[Root]) {
-    let workspace = loader.workspace;
-    let mut holders = FxHashMap::default();
-    for root in roots.iter().filter(|root| root.standing.is_judged) {
-        let Some(routes) = workspace.find_folder(&root.folder.path.join(".routes")) else { continue };
-        for file in agent_files::scan(workspace, &routes, &|_| false) {
-            let document = workspace.read(&file);
-            loader.report.references.extend(root.named_by.map(|config| (config, document.id)));
-            if file.parent().parent() != Some(&routes.path) {
-                let message = "Kiki reads routes only at `.routes/<profile>/<route>.md`. Move this file there.";
-                loader.report.claim(
-                    document.id,
-                    &ROUTE,
-                    &[Finding::new(&rules::NEVER_LOADED, document.first_line(), message)],
-                );
-                continue;
+pub const FOLDER: &str = ".routes";
+
+pub struct Route {
+    /// `<profile>.<route>`, as its place gives it.
+    pub id: Substr,
+    /// The name of its folder.
+    pub profile: Substr,
+    pub file: FileId,
+    /// Its frontmatter.
+    pub table: Table,
+    pub standing: Standing,
+    pub fate: RouteFate,
+    /// The configuration that lists its root.
+    pub named_by: Option<FileId>,
+}
+
+/// What Kiki does with a route while it reads routes at all.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum RouteFate {
+    Loaded,
+    /// Kiki's parser refuses the file, or no profile has the name of its folder.
+    Refused,
+    /// An earlier route in its scope has the id, which is written at this span.
+    LosesId(Span),
+    /// It does not lie exactly one folder below `.routes`.
+    Misplaced,
+}
+
+pub(super) fn load(profiles: &mut Profiles, workspace: &Workspace, config: &Config) {
+    for root in profiles.roots.clone() {
+        let Some(folder) = workspace.find_folder(&root.folder.path.join(FOLDER)) else { continue };
+        let files = agent_files::scan(workspace, &folder, &|_| false);
+        let read =
+            |file: &Place| Route { named_by: root.named_by, ..Route::read(workspace, file, &folder, root.standing) };
+        for mut route in parallel_map(&files, read) {
+            if route.loads() && config.is_complete && !profiles.may_exist(&route.profile) {
+                route.fate = RouteFate::Refused;
             }
-            let (findings, references) = check_file(&document, &workspace.settings);
-            loader.report.claim(document.id, &ROUTE, findings);
-            let table = syntax::parse(&document, ROUTE.syntax).table();
-            let profile = paths::name(file.parent());
-            if profiles.find(profile, root.standing.project).is_none_or(|base| base.executor() == "native") {
-                references.check_models(config, loader.report);
-            }
-            references.agents.iter().for_each(|name| profiles.check_name(name, config, loader.report));
-            let known = loader.report.findings.len();
-            check_place(profiles, loader, config, &file, &table);
-            if let Some(id) = table.text("id").filter(|_| known == loader.report.findings.len()) {
-                let holder =
-                    *holders.entry((id.value.clone(), root.standing.scope, root.standing.project)).or_insert(id.span);
-                loader.report.findings.extend(agent_files::name_clash(workspace, &ROUTE, id, id.span, holder));
-            }
+            profiles.add_route(route);
         }
     }
 }
 
-fn check_file<'a>(document: &'a Document, settings: &Settings) -> &'a (Vec<Finding>, References) {
-    document.memo(|| {
-        let parsed = syntax::parse(document, ROUTE.syntax);
-        let table = parsed.table();
-        let mut keys = Keys::new(&ROUTE, settings, true, agent_files::check_with_frontmatter(document, &ROUTE));
-        keys.role(&table);
-        match table.text("prompt_mode") {
-            Some(mode) if mode.value == "inherit" && !parsed.body.is_empty() => {
-                keys.conflict(mode.span, "In `inherit` mode the body must be empty", "Remove it, or use `append`.")
-            }
-            Some(mode) if matches!(&**mode, "prepend" | "append" | "wrap") && parsed.body.is_empty() => {
-                keys.findings.extend(agent_files::empty_body(document, &ROUTE))
-            }
-            Some(mode) => keys.delta_text(mode, &parsed.body),
-            None => {}
+impl Route {
+    fn read(workspace: &Workspace, file: &Place, routes: &Place, standing: Standing) -> Route {
+        let document = workspace.read(file);
+        let profile = paths::name(file.parent());
+        let mut route = Route {
+            id: format!("{profile}.{}", paths::stem(file.name())).into(),
+            profile: profile.into(),
+            file: document.id,
+            table: syntax::parse(&document, ROUTE.syntax).table(),
+            standing,
+            fate: RouteFate::Loaded,
+            named_by: None,
+        };
+        let is_accepted =
+            form::frontmatter::is_accepted(&document, &ROUTE) && !body_facts(&document, &ROUTE).is_refused;
+        let says =
+            |key: &str, expected: &str| trimmed(&route.table, key).is_some_and(|written| written.value == expected);
+        if file.parent().parent() != Some(&routes.path) {
+            route.fate = RouteFate::Misplaced;
+        } else if !is_accepted || !says("id", &route.id) || !says("profile", profile) || !route.has_valid_name() {
+            route.fate = RouteFate::Refused;
         }
-        (keys.findings, keys.references)
-    })
+        route
+    }
+
+    pub fn loads(&self) -> bool {
+        self.fate == RouteFate::Loaded
+    }
+
+    /// The part of its id after the profile.
+    pub fn name(&self) -> &str {
+        &self.id[self.profile.len() + 1..]
+    }
+
+    pub fn has_valid_name(&self) -> bool {
+        is_joined_words(self.name(), &['-', '.'])
+    }
 }
 
-/// The keys that must repeat the file's place, and the profile that it varies.
-fn check_place(profiles: &Profiles, loader: &mut Loader, config: &Config, file: &Place, table: &Table) {
-    let (folder, route) = (paths::name(file.parent()), file.name().trim_end_matches(".md"));
-    let mut must_be = |key: &str, expected: &str| -> Option<Text> {
-        let written = table.text(key).map(Text::trimmed).filter(|written| !written.is_empty())?;
-        if written.value != expected {
-            let message = format!(
-                "`{key}` must be {} to match this file's place, so {}. Change one or the other.",
-                code(expected),
-                ROUTE.refusal
-            );
-            loader
-                .report
-                .push(Finding::new(&rules::INVALID_VALUE, written.span, message).fix(written.replace_with(expected)));
-        }
-        Some(written).filter(|written| written.value == expected)
-    };
-    let (id, profile) = (must_be("id", &format!("{folder}.{route}")), must_be("profile", folder));
-    if let Some(id) = id.filter(|_| !is_joined_words(route, &['-', '.'])) {
-        let message = format!(
-            "The route's name {} must be lower-case words joined by `-` or `.`, so {}. Rename the file and the id.",
-            code(route),
-            ROUTE.refusal
-        );
-        loader.report.push(Finding::new(&rules::INVALID_VALUE, id.span, message));
+impl Profiles {
+    /// The route that has `id` in `project`; failing that, one that would if it loaded.
+    pub fn route(&self, id: &str, project: Option<usize>) -> Option<&Route> {
+        let seen = self.routes_with(id).filter(|route| route.standing.is_seen_from(project));
+        seen.min_by_key(|route| (!route.loads(), route.standing.scope))
     }
-    match profile.filter(|profile| !profiles.may_exist(profile)) {
-        Some(profile) if !config.is_complete => loader.report.skip(profile.span.file, NO_HOME),
-        Some(profile) => {
-            let advice = suggestion(nearest(&profile, profiles.names().take(1000)), "Add that profile.");
-            loader.report.push(Finding::new(
-                &rules::UNKNOWN_AGENT,
-                profile.span,
-                format!("No profile is named {}, so {}.{advice}", code(&profile), ROUTE.refusal),
-            ));
+
+    pub fn route_in_file(&self, file: FileId) -> Option<&Route> {
+        Some(&self.routes[*self.route_files.get(&file)?])
+    }
+
+    fn routes_with(&self, id: &str) -> impl Iterator<Item = &Route> + use<'_> {
+        self.route_indexes.get(id).into_iter().flatten().map(|&index| &self.routes[index])
+    }
+
+    fn add_route(&mut self, mut route: Route) {
+        let scope = |route: &Route| (route.standing.scope, route.standing.project);
+        if route.loads()
+            && let Some(holder) =
+                self.routes_with(&route.id).find(|other| other.loads() && scope(other) == scope(&route))
+            && let Some(id) = holder.table.text("id")
+        {
+            route.fate = RouteFate::LosesId(id.span);
         }
-        None => {}
+        if route.fate != RouteFate::Misplaced {
+            self.route_indexes.entry(route.id.clone()).or_default().push(self.routes.len());
+        }
+        self.route_files.entry(route.file).or_insert(self.routes.len());
+        self.routes.push(route);
     }
 }

@@ -2,39 +2,89 @@
 
 use std::ops::Range;
 
+use crate::agent::Prompt;
+
 #[derive(Debug)]
 pub struct Heading<'a> {
     pub title: &'a str,
-    level: usize,
+    pub(super) level: usize,
     /// Its lines, with their line end.
     lines: Range<usize>,
 }
 
+/// What a patch does.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Action {
+    Before,
+    Prepend,
+    /// Also `after`, which does the same.
+    Append,
+    Replace,
+    Remove,
+}
+
+impl Action {
+    pub fn from_word(word: &str) -> Option<Action> {
+        match word {
+            "before" => Some(Action::Before),
+            "prepend" => Some(Action::Prepend),
+            "append" | "after" => Some(Action::Append),
+            "replace" => Some(Action::Replace),
+            "remove" => Some(Action::Remove),
+            _ => None,
+        }
+    }
+
+    /// What the content takes the place of, in a section that starts with `heading` and runs to `end`.
+    pub(super) fn replaced(self, heading: Range<usize>, end: usize) -> Range<usize> {
+        match self {
+            Action::Before => heading.start..heading.start,
+            Action::Prepend => heading.end..heading.end,
+            Action::Append => end..end,
+            Action::Replace | Action::Remove => heading.start..end,
+        }
+    }
+}
+
+pub(super) struct Scan<'a> {
+    pub headings: Vec<Heading<'a>>,
+    /// A code fence is still open, and would hide the headings of any text that follows.
+    pub ends_in_fence: bool,
+}
+
 pub fn headings(text: &str) -> Vec<Heading<'_>> {
-    let (mut found, mut fence, mut end) = (Vec::new(), None, 0);
+    scan(text).headings
+}
+
+pub(super) fn scan(text: &str) -> Scan<'_> {
+    let mut headings = Vec::new();
+    let mut fence: Option<&str> = None;
+    let mut end = 0;
     let mut lines = text.split_inclusive('\n').peekable();
     while let Some(whole) = lines.next() {
         let (line, start) = (whole.strip_suffix('\n').unwrap_or(whole), end);
         end += whole.len();
-        match (fence, fence_marker(line)) {
-            (Some(opener), Some((run, rest))) if run.starts_with(opener) && rest.trim().is_empty() => fence = None,
-            (Some(_), _) => {}
-            (None, Some((run, rest))) if !(run.starts_with('`') && rest.contains('`')) => fence = Some(run),
-            (None, _) => {
-                if let Some((level, title)) = atx(line) {
-                    found.push(Heading { title, level, lines: start..end });
-                } else if !line.trim().is_empty()
-                    && !line.starts_with("    ")
-                    && !line.starts_with('\t')
-                    && let Some(level) = lines.peek().and_then(|next| underline(next))
-                {
-                    end += lines.next().map_or(0, str::len);
-                    found.push(Heading { title: line.trim(), level, lines: start..end });
-                }
+        let marker = fence_marker(line);
+        if let Some(opener) = fence {
+            if marker.is_some_and(|(run, rest)| run.starts_with(opener) && rest.trim().is_empty()) {
+                fence = None;
             }
+        } else if let Some((run, rest)) = marker
+            && !(run.starts_with('`') && rest.contains('`'))
+        {
+            fence = Some(run);
+        } else if let Some((level, title)) = atx(line) {
+            headings.push(Heading { title, level, lines: start..end });
+        } else if !line.trim().is_empty()
+            && !line.starts_with("    ")
+            && !line.starts_with('\t')
+            && let Some(level) = lines.peek().and_then(|next| underline(next))
+        {
+            end += lines.next().map_or(0, str::len);
+            headings.push(Heading { title: line.trim(), level, lines: start..end });
         }
     }
-    found
+    Scan { headings, ends_in_fence: fence.is_some() }
 }
 
 /// `line` without up to three leading spaces.
@@ -67,32 +117,38 @@ fn underline(line: &str) -> Option<usize> {
         .map(|index| index + 1)
 }
 
-/// `text` with `action` applied to the section titled `title`; or how many headings have that title, if not one.
-pub fn patch(text: &str, title: &str, action: &str, content: &str) -> Result<String, usize> {
-    let headings = headings(text);
+/// `prompt` with `action` applied to the section titled `title`; or how many headings have that title, if not one.
+pub fn patch(prompt: &Prompt, title: &str, action: Action, content: Prompt) -> Result<Prompt, usize> {
+    let text = prompt.text();
+    let headings = headings(&text);
     let matching: Vec<usize> = (0..headings.len()).filter(|&index| headings[index].title == title).collect();
     let &[index] = matching.as_slice() else { return Err(matching.len()) };
-    let Heading { level, lines, .. } = &headings[index];
-    let end =
-        headings[index + 1..].iter().find(|next| next.level <= *level).map_or(text.len(), |next| next.lines.start);
-    let (kept_until, kept_from) = match action {
-        "before" => (lines.start, lines.start),
-        "prepend" => (lines.end, lines.end),
-        "replace" | "remove" => (lines.start, end),
-        _ => (end, end),
-    };
-    let blocks = [&text[..kept_until], if action == "remove" { "" } else { content }, &text[kept_from..]];
-    Ok(blocks.into_iter().filter(|block| !block.is_empty()).fold(String::new(), join))
+    let next = headings[index + 1..].iter().find(|next| next.level <= headings[index].level);
+    let replaced = action.replaced(headings[index].lines.clone(), next.map_or(text.len(), |next| next.lines.start));
+
+    let (before, after) = (&text[..replaced.start], &text[replaced.end..]);
+    if action == Action::Remove || content.is_empty() {
+        return Ok(prompt.splice([(replaced, seam(before, after))]));
+    }
+    let content_text = content.text();
+    let mut inserted = seam(before, &content_text);
+    // Content that is only line breaks counts together with those before it.
+    let left = [&before[before.floor_char_boundary(before.len().saturating_sub(4))..], &inserted.text(), &content_text];
+    let closing = seam(&left.concat(), after);
+    inserted.append(content);
+    inserted.append(closing);
+    Ok(prompt.splice([(replaced, inserted)]))
 }
 
-/// Joins with at least a blank line, counting the line breaks that are there.
-fn join(left: String, right: &str) -> String {
-    let ending =
-        std::iter::successors(Some(left.as_str()), |rest| rest.strip_suffix("\r\n").or(rest.strip_suffix('\n')));
+/// The line breaks that make a blank line between two blocks, counting those that are there.
+fn seam(left: &str, right: &str) -> Prompt {
+    if left.is_empty() || right.is_empty() {
+        return Prompt::default();
+    }
+    let ending = std::iter::successors(Some(left), |rest| rest.strip_suffix("\r\n").or(rest.strip_suffix('\n')));
     let starting = std::iter::successors(Some(right), |rest| rest.strip_prefix("\r\n").or(rest.strip_prefix('\n')));
     let breaks = ending.skip(1).take(2).count() + starting.skip(1).take(2).count();
-    let seam = if left.is_empty() { "" } else { &"\n\n"[breaks.min(2)..] };
-    left + seam + right
+    Prompt::framing(&"\n\n"[breaks.min(2)..])
 }
 
 #[cfg(test)]
@@ -116,9 +172,12 @@ mod tests {
 
     #[test]
     fn a_section_takes_its_subsections_and_seams_get_a_blank_line() {
-        let text = "# A\na\n## B\nb\n# C\nc";
-        assert_eq!(patch(text, "A", "replace", "X").unwrap(), "X\n\n# C\nc");
-        assert_eq!(patch(text, "B", "prepend", "X\n").unwrap(), "# A\na\n## B\n\nX\n\nb\n# C\nc");
-        assert_eq!(patch(text, "a", "remove", ""), Err(0));
+        let patched = |title, action, content| {
+            let prompt = Prompt::built_in("# A\na\n## B\nb\n# C\nc");
+            patch(&prompt, title, action, Prompt::built_in(content)).map(|patched| patched.text())
+        };
+        assert_eq!(patched("A", Action::Replace, "X").unwrap(), "X\n\n# C\nc");
+        assert_eq!(patched("B", Action::Prepend, "X\n").unwrap(), "# A\na\n## B\n\nX\n\nb\n# C\nc");
+        assert_eq!(patched("a", Action::Remove, ""), Err(0));
     }
 }
