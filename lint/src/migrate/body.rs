@@ -1,16 +1,17 @@
 //! The prompt: the template is rendered ahead of time, with a mark in place of each run-time value.
 
-use promptls_schemas::kimi_cli::template::{OS, ROLE_ADDITIONAL, VARIABLES, find_variable};
-
+use promptls_schemas::kimi_cli::template::{ADDITIONAL_DIRS, OS, ROLE_ADDITIONAL, VARIABLES, Variable, find_variable};
 use promptls_schemas::kimi_code;
 
 use super::Conversion;
+use crate::agent::Prompt;
 use crate::explain::Answer;
-use crate::hosts::kimi_cli::graph::Agent;
-use crate::hosts::kimi_cli::prompt::Prompt;
-use crate::hosts::kimi_cli::template::{self, RenderError};
+use crate::hosts::kimi_cli::merged::MergedSpec;
+use crate::hosts::kimi_cli::template::{self, Template, Top, Variables};
+use crate::hosts::kimi_cli::template_sets::TemplateSet;
 use crate::syntax::{js_trim, placeholders};
 use crate::wording::{code, placeholder};
+use crate::{locale, say};
 
 /// Unicode keeps these for a program's own use. One character survives any filter.
 const MARKS: [char; 8] =
@@ -19,85 +20,107 @@ const MARKS: [char; 8] =
 const NO_TIME: &str = "(unknown)";
 
 impl Conversion<'_> {
-    pub(super) fn body(&mut self, agent: Agent) -> Answer<String> {
-        let shown = code(self.workspace.settings.show(&agent.file().place.path));
-        let text = match self.host.prompts.of(agent) {
-            None if agent.has_default_prompt() => return Ok(self.after_base_prompt(agent)),
-            None => return Err(format!("{shown} has no template.")),
-            Some(prompt) => self.render(agent, prompt).map_err(|error| {
-                let (RenderError::Limit(cause) | RenderError::Failed(cause)) = error;
-                format!("promptls cannot render the template of {shown} ({}). Simplify it first.", code(cause))
-            })?,
+    pub(super) fn body(&mut self, agent: MergedSpec) -> Answer<String> {
+        let spec = code(self.workspace.settings.show(&agent.file().place.path));
+        if agent.has_default_template() {
+            return Ok(self.after_base_prompt(agent));
+        }
+        let set = self.host.templates.of(agent).ok_or_else(|| say!("{spec} has no template.", spec))?;
+        self.note_run_time_values(agent, set);
+
+        let mut variables = Variables::default();
+        for (variable, mark) in VARIABLES.iter().zip(MARKS) {
+            variables.set_built_in(variable.name, Prompt::run_time(mark.to_string()));
+        }
+        variables.set_arguments(agent);
+        let text = match template::render(self.workspace, Top::File(&set.top), &variables) {
+            Ok(prompt) => prompt.text(),
+            Err(error) => {
+                return Err(locale::paragraph([
+                    say!("Simplify the template of {spec} first.", spec),
+                    error.sentence(),
+                ]));
+            }
         };
-        self.captured_placeholders(agent, &text);
-        let successor = |character: char| match MARKS.iter().position(|&mark| mark == character) {
-            Some(index) => VARIABLES[index].successor.map_or(NO_TIME.to_owned(), |name| format!("${{{name}}}")),
-            None => character.to_string(),
-        };
-        let body: String = js_trim(&text).chars().map(successor).collect();
+        self.note_captured_placeholders(agent, &text);
+
+        let mut body = js_trim(&text).to_owned();
+        for (variable, mark) in VARIABLES.iter().zip(MARKS) {
+            body = body.replace(mark, &variable.successor.map_or(NO_TIME.to_owned(), |name| format!("${{{name}}}")));
+        }
         if body.is_empty() {
-            Err(format!("The prompt of {shown} is empty, and Kimi Code needs one."))
-        } else {
-            Ok(body)
+            return Err(say!("The prompt of {spec} is empty, and Kimi Code needs one.", spec));
         }
+        Ok(body)
     }
 
-    fn after_base_prompt(&mut self, agent: Agent) -> String {
-        for (_, entry) in VARIABLES.iter().filter_map(|variable| agent.argument_layers(variable.name).next()) {
-            let message =
-                format!("{} is left out: the values in Kimi Code's own prompt cannot be set.", code(&entry.key));
-            self.lose(entry.key.span, message);
+    fn after_base_prompt(&mut self, agent: MergedSpec) -> String {
+        for given in VARIABLES.iter().filter_map(|variable| agent.argument_layers(variable.name).next()) {
+            let key = &given.entry.key;
+            self.lose(
+                key.span,
+                say!("{key} is left out: the values in Kimi Code's own prompt cannot be set.", key = code(key)),
+            );
         }
-        let role = agent
-            .argument_layers(ROLE_ADDITIONAL)
-            .next()
-            .and_then(|(_, entry)| Some((entry, js_trim(entry.value.as_text()?))));
-        let Some((entry, role)) = role.filter(|(_, role)| !role.is_empty()) else { return "${base_prompt}".to_owned() };
-        self.lose(entry.key.span, "This text stood near the top of Kimi CLI's prompt, and now follows Kimi Code's.");
-        self.captured_placeholders(agent, role);
-        format!("${{base_prompt}}\n\n{role}")
+        let mut body = "${base_prompt}".to_owned();
+        if let Some(given) = agent.argument_layers(ROLE_ADDITIONAL).next()
+            && let Some(role) = given.entry.value.as_text().map(|role| js_trim(role))
+            && !role.is_empty()
+        {
+            let message = say!("This text stood near the top of Kimi CLI's prompt, and now follows Kimi Code's.");
+            self.lose(given.entry.key.span, message);
+            self.note_captured_placeholders(agent, role);
+            body += &format!("\n\n{role}");
+        }
+        body
     }
 
-    fn render(&mut self, agent: Agent, prompt: &Prompt) -> Result<String, RenderError> {
-        for template in prompt.templates() {
+    fn note_run_time_values(&mut self, agent: MergedSpec, set: &TemplateSet) {
+        for document in set.documents(self.workspace) {
+            let template = Template::of(&document);
             for name in template.names.iter().filter(|name| agent.argument(name).is_none()) {
                 let Some(variable) = find_variable(name) else { continue };
-                let message = match variable.successor {
-                    None => format!(
-                        "Kimi Code has no variable for the time, so `{NO_TIME}` stands in its place. Reword the passage."
-                    ),
-                    Some(_) if template.plain_uses.contains(&name.span) => continue,
-                    Some(successor) => format!(
-                        "Kimi Code has no conditions or filters. `{}` was taken for a text that is not empty and equals no \
-                         other, and is printed whole as `${{{successor}}}`. Check the passage.{}",
-                        variable.name,
-                        match variable.name {
-                            OS => " `${windows_notes}` holds Kimi Code's own notes on Windows.",
-                            "KIMI_ADDITIONAL_DIRS_INFO" =>
-                                " `${additional_dirs_section}` is empty when there are none.",
-                            _ => "",
-                        }
-                    ),
-                };
-                self.lose(name.span, message);
+                if variable.successor.is_none() || !template.plain_uses.contains(&name.span) {
+                    self.lose(name.span, what_changes(variable));
+                }
             }
         }
-        let marks: Vec<_> =
-            VARIABLES.iter().zip(MARKS).map(|(variable, mark)| (variable.name, mark.to_string())).collect();
-        template::render(self.workspace, &prompt.top, &marks, &agent.arguments())
     }
 
     /// Text that Kimi CLI sent as it is, and that Kimi Code, which has no escape, will take for a variable.
-    fn captured_placeholders(&mut self, agent: Agent, text: &str) {
-        let place = agent.setting("system_prompt_path").map_or(agent.file().spec().place, |(_, entry)| entry.span());
-
+    fn note_captured_placeholders(&mut self, agent: MergedSpec, text: &str) {
+        let place = agent.setting("system_prompt_path").map_or(agent.file().spec().head, |path| path.entry.span());
         let names = placeholders::expressions(text).filter_map(|expression| expression.name());
-        for name in names.filter(|name| kimi_code::VARIABLES.describe(name).is_some()) {
-            let message = format!(
-                "The prompt holds {} as text, which Kimi Code will replace with a value. Reword it.",
-                placeholder(name)
+        for name in names
+            .filter(|name| kimi_code::VARIABLES.describe(name).is_some())
+            .collect::<std::collections::BTreeSet<_>>()
+        {
+            let message = say!(
+                "The prompt holds {tag} as text, which Kimi Code will replace with a value. Reword it.",
+                tag = placeholder(name)
             );
             self.lose(place, message);
         }
     }
+}
+
+fn what_changes(variable: &Variable) -> String {
+    let Some(successor) = variable.successor else {
+        return say!(
+            "Kimi Code has no variable for the time, so {text} stands in its place. Reword the passage.",
+            text = code(NO_TIME)
+        );
+    };
+    let mut sentences = vec![say!(
+        "Kimi Code has no conditions or filters. {name} was taken for a text that is not empty and equals no other, \
+         and is printed whole as {tag}. Check the passage.",
+        name = code(variable.name),
+        tag = placeholder(successor)
+    )];
+    match variable.name {
+        OS => sentences.push(say!("`${{windows_notes}}` holds Kimi Code's own notes on Windows.")),
+        ADDITIONAL_DIRS => sentences.push(say!("`${{additional_dirs_section}}` is empty when there are none.")),
+        _ => {}
+    }
+    locale::paragraph(sentences)
 }

@@ -1,140 +1,139 @@
-//! Names, descriptions, tools and subagents.
+//! Descriptions, tools and subagents.
 
-use promptls_schemas::kimi_cli::{AGENT, DEFAULT_SUBAGENTS, SPEC, tools};
-
-use promptls_schemas::kimi_code::BUILT_IN_AGENTS;
+use promptls_schemas::kimi_cli::{AGENT, SPEC, agents, tools};
+use promptls_schemas::kimi_code::built_in_agent;
+use promptls_schemas::{Syntax, YamlDialect};
 
 use super::Conversion;
-use crate::Span;
-use crate::hosts::kimi_cli::graph::{Agent, ListedTool};
-use crate::hosts::kimi_cli::meant_tool;
-use crate::paths;
-use crate::syntax::{self, Entry, js_trim, yaml};
+use crate::hosts::kimi_cli::merged::{ListedTool, MergedSpec};
+use crate::hosts::kimi_cli::tool_paths::{is_custom, meant_tool};
+use crate::syntax::{self, Entry, Text, js_trim, spelling};
 use crate::wording::code;
+use crate::{Span, say};
 
 #[derive(Clone, Copy)]
 pub enum Role<'a> {
     /// With the new names of its subagents.
     Main(&'a [&'a str]),
     /// With its entry in its parent's `subagents`.
-    Subagent(&'a Entry),
+    Subagent { entry: &'a Entry, parent: MergedSpec<'a> },
+}
+
+/// By Kimi Code's names.
+#[derive(Default)]
+struct ToolNames {
+    loaded: Vec<&'static str>,
+    excluded: Vec<&'static str>,
 }
 
 impl Conversion<'_> {
-    pub(super) fn subagent_name(&mut self, entry: &Entry, agent: Agent) -> String {
-        let name = self.take_name([&entry.key, agent.label(), stem(agent)], "subagent");
-        if name != *entry.key {
-            let message =
-                format!("The subagent {} is now called `{name}`. Change any prompt that names it.", code(&entry.key));
-            self.lose(entry.key.span, message);
-        }
-        name
-    }
-
-    pub(super) fn main_name(&mut self, agent: Agent) -> String {
-        let written = agent.text("name");
-        // A file called `agent.yaml` is named by its folder.
-        let by_place = if stem(agent) == "agent" { paths::name(agent.file().place.parent()) } else { stem(agent) };
-        let name = self.take_name([written.map_or("", |name| name), by_place], "main");
-        if let Some(written) = written.filter(|written| !written.is_empty() && ***written != *name) {
-            self.lose(written.span, format!("The agent {} is now called `{name}`.", code(written)));
-        }
-        name
-    }
-
-    /// The first choice that has a kebab-case form, numbered if that is taken.
-    fn take_name<const N: usize>(&mut self, choices: [&str; N], fallback: &str) -> String {
-        let wanted = choices.into_iter().map(kebab_case).find(|name| !name.is_empty()).unwrap_or(fallback.to_owned());
-        let mut names = std::iter::once(wanted.clone()).chain((2..).map(|number| format!("{wanted}-{number}")));
-        names.find(|name| self.names.insert(name.clone())).expect("the numbers do not run out")
-    }
-
-    pub(super) fn frontmatter(&mut self, agent: Agent, name: &str, role: Role) -> String {
-        let place = agent.file().spec().place;
-        let is_filled = |text: &&syntax::Text| !js_trim(text).is_empty();
-        let when_to_use = agent.text("when_to_use").filter(is_filled);
-        let description = match role {
-            Role::Main(_) => agent.file().spec().agent.text("description"),
-            Role::Subagent(entry) => entry.value.as_table().and_then(|keys| keys.text("description")),
+    pub(super) fn frontmatter(&mut self, agent: MergedSpec, name: &str, role: Role) -> String {
+        let head = agent.file().spec().head;
+        let is_filled = |text: &Text| !js_trim(text).is_empty();
+        let when_to_use = agent.text("when_to_use").cloned().filter(is_filled);
+        let described_in = match role {
+            Role::Main(_) => syntax::parse(&agent.file().document, SPEC.syntax).table().table("agent").cloned(),
+            Role::Subagent { entry, .. } => entry.value.as_table().cloned(),
         };
-        let description = description.filter(is_filled);
-        self.unread_keys(agent, role, description.map(|text| text.span));
-        let description = description.or(when_to_use).map(|text| js_trim(text).to_owned()).unwrap_or_else(|| {
-            self.lose(place, format!("Kimi Code needs a description, and `{name}` has none. Replace the stand-in."));
-            format!("The {name} agent.")
-        });
+        let description = described_in.and_then(|keys| keys.text("description").cloned()).filter(is_filled);
+        self.unread_keys(agent, role, description.as_ref().map(|text| text.span));
+        let description = match description.as_ref().or(when_to_use.as_ref()) {
+            Some(text) => js_trim(text).to_owned(),
+            None => {
+                let name_shown = code(name);
+                self.lose(
+                    head,
+                    say!(
+                        "Kimi Code needs a description, and {name} has none. Replace the stand-in.",
+                        name = name_shown
+                    ),
+                );
+                format!("The {name} agent.")
+            }
+        };
 
         let mut lines = format!("name: {}\ndescription: {}\n", scalar(name), scalar(&description));
-        lines.extend(when_to_use.map(|text| format!("whenToUse: {}\n", scalar(js_trim(text)))));
-        if BUILT_IN_AGENTS.contains(&name) {
+        if let Some(text) = when_to_use {
+            lines += &format!("whenToUse: {}\n", scalar(js_trim(&text)));
+        }
+        if built_in_agent(name).is_some() {
             lines += "override: true\n";
-            let message =
-                format!("`{name}` is a built-in agent of Kimi Code, which the new file replaces for every agent.");
-            self.lose(if let Role::Subagent(entry) = role { entry.key.span } else { place }, message);
+            let message = say!(
+                "{name} is a built-in agent of Kimi Code, which the new file replaces for every agent.",
+                name = code(name)
+            );
+            self.lose(if let Role::Subagent { entry, .. } = role { entry.key.span } else { head }, message);
         }
-        if let Some((_, model)) = agent.setting("model") {
-            self.lose(model.key.span, "`model` is left out: an agent file cannot choose its model.");
+        if let Some(model) = agent.setting("model") {
+            self.lose(model.entry.key.span, say!("`model` is left out: an agent file cannot choose its model."));
         }
-        let (loaded, excluded) = self.tools(agent, role);
+        let ToolNames { loaded, excluded } = self.tools(agent, role);
         lines += &list("tools", &loaded);
-        lines.extend((!excluded.is_empty()).then(|| list("disallowedTools", &excluded)));
-        match (role, agent.setting("subagents")) {
-            (Role::Main(_), _) if !loaded.contains(&"Agent") => {}
-            (Role::Main(_), None) if agent.extends_default() => lines += &list("subagents", DEFAULT_SUBAGENTS),
-            (Role::Main(names), _) => lines += &list("subagents", names),
-            // Those that it inherits from the main agent are migrated with that.
-            (Role::Subagent(_), Some((file, entry))) => {
-                let is_mains =
-                    self.host.graph.agent(0).setting("subagents").is_some_and(|(main, _)| std::ptr::eq(main, file));
-                if !is_mains && !file.subagents.is_empty() {
-                    self.lose(
-                        entry.key.span,
-                        "These subagents are left out: in Kimi CLI a subagent could not launch any.",
-                    );
-                }
-            }
-            (Role::Subagent(_), None) => {}
+        if !excluded.is_empty() {
+            lines += &list("disallowedTools", &excluded);
+        }
+        match role {
+            Role::Main(_) if !loaded.contains(&tools::AGENT) => {}
+            Role::Main(_) if agent.has_default_subagents() => lines += &list("subagents", &agents::subagent_names()),
+            Role::Main(names) => lines += &list("subagents", names),
+            Role::Subagent { parent, .. } => self.nested_subagents(agent, parent),
         }
         lines
     }
 
-    /// Kimi Code's names for the tools that the agent loads, and for those that it excludes.
-    fn tools(&mut self, agent: Agent, role: Role) -> (Vec<&'static str>, Vec<&'static str>) {
-        let (mut loaded, mut excluded) = (Vec::new(), Vec::new());
+    /// Those that it inherits from the main agent are migrated with that.
+    fn nested_subagents(&mut self, agent: MergedSpec, parent: MergedSpec) {
+        let Some(own) = agent.setting("subagents") else { return };
+        let is_parents = parent.setting("subagents").is_some_and(|list| std::ptr::eq(list.file, own.file));
+        if !is_parents && !own.file.subagents.is_empty() {
+            self.lose(
+                own.entry.key.span,
+                say!("These subagents are left out: in Kimi CLI a subagent could not launch any."),
+            );
+        }
+    }
+
+    fn tools(&mut self, agent: MergedSpec, role: Role) -> ToolNames {
+        let mut names = ToolNames::default();
+        let is_main = matches!(role, Role::Main(_));
         for ListedTool { path, text, is_excluded } in agent.tools() {
-            let is_own = path.starts_with("kimi_cli.") || !path.contains(':');
-            let tool = meant_tool(&path).filter(|(_, is_certain)| is_own && *is_certain);
-            match tool.and_then(|(tool, _)| tool.successor) {
+            let meant = if is_custom(&path) { None } else { meant_tool(&path).filter(|meant| meant.is_certain) };
+            match meant.and_then(|meant| meant.tool.successor) {
                 // Only the main agent could use it, and in Kimi Code any agent that has it can.
-                Some("Agent") if matches!(role, Role::Subagent(_)) => {}
-                Some(name) if is_excluded => excluded.push(name),
-                Some(name) if !loaded.contains(&name) => loaded.push(name),
-                None if !is_excluded => {
-                    let from_default =
-                        || agent.chain().next_back().and_then(|last| last.spec().setting("extend")).map(Entry::span);
-                    let place = text.map(|text| text.span).or_else(from_default).unwrap_or(agent.file().spec().place);
-                    let advice = if is_own { "" } else { " Serve it over MCP instead." };
-                    self.lose(
-                        place,
-                        format!(
-                            "The tool {} is left out: Kimi Code has no counterpart.{advice}",
-                            code(tools::class(&path))
-                        ),
-                    );
+                Some(tools::AGENT) if !is_main => {}
+                Some(name) => {
+                    let list = if is_excluded { &mut names.excluded } else { &mut names.loaded };
+                    if !list.contains(&name) {
+                        list.push(name);
+                    }
                 }
-                _ => {}
+                None if is_excluded => {}
+                None => self.lose_tool(agent, &path, text),
             }
         }
-        excluded.retain(|name| !loaded.contains(name));
-        excluded.dedup();
+        names.excluded.retain(|name| !names.loaded.contains(name));
         // Kimi CLI gave these without a listing; its subagents had no MCP tools.
-        loaded.push("Skill");
-        loaded.extend(matches!(role, Role::Main(_)).then_some("mcp__*"));
-        (loaded, excluded)
+        names.loaded.push("Skill");
+        if is_main {
+            names.loaded.push("mcp__*");
+        }
+        names
+    }
+
+    fn lose_tool(&mut self, agent: MergedSpec, path: &str, written: Option<&Text>) {
+        let from_default = || agent.chain().next_back()?.spec().setting("extend").map(Entry::span);
+        let place = written.map(|text| text.span).or_else(from_default).unwrap_or(agent.file().spec().head);
+        let tool = code(tools::class(path));
+        let message = if is_custom(path) {
+            say!("The tool {tool} is left out: Kimi Code has no counterpart. Serve it over MCP instead.", tool)
+        } else {
+            say!("The tool {tool} is left out: Kimi Code has no counterpart.", tool)
+        };
+        self.lose(place, message);
     }
 
     /// Keys that Kimi CLI did not read either, but that their author may want to keep somewhere.
-    fn unread_keys(&mut self, agent: Agent, role: Role, used: Option<Span>) {
+    fn unread_keys(&mut self, agent: MergedSpec, role: Role, used: Option<Span>) {
         let mut unread = Vec::new();
         for file in agent.chain() {
             let root = syntax::parse(&file.document, SPEC.syntax).table();
@@ -142,42 +141,23 @@ impl Conversion<'_> {
             unread.extend(settings.filter(|entry| AGENT.key(&entry.key).is_none()).cloned());
             unread.extend(root.entries.iter().filter(|entry| !matches!(&*entry.key, "agent" | "version")).cloned());
         }
-        if let Role::Subagent(Entry { value: syntax::Node::Table(keys), .. }) = role {
+        if let Role::Subagent { entry, .. } = role
+            && let Some(keys) = entry.value.as_table()
+        {
             unread.extend(keys.entries.iter().filter(|entry| !matches!(&*entry.key, "path" | "description")).cloned());
         }
         for entry in unread.into_iter().filter(|entry| Some(entry.value.span()) != used) {
-            self.lose(entry.key.span, format!("{} is left out. Kimi CLI did not read it either.", code(&entry.key)));
+            self.lose(
+                entry.key.span,
+                say!("{key} is left out. Kimi CLI did not read it either.", key = code(&entry.key)),
+            );
         }
     }
-}
-
-fn stem<'a>(agent: Agent<'a>) -> &'a str {
-    paths::stem(agent.file().place.name())
-}
-
-fn kebab_case(name: &str) -> String {
-    let mut spaced = String::new();
-    for character in name.chars() {
-        let starts_word = character.is_ascii_uppercase() && spaced.ends_with(|last: char| last.is_ascii_lowercase());
-        spaced.extend(starts_word.then_some(' '));
-        spaced.push(character);
-    }
-    let words = spaced.split(|character: char| !character.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    words.collect::<Vec<_>>().join("-").to_ascii_lowercase()
 }
 
 /// On one line, so that no `---` in the text can close the frontmatter.
 fn scalar(text: &str) -> String {
-    if yaml::is_plain_string(text) {
-        return text.to_owned();
-    }
-    let escape = |character: char| match crate::wording::is_invisible(character)
-        || matches!(character, '\u{fffe}' | '\u{ffff}')
-    {
-        true => format!("\\u{:04x}", character as u32),
-        false => character.to_string(),
-    };
-    serde_json::Value::from(text).to_string().chars().map(escape).collect()
+    spelling::string(text, Syntax::Frontmatter(YamlDialect::JsYaml))
 }
 
 fn list(key: &str, items: &[&str]) -> String {

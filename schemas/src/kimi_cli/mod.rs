@@ -1,12 +1,14 @@
 //! What Kimi CLI accepts.
 
+pub mod agents;
+pub mod config;
 pub mod template;
 pub mod tools;
 
 use crate::shape::{Foreign, Key, Meaning, Shape, Table, Text, Unknown, foreign, key};
 use crate::{Body, FileKind, Host, Syntax, YamlDialect};
 
-pub const FILE_KINDS: &[&FileKind] = &[&SPEC, &SKILL];
+pub const FILE_KINDS: &[&FileKind] = &[&SPEC, &SKILL, &config::CONFIG];
 
 pub static SPEC: FileKind = FileKind {
     id: "kimi-cli-spec",
@@ -38,14 +40,27 @@ pub static INSTRUCTIONS: FileKind = FileKind {
     ..SPEC
 };
 
+/// A Markdown file under `.kimi` that is written for a feature which Kimi CLI lacks.
+pub static STRAY: FileKind = FileKind { id: "kimi-cli-stray", ..INSTRUCTIONS };
+
 /// The keys that a spec must have once its bases are merged in.
 pub const REQUIRED: &[&str] = &["name", "system_prompt_path", "tools"];
 
 /// Keys that describe a file to people and promise nothing.
-pub const DESCRIPTIVE_KEYS: &[&str] =
-    &["author", "authors", "comment", "display_name", "license", "meta", "metadata", "notes", "tags", "title"];
+pub const DESCRIPTIVE_KEYS: &[&str] = &[
+    "author",
+    "authors",
+    "comment",
+    "description",
+    "display_name",
+    "license",
+    "meta",
+    "metadata",
+    "notes",
+    "tags",
+    "title",
+];
 
-pub const DEFAULT_SUBAGENTS: &[&str] = &["coder", "explore", "plan"];
 pub const BUILT_IN_SKILLS: &[&str] = &["kimi-cli-help", "skill-creator"];
 
 /// The folders whose `skills` are read in a project and in `~`, highest first.
@@ -63,35 +78,39 @@ const ROOT_KEYS: &[Key] = &[
     key("agent", Shape::Table(&AGENT), "The agent's settings.").required(),
 ];
 
-const fn under_agent(name: &'static str) -> Foreign {
-    foreign(name, "Indent it under `agent`.")
+/// `path` ends in the key.
+const fn under_agent(path: &'static [&'static str; 2]) -> Foreign {
+    foreign(path[1], "Indent it under `agent`.").moved_to(path)
 }
 
 const ROOT: Table = Table::new(Unknown::Dropped, &[ROOT_KEYS]).foreign(&[
-    under_agent("extend"),
-    under_agent("name"),
-    under_agent("system_prompt_path"),
-    under_agent("system_prompt_args"),
-    under_agent("model"),
-    under_agent("when_to_use"),
-    under_agent("tools"),
-    under_agent("allowed_tools"),
-    under_agent("exclude_tools"),
-    under_agent("subagents"),
+    under_agent(&["agent", "extend"]),
+    under_agent(&["agent", "name"]),
+    under_agent(&["agent", "system_prompt_path"]),
+    under_agent(&["agent", "system_prompt_args"]),
+    under_agent(&["agent", "model"]),
+    under_agent(&["agent", "when_to_use"]),
+    under_agent(&["agent", "tools"]),
+    under_agent(&["agent", "allowed_tools"]),
+    under_agent(&["agent", "exclude_tools"]),
+    under_agent(&["agent", "subagents"]),
 ]);
 
 const AGENT_KEYS: &[Key] = &[
     key("extend", PATH, "The spec to start from: `default` for the built-in agent, or a path from this file's folder.")
-        .nullable(),
-    key("name", Shape::STRING, "Names the agent.").setting(),
+        .nullable()
+        .common(),
+    key("name", Shape::STRING, "Names the agent.").setting().common(),
     key("system_prompt_path", PATH, "Names the Jinja template of the system prompt, from this file's folder.")
-        .setting(),
+        .setting()
+        .common(),
     key(
         "system_prompt_args",
         Shape::Map { key: Text::ANY.declaring(Meaning::Variable), value: &Shape::STRING },
         "Gives the template its variables. They are merged by name with those of the base.",
     )
-    .setting(),
+    .setting()
+    .common(),
     key("model", Text::ANY.meaning(Meaning::Model).shape(), "Picks the model, by its alias, when run as a subagent.")
         .nullable()
         .setting(),
@@ -116,14 +135,17 @@ pub const AGENT: Table = Table::new(Unknown::Dropped, &[AGENT_KEYS]).foreign(&[
     foreign("system_prompt", INLINE_PROMPT),
     foreign("prompt", INLINE_PROMPT),
     foreign("instructions", INLINE_PROMPT),
-    foreign("description", "A subagent is described in its parent's `subagents`, and by its own `when_to_use`."),
     foreign("disallowedTools", "Write `exclude_tools`.").rename("exclude_tools"),
     foreign("disallowed_tools", "Write `exclude_tools`.").rename("exclude_tools"),
-    foreign("ROLE_ADDITIONAL", "Indent it under `system_prompt_args`."),
+    foreign("ROLE_ADDITIONAL", "Indent it under `system_prompt_args`.").moved_to(&[
+        "agent",
+        "system_prompt_args",
+        "ROLE_ADDITIONAL",
+    ]),
     foreign("skills", "Every agent gets the skills that are found in the skill folders."),
     foreign("mcp_servers", "MCP servers are set in `mcp.json`."),
-    foreign("temperature", NO_SUCH_SETTING),
-    foreign("permission", NO_SUCH_SETTING),
+    foreign("temperature", NO_SUCH_SETTING).removable(),
+    foreign("permission", NO_SUCH_SETTING).removable(),
 ]);
 
 const SUBAGENT_KEYS: &[Key] = &[
@@ -149,13 +171,15 @@ const SKILL_KEYS: Table = Table::new(
     Unknown::Tolerated,
     &[&[
         key("name", Text::ANY.declaring(Meaning::Skill).shape(), "The skill's name. The default is its folder's.")
-            .nullable(),
+            .nullable()
+            .common(),
         key("description", Shape::STRING, "When to use the skill. The default is the first line of the body.")
-            .nullable(),
+            .nullable()
+            .common(),
         key("type", Shape::Words(&["standard", "flow"]), "`flow` runs the skill's Mermaid or D2 diagram.").nullable(),
     ]],
 );
 
-/// Skill keys of other hosts that promise behaviour.
+/// Skill keys of other hosts that promise behaviour. Generators write the first into every tool's copy.
 pub const FOREIGN_SKILL_KEYS: &[&str] =
     &["allowed-tools", "model", "disable-model-invocation", "disableModelInvocation"];

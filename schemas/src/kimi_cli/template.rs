@@ -14,6 +14,11 @@ pub struct Variable {
 pub const ROLE_ADDITIONAL: &str = "ROLE_ADDITIONAL";
 pub const WORK_DIR: &str = "KIMI_WORK_DIR";
 pub const AGENTS_MD: &str = "KIMI_AGENTS_MD";
+pub const NOW: &str = "KIMI_NOW";
+pub const LISTING: &str = "KIMI_WORK_DIR_LS";
+pub const SKILLS: &str = "KIMI_SKILLS";
+pub const ADDITIONAL_DIRS: &str = "KIMI_ADDITIONAL_DIRS_INFO";
+pub const SHELL: &str = "KIMI_SHELL";
 pub const OS: &str = "KIMI_OS";
 
 pub const SYSTEMS: [&str; 3] = ["Linux", "macOS", "Windows"];
@@ -23,17 +28,17 @@ const fn variable(name: &'static str, successor: &'static str, doc: &'static str
 }
 
 pub static VARIABLES: [Variable; 8] = [
-    Variable { successor: None, ..variable("KIMI_NOW", "", "holds the local time at which the session started") },
+    Variable { successor: None, ..variable(NOW, "", "holds the local time at which the session started") },
     variable(WORK_DIR, "cwd", "holds the working directory, as a path object"),
-    variable("KIMI_WORK_DIR_LS", "cwd_listing", "holds a two-level listing of the working directory"),
+    variable(LISTING, "cwd_listing", "holds a two-level listing of the working directory"),
     Variable { may_be_empty: true, ..variable(AGENTS_MD, "agents_md", "holds the project's `AGENTS.md` files") },
-    variable("KIMI_SKILLS", "skills", "holds each skill's name, path and description"),
+    variable(SKILLS, "skills", "holds each skill's name, path and description"),
     Variable {
         may_be_empty: true,
-        ..variable("KIMI_ADDITIONAL_DIRS_INFO", "additional_dirs_info", "holds listings of the `--add-dir` folders")
+        ..variable(ADDITIONAL_DIRS, "additional_dirs_info", "holds listings of the `--add-dir` folders")
     },
     variable(OS, "os", "holds `Linux`, `macOS` or `Windows`"),
-    variable("KIMI_SHELL", "shell", "holds the shell's name and path"),
+    variable(SHELL, "shell", "holds the shell's name and path"),
 ];
 
 pub fn find_variable(name: &str) -> Option<&'static Variable> {

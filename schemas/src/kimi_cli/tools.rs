@@ -2,6 +2,12 @@
 
 pub const PREFIX: &str = "kimi_cli.tools.";
 
+pub const AGENT: &str = "Agent";
+/// It needs a search service.
+pub const SEARCH: &str = "SearchWeb";
+/// It needs a model that takes images or video.
+pub const READ_MEDIA: &str = "ReadMediaFile";
+
 #[derive(Debug, PartialEq)]
 pub struct Tool {
     /// The usual spelling, then others that load the same class.
@@ -29,6 +35,11 @@ pub fn class(path: &str) -> &str {
 pub fn find(path: &str) -> Option<&'static Tool> {
     let path = path.strip_prefix(PREFIX)?;
     ALL.iter().find(|tool| tool.paths.contains(&path))
+}
+
+/// The offered tool of this class.
+pub fn named(class: &str) -> Option<&'static Tool> {
+    offered().iter().find(|tool| tool.class() == class)
 }
 
 /// The `tools` of the built-in agent.

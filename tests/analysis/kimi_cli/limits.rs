@@ -1,6 +1,6 @@
 //! Past a limit there is one clear finding, and no abort.
 
-use super::with_template;
+use super::{resolved, with_template};
 use crate::support::Tree;
 
 fn assert_stops(project: &Tree, rule: &str, case: &str) {
@@ -9,7 +9,7 @@ fn assert_stops(project: &Tree, rule: &str, case: &str) {
         matches!(&findings[..], [only] if only.starts_with(&format!("error {rule}: "))),
         "{case:.60}: {findings:?}"
     );
-    assert!(project.render("agent.yaml").is_err(), "{case:.60}");
+    assert!(resolved(project, "agent.yaml").is_err(), "{case:.60}");
 }
 
 #[test]

@@ -6,6 +6,9 @@ mod fixes;
 mod limits;
 mod migrate;
 
+use promptls_lint::agent::Agent;
+use promptls_lint::explain::{Answer, Context, RenderOptions};
+
 use crate::support::Tree;
 
 const SPEC: &str =
@@ -14,4 +17,12 @@ const SPEC: &str =
 /// A project whose one spec has `template` as its prompt, after a line that uses `TEAM`.
 fn with_template(template: &str) -> Tree {
     Tree::project(&[("agent.yaml", SPEC), ("system.md", &format!("${{TEAM}}\n{template}"))])
+}
+
+/// The agent of a spec, unless promptls has no answer or the host would refuse it.
+fn resolved(project: &Tree, spec: &str) -> Answer<Agent> {
+    let (workspace, analysis) = project.analyse(spec);
+    let context = Context { agent_file: Some(project.path(spec)), ..Context::default() };
+    let agent = analysis.agent(&workspace, &RenderOptions { context, ..RenderOptions::default() })?;
+    if agent.refusals.is_empty() { Ok(agent) } else { Err(agent.refusals.join(" ")) }
 }

@@ -1,15 +1,37 @@
 //! `AGENTS.md`: which files the host reads, and how much of each fits.
 
-use std::path::Path;
-use std::sync::Arc;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
-use promptls_schemas::kimi_cli::{INSTRUCTIONS, INSTRUCTIONS_BYTES};
+use promptls_schemas::kimi_cli::INSTRUCTIONS_BYTES;
 
 use super::{discover, python};
-use crate::hosts::{Report, is_in_use};
-use crate::targets::{Site, Targets};
+use crate::hosts::is_in_use;
+use crate::hosts::session::instructions::{SEPARATOR, folders, heading};
+use crate::syntax::{Style, Text};
+use crate::targets::Targets;
 use crate::workspace::Place;
-use crate::{Document, Finding, Host, Workspace, paths, rules, shape};
+use crate::{FileId, Host, Workspace, paths};
+
+pub type InstructionFiles = BTreeMap<FileId, InstructionFile>;
+
+pub enum InstructionFile {
+    Read {
+        /// The nearest working directory that gets it.
+        folder: PathBuf,
+        /// No other file in that folder takes from the budget.
+        is_alone: bool,
+    },
+    /// The host has no user-level file.
+    InHome,
+}
+
+/// One file's share of `KIMI_AGENTS_MD`.
+pub struct Share {
+    pub place: Place,
+    pub kept: Text,
+    pub is_cut: bool,
+}
 
 /// The files that the host reads in one folder on the way from the project's root to the working directory.
 pub fn in_folder(workspace: &Workspace, folder: &Path) -> Vec<Place> {
@@ -18,83 +40,64 @@ pub fn in_folder(workspace: &Workspace, folder: &Path) -> Vec<Place> {
     own.into_iter().chain(file(folder, "AGENTS.md").or_else(|| file(folder, "agents.md"))).collect()
 }
 
-struct Part {
-    document: Arc<Document>,
-    heading: String,
-    text: String,
-    is_cut: bool,
-}
-
-/// The files for a session in `folder`, from the root down. The budget is spent from the last file backwards.
-fn parts(workspace: &Workspace, folder: &Path) -> Vec<Part> {
-    let root = workspace.repository(folder).unwrap_or_else(|| folder.to_owned());
-    let folders = folder.ancestors().take_while(|above| above.starts_with(&root));
-    let (mut parts, mut room) = (Vec::<Part>::new(), INSTRUCTIONS_BYTES);
-    for place in folders.flat_map(|folder| in_folder(workspace, folder).into_iter().rev()) {
+/// For a session in `folder`, from the root down. The budget is spent from the last file backwards.
+pub fn shares(workspace: &Workspace, folder: &Path) -> Vec<Share> {
+    let files: Vec<Place> = folders(workspace, folder).iter().flat_map(|folder| in_folder(workspace, folder)).collect();
+    let mut shares = Vec::new();
+    let mut room = INSTRUCTIONS_BYTES;
+    for place in files.into_iter().rev() {
         let document = workspace.read(&place);
-        let whole = python::with_line_feeds(python::strip(&document.text));
-        if !whole.is_empty() {
-            let heading = format!("<!-- From: {} -->\n", place.path.display());
-            room = room.saturating_sub(heading.len() + if parts.is_empty() { 0 } else { "\n\n".len() });
-            let text = python::strip(&whole[..whole.floor_char_boundary(room)]).to_owned();
-            room -= text.len();
-            parts.push(Part { is_cut: text.len() < whole.len(), document: document.clone(), heading, text });
-        }
-    }
-    parts.reverse();
-    parts
-}
-
-/// The value of `KIMI_AGENTS_MD`.
-pub fn merged(workspace: &Workspace, folder: &Path) -> String {
-    let kept = parts(workspace, folder).into_iter().filter(|part| !part.text.is_empty());
-    kept.map(|part| part.heading + &part.text).collect::<Vec<_>>().join("\n\n")
-}
-
-pub fn check(workspace: &Workspace, targets: &Targets, report: &mut Report) {
-    let is_named = |file: &&Place| {
-        let path = file.path.as_os_str().as_encoded_bytes();
-        (path.ends_with(b"AGENTS.md") || path.ends_with(b"agents.md")) && file.name().len() == "AGENTS.md".len()
-    };
-    for file in targets.files.iter().filter(is_named) {
-        let is_in_own_folder = paths::name(file.parent()) == Host::KimiCli.folder();
-        let folder = file.parent().parent().filter(|_| is_in_own_folder).unwrap_or(file.parent());
-        let is_home = [
-            workspace.settings.home(Host::KimiCli),
-            workspace.settings.user_home.as_ref().map(|home| home.join(".kimi")),
-        ];
-        let is_home = is_home.iter().flatten().any(|home| home == file.parent());
-        let is_read = || {
-            let site = discover::site_of(workspace, targets, file);
-            let uses = |site: &Site| is_in_use(workspace, Host::KimiCli, site);
-            (is_in_own_folder || !site.is_user_home && !discover::is_in_other_host(workspace, folder) && uses(&site))
-                && in_folder(workspace, folder).iter().any(|read| read.path == file.path)
-        };
-        if !is_home && !is_read() {
+        let whole =
+            python::read_as_text(&Text::verbatim(&document, python::stripped_range(&document.text), Style::Block));
+        if whole.is_empty() {
             continue;
         }
-        let document = workspace.read(file);
-        report.claim(document.id, &INSTRUCTIONS, &shape::check_syntax(&document, &INSTRUCTIONS));
-        if is_home {
-            let message = "Kimi CLI has no user-level `AGENTS.md`, so no project gets this text. Move it into each \
-                           project, or into a spec's `ROLE_ADDITIONAL`.";
-            report.push(Finding::new(&rules::NEVER_LOADED, document.first_line(), message));
-        } else if let Some(part) =
-            parts(workspace, folder).iter().find(|part| part.document.id == document.id && part.is_cut)
-        {
-            report.push(cut(part));
-        }
+        let separator = if shares.is_empty() { "" } else { SEPARATOR };
+        room = room.saturating_sub(heading(&place.path).len() + separator.len());
+        let kept = whole.part(python::stripped_range(&whole[..whole.floor_char_boundary(room)]));
+        room -= kept.len();
+        shares.push(Share { place, is_cut: kept.len() < whole.len(), kept });
     }
+    shares.reverse();
+    shares
 }
 
-fn cut(Part { document, text, .. }: &Part) -> Finding {
-    let leading = document.text.len() - document.text.trim_start_matches(python::is_space).len();
-    let line = document.line_index(leading) + text.matches('\n').count();
-    let start = document.line_starts().get(line).map_or(0, |&start| start as usize);
-    let message = format!(
-        "Kimi CLI keeps {} KiB of all `AGENTS.md` files together, so the model gets nothing past this line. Shorten \
-         the file, or move details into skills.",
-        INSTRUCTIONS_BYTES / 1024
-    );
-    Finding::new(&rules::LOST_INSTRUCTIONS, document.span(crate::document::line_around(&document.text, start)), message)
+pub fn load(workspace: &Workspace, targets: &Targets) -> InstructionFiles {
+    let settings = &workspace.settings;
+    let has_the_name = |file: &&Place| discover::ends_with(file, "agents.md") && file.name().len() == "agents.md".len();
+    let mut candidates: Vec<Place> = targets.files.iter().filter(has_the_name).cloned().collect();
+    if targets.given.is_empty() {
+        candidates
+            .extend(folders(workspace, &settings.working_dir).iter().flat_map(|folder| in_folder(workspace, folder)));
+    }
+    let default_home = settings.user_home.as_ref().map(|home| home.join(Host::KimiCli.folder()));
+    let homes = [settings.home(Host::KimiCli), default_home];
+    let mut files = InstructionFiles::new();
+    for file in &candidates {
+        if homes.iter().flatten().any(|home| home == file.parent()) {
+            files.insert(workspace.read(file).id, InstructionFile::InHome);
+        } else if let Some(read) = as_read(workspace, targets, file) {
+            files.entry(workspace.read(file).id).or_insert(read);
+        }
+    }
+    files
+}
+
+fn as_read(workspace: &Workspace, targets: &Targets, file: &Place) -> Option<InstructionFile> {
+    let mut folder = file.parent();
+    if paths::name(folder) == Host::KimiCli.folder() {
+        folder = folder.parent()?;
+    } else {
+        let site = discover::site_of(workspace, targets, file);
+        // Nobody starts Kimi CLI inside another tool's folder, such as `.codex`.
+        let below = folder.strip_prefix(&site.project).unwrap_or(Path::new(""));
+        let is_other_tools = below.iter().any(|name| name.as_encoded_bytes().starts_with(b"."))
+            || discover::is_in_other_host(workspace, folder);
+        if site.is_user_home || is_other_tools || !is_in_use(workspace, Host::KimiCli, &site) {
+            return None;
+        }
+    }
+    let read = in_folder(workspace, folder);
+    let is_read = read.iter().any(|read| read.path == file.path);
+    is_read.then(|| InstructionFile::Read { folder: folder.to_owned(), is_alone: read.len() == 1 })
 }

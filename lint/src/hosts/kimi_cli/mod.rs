@@ -1,68 +1,39 @@
-//! Kimi CLI: agent specs, their Jinja templates, skills and `AGENTS.md`.
+//! Kimi CLI: agent specs, their Jinja templates, skills, `AGENTS.md` and `config.toml`.
+//!
+//! The files of this folder load them into a [`KimiCli`]. `check` finds its faults, `resolve` builds an agent from
+//! it, and `answers` serves commands and editors.
 
 mod answers;
-mod check;
+pub(crate) mod check;
 mod config;
 mod discover;
-mod explain;
-
 pub(crate) mod graph;
 mod instructions;
+mod layers;
 mod limits;
-mod names;
-mod paths;
-pub(crate) mod prompt;
+pub(crate) mod merged;
+pub(crate) mod model;
 mod python;
-mod recognise;
-mod session;
+pub(crate) mod recognise;
+pub mod registry;
+mod resolve;
+mod skeletons;
 mod skills;
 mod spec;
 pub(crate) mod template;
+pub(crate) mod template_sets;
+pub(crate) mod tool_paths;
+mod usage;
 
-use std::sync::Arc;
-
-pub(crate) use self::check::meant_tool;
-pub(crate) use self::explain::located;
-use self::graph::Graph;
-use self::prompt::Prompts;
-pub use self::recognise::is_spec;
-use self::skills::Catalog;
+use self::answers::Answers;
+use self::model::KimiCli;
 pub use self::skills::flow::check_flow;
-pub use self::template::check_template;
-use super::{HostModel, Report};
+use super::{HostModel, Inventory};
+use crate::Workspace;
 use crate::targets::Targets;
-use crate::workspace::Place;
-use crate::{Document, Workspace};
 
-#[derive(Default)]
-pub(crate) struct KimiCli {
-    pub graph: Graph,
-    pub prompts: Prompts,
-    catalogs: Vec<Catalog>,
-    /// The user's `config.toml`.
-    config: Option<Arc<Document>>,
-    namesakes: names::Namesakes,
-}
-
-pub(super) fn load(workspace: &Workspace, targets: &Targets, report: &mut Report) -> Box<dyn HostModel> {
-    let found = discover::files(workspace, targets);
-    let mut host = match found.specs.is_empty() {
-        true => KimiCli::default(),
-        false => KimiCli::of(workspace, &found.specs, Some(targets), report),
-    };
-    check::lone_templates(workspace, &host, &found.templates, report);
-    host.catalogs = skills::check(workspace, targets, &found.skills, report);
-    instructions::check(workspace, targets, report);
-    Box::new(host)
-}
-
-impl KimiCli {
-    /// Reads and checks `specs` and all that they name. Without `targets`, every one of them is asked about.
-    pub fn of(workspace: &Workspace, specs: &[Place], targets: Option<&Targets>, report: &mut Report) -> KimiCli {
-        let graph = Graph::load(workspace, specs);
-        let prompts = Prompts::load(workspace, &graph);
-        let host = KimiCli { graph, prompts, config: config::read(workspace), ..KimiCli::default() };
-        check::agents(workspace, &host, targets, report);
-        host
-    }
+pub(super) fn load(workspace: &Workspace, targets: &Targets, inventory: &mut Inventory) -> Box<dyn HostModel> {
+    let model = KimiCli::load(workspace, targets);
+    model.list_files(workspace, inventory);
+    Box::new(Answers::new(workspace, model))
 }

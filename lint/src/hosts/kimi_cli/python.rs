@@ -1,6 +1,9 @@
 //! Text as Python reads it.
 
 use std::borrow::Cow;
+use std::ops::Range;
+
+use crate::syntax::Text;
 
 pub fn is_space(character: char) -> bool {
     character.is_whitespace() || matches!(character, '\x1c'..='\x1f')
@@ -13,6 +16,18 @@ pub fn strip(text: &str) -> &str {
 /// `text` with CRLF and CR turned into LF, as a file opened for text gives it.
 pub fn with_line_feeds(text: &str) -> Cow<'_, str> {
     if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text.into() }
+}
+
+/// What [`strip`] keeps.
+pub fn stripped_range(text: &str) -> Range<usize> {
+    let start = text.len() - text.trim_start_matches(is_space).len();
+    start..start + strip(text).len()
+}
+
+/// [`with_line_feeds`] for a text that knows its source.
+pub fn read_as_text(text: &Text) -> Text {
+    let mapped = text.with_line_feeds();
+    if mapped.contains('\r') { Text::at(text.span, &with_line_feeds(text)) } else { mapped }
 }
 
 /// `str.splitlines()`, with an empty line inside each CRLF.

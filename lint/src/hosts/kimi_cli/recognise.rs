@@ -53,6 +53,9 @@ fn is_in_kimi_project(workspace: &Workspace, file: &Place) -> bool {
 
 fn likeness(document: &Document) -> Likeness {
     *document.cached(|document| {
+        if syntax::is_text(document) && !document.text.contains("agent") {
+            return Likeness::Foreign;
+        }
         let is_in_place = document.path.iter().any(|folder| folder == Host::KimiCli.folder());
         if !syntax::is_text(document) {
             // A file in UTF-16 is ASCII with a NUL beside each letter.
@@ -60,7 +63,7 @@ fn likeness(document: &Document) -> Likeness {
         }
         let text = &document.text[document.bom_len()..];
         let has_mark = || OWN_KEYS.iter().chain(&[COMMON_KEY, OWN_PACKAGE]).any(|mark| text.contains(mark));
-        if !text.contains("agent") || !(is_in_place || has_mark()) {
+        if !is_in_place && !has_mark() {
             return Likeness::Foreign;
         }
         let parsed = syntax::parse(document, SPEC.syntax);

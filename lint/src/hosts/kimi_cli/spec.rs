@@ -3,79 +3,122 @@
 use std::sync::Arc;
 
 use arcstr::Substr;
-use promptls_schemas::kimi_cli::{DESCRIPTIVE_KEYS, SPEC};
+use promptls_schemas::kimi_cli::{AGENT, DESCRIPTIVE_KEYS, REQUIRED, SPEC};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::document::line_around;
-use crate::syntax::{self, Entry, Node, Table};
-use crate::wording::code;
-use crate::{Document, Finding, Fix, Span, rules, shape};
+use crate::suggest::{Near, nearest};
+use crate::syntax::{self, Entry, Node, Table, Text};
+use crate::{Document, Span, shape};
 
 pub struct Spec {
     /// The entries under `agent`, less those that the host takes for absent.
     pub agent: Table,
     /// The `agent` key, or the first line.
-    pub place: Span,
+    pub head: Span,
     pub arguments: FxHashMap<Substr, Entry>,
-    pub findings: Vec<Finding>,
+    /// On its syntax and shape, less what `quirks` and `slips` hold.
+    pub verdict: shape::Verdict,
+    pub quirks: Vec<Quirk>,
+    pub slips: Vec<Slip>,
+}
+
+/// Where Python reads a spec otherwise than the shape tables can say.
+#[derive(Clone, Debug)]
+pub enum Quirk {
+    /// A key that YAML reads as a boolean, number or date.
+    TypedKey(Text),
+    /// `version: 1.0`.
+    FractionalVersion(Span),
+    /// An empty collection of the wrong kind, which fits the host's marker for "inherit".
+    TakenForAbsent(Entry),
+    /// `agent` is empty, and its settings stand beside it.
+    LostIndentation,
+}
+
+/// A misspelt `extend` or required key. Whether it stops the host depends on the bases.
+#[derive(Clone, Debug)]
+pub struct Slip {
+    pub key: Text,
+    pub meant: Near,
 }
 
 impl Spec {
     pub fn of(document: &Document) -> &Spec {
-        document.memo(|| Spec::read(document))
+        document.cached(Spec::read)
     }
 
     fn read(document: &Document) -> Spec {
         let parsed = syntax::parse(document, SPEC.syntax);
-        let mut findings = shape::check_syntax(document, &SPEC);
         let root = parsed.table();
-        let entry = root.entry("agent");
-        let lost = || Table { damaged: true, ..Table::empty(document.first_line()) };
-        let written = entry.and_then(|entry| entry.value.as_table()).cloned().unwrap_or_else(lost);
-
-        let typed_keys: FxHashSet<Span> = parsed.typed_keys.iter().copied().collect();
-        let mut agent = keep(&written, |entry| {
-            findings.extend(taken_for_absent(entry));
-            !typed_keys.contains(&entry.key.span) && !is_absent(entry) && !is_for_others(document, entry)
-        });
-        agent.damaged |= !parsed.errors.is_empty();
-        let maps = ["system_prompt_args", "subagents"].into_iter().filter_map(|key| agent.table(key));
-        let keys = maps.chain([&written]).flat_map(|table| table.entries.iter()).map(|entry| &entry.key);
-        findings.extend(keys.filter(|key| typed_keys.contains(&key.span)).map(|key| {
-            let message =
-                format!("YAML does not read the key {} as a string, so {}. Put it in quotes.", code(key), SPEC.refusal);
-            let fix = Fix::guess("Quote the key", key.span.before(), "\"").and(key.span.after(), "\"");
-            Finding::new(&rules::WRONG_TYPE, key.span, message).fix((!key.contains(['"', '\\', '\n'])).then_some(fix))
-        }));
+        let mut spec = Spec {
+            agent: Table { damaged: true, ..Table::empty(document.first_line()) },
+            head: root.entry("agent").map_or(document.first_line(), |entry| entry.key.span),
+            arguments: FxHashMap::default(),
+            verdict: shape::syntax_verdict(document, &SPEC).clone(),
+            quirks: Vec::new(),
+            slips: Vec::new(),
+        };
+        if has_lost_indentation(&root) {
+            spec.quirks.push(Quirk::LostIndentation);
+            return spec;
+        }
+        if let Some(written) = root.table("agent") {
+            spec.read_agent(document, written, &parsed.typed_keys.iter().copied().collect());
+            spec.agent.damaged |= !parsed.errors.is_empty();
+        }
+        if let Some(&Node::Float(span, 1.0)) = root.get("version") {
+            spec.quirks.push(Quirk::FractionalVersion(span));
+        }
 
         // The shape tables judge the file as the host sees it.
-        let mut judged = keep(&root, |entry| !is_for_others(document, entry) && &*entry.key != "description");
+        let mut judged = keep(&root, |entry| !is_for_others(document, entry));
         for entry in Arc::make_mut(&mut judged.entries) {
-            match (&*entry.key, &entry.value) {
-                ("agent", Node::Table(_)) => entry.value = Node::Table(agent.clone()),
-                ("version", &Node::Float(span, 1.0)) => {
-                    let message = format!("`version` must be `1`, with no fraction, so {}.", SPEC.refusal);
-                    findings.push(Finding::new(&rules::INVALID_VALUE, span, message).fix(Fix::safe(
-                        "Write `1`",
-                        span,
-                        "1",
-                    )));
-                }
-                _ => {}
+            if let ("agent", Node::Table(_)) = (&*entry.key, &entry.value) {
+                entry.value = Node::Table(spec.agent.clone());
             }
         }
         let judged = if parsed.root.as_table().is_some() { &Node::Table(judged) } else { &parsed.root };
-        shape::check(judged, &SPEC.shape, document.first_line(), &SPEC, &mut findings);
+        spec.verdict = spec.verdict.and(&shape::judge(judged, &SPEC.shape, document.first_line(), &SPEC));
+        spec.arguments = spec.argument_entries().iter().map(|entry| (entry.key.value.clone(), entry.clone())).collect();
+        spec
+    }
 
-        let arguments = agent.table("system_prompt_args").into_iter().flat_map(|table| table.entries.iter());
-        let arguments = arguments.map(|entry| (entry.key.value.clone(), entry.clone())).collect();
-        Spec { place: entry.map_or(document.first_line(), |entry| entry.key.span), agent, arguments, findings }
+    fn read_agent(&mut self, document: &Document, written: &Table, typed_keys: &FxHashSet<Span>) {
+        let mut kept = Vec::new();
+        for entry in written.entries.iter() {
+            if typed_keys.contains(&entry.key.span) {
+                self.quirks.push(Quirk::TypedKey(entry.key.clone()));
+            } else if is_taken_for_absent(entry) {
+                self.quirks.push(Quirk::TakenForAbsent(entry.clone()));
+            } else if let Some(slip) = slip(entry, written) {
+                self.slips.push(slip);
+            } else if !is_for_others(document, entry) {
+                kept.push(entry.clone());
+            }
+        }
+        self.agent = Table { entries: kept.into(), ..written.clone() };
+        for map in ["system_prompt_args", "subagents"].into_iter().filter_map(|key| written.table(key)) {
+            let typed = map.entries.iter().filter(|entry| typed_keys.contains(&entry.key.span));
+            self.quirks.extend(typed.map(|entry| Quirk::TypedKey(entry.key.clone())));
+        }
+    }
+
+    /// Whether the host refuses the file, whatever its bases hold.
+    pub fn is_refused(&self) -> bool {
+        self.verdict.refuses_file() || self.quirks.iter().any(|quirk| !matches!(quirk, Quirk::TakenForAbsent(_)))
     }
 
     /// The entry by which this file replaces its base's value.
     pub fn setting(&self, key: &str) -> Option<&Entry> {
-        let inherits = |entry: &&Entry| entry.value.is_null() && matches!(key, "model" | "when_to_use" | "extend");
-        self.agent.entry(key).filter(|entry| !inherits(entry))
+        let entry = self.agent.entry(key)?;
+        let inherits = entry.value.is_null() && matches!(key, "model" | "when_to_use" | "extend");
+        if inherits { None } else { Some(entry) }
+    }
+
+    /// The path of its base, unless that is the built-in agent.
+    pub fn base_path(&self) -> Option<&Text> {
+        self.agent.text("extend").filter(|written| written.value != "default")
     }
 
     /// The arguments in the order in which they are written.
@@ -84,12 +127,25 @@ impl Spec {
     }
 }
 
-fn keep(table: &Table, mut is_kept: impl FnMut(&Entry) -> bool) -> Table {
+fn keep(table: &Table, is_kept: impl Fn(&Entry) -> bool) -> Table {
     Table { entries: table.entries.iter().filter(|entry| is_kept(entry)).cloned().collect(), ..table.clone() }
 }
 
-/// An empty collection of the wrong kind fits the host's marker for "inherit".
-fn is_absent(entry: &Entry) -> bool {
+fn has_lost_indentation(root: &Table) -> bool {
+    let is_empty = root.entry("agent").is_some_and(|agent| agent.value.is_null());
+    is_empty && root.entries.iter().any(|entry| AGENT.key(&entry.key).is_some())
+}
+
+fn slip(entry: &Entry, agent: &Table) -> Option<Slip> {
+    if AGENT.key(&entry.key).is_some() || matches!(entry.value, Node::Broken(_)) {
+        return None;
+    }
+    let meant = nearest(&entry.key, AGENT.keys().map(|key| key.name))?;
+    let is_needed = meant.name == "extend" || REQUIRED.contains(&meant.name.as_str());
+    (is_needed && agent.entry(&meant.name).is_none()).then(|| Slip { key: entry.key.clone(), meant })
+}
+
+fn is_taken_for_absent(entry: &Entry) -> bool {
     let is_empty_list = entry.value.as_list().is_some_and(<[Node]>::is_empty);
     let is_empty_mapping = entry.value.as_table().is_some_and(|table| table.entries.is_empty());
     match &*entry.key {
@@ -100,20 +156,6 @@ fn is_absent(entry: &Entry) -> bool {
     }
 }
 
-fn taken_for_absent(entry: &Entry) -> Option<Finding> {
-    let (span, key) = (is_absent(entry).then(|| entry.value.span())?, &*entry.key);
-    let meant = match key {
-        "subagents" => Some("{}"),
-        "name" | "system_prompt_path" => None,
-        _ => Some("[]"),
-    };
-    let advice =
-        meant.map_or("Give it a string, or remove it.".to_owned(), |meant| format!("To have none, write `{meant}`."));
-    let message = format!("Kimi CLI reads this as if `{key}` were not set, so a base's value stays. {advice}");
-    let fix = meant.map(|meant| Fix::guess(format!("Write `{meant}`"), span, meant));
-    Some(Finding::new(&rules::INEFFECTIVE_SETTING, span, message).fix(fix))
-}
-
 /// A key that is there for people, for another tool, or to hold a YAML anchor.
 fn is_for_others(document: &Document, entry: &Entry) -> bool {
     let key = &*entry.key;
@@ -122,7 +164,7 @@ fn is_for_others(document: &Document, entry: &Entry) -> bool {
         let line = &rest[..line_around(&rest[..rest.floor_char_boundary(80)], 0).end];
         line.trim_start_matches([':', ' ']).starts_with('&')
     };
-    let is_own = || key == "agent" || key == "version" || promptls_schemas::kimi_cli::AGENT.key(key).is_some();
+    let is_own = || key == "agent" || key == "version" || AGENT.key(key).is_some();
     DESCRIPTIVE_KEYS.contains(&key)
         || key.starts_with("x-")
         || key.starts_with(['_', '.', '$'])

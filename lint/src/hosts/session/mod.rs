@@ -2,6 +2,7 @@
 
 pub mod instructions;
 pub mod machine;
+pub mod registry;
 pub mod tree;
 
 use std::path::{Path, PathBuf};

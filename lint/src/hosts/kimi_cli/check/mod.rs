@@ -1,113 +1,145 @@
-//! The findings that need a spec's bases, subagents or template.
+//! The faults of a loaded [`KimiCli`]. Each module is one family of them, with its wording and fixes.
 
 mod arguments;
-mod links;
+mod bases;
+mod config;
+mod exclusions;
+mod instructions;
+mod paths;
+mod placeholders;
+mod remarks;
+mod skill_text;
+mod skills;
+mod spec_text;
+mod subagents;
 mod templates;
+mod toml_version;
 mod tools;
+mod undefined;
+mod unread;
 
-use promptls_schemas::kimi_cli::{SPEC, TEMPLATE};
+use promptls_schemas::FileKind;
+use promptls_schemas::kimi_cli::{INSTRUCTIONS, SKILL, SPEC, TEMPLATE};
 use rustc_hash::FxHashSet;
 
-pub use self::templates::lone_templates;
-pub use self::tools::meant_tool;
-use super::graph::Agent;
-use super::{KimiCli, discover};
-use crate::hosts::{Report, is_in_use};
+pub(super) use self::config::check as config_faults;
+use self::templates::Judgements;
+pub(super) use self::templates::{is_plain, plain_facts};
+use super::merged::MergedSpec;
+use super::model::KimiCli;
+use crate::fault::Verdict;
+use crate::locale::translate;
+use crate::syntax::edit::{self, Editor};
 use crate::targets::Targets;
 use crate::wording::code;
-use crate::{FileId, Finding, Host, Workspace, rules};
+use crate::{Document, Fault, Fix, Span, Workspace, say};
 
-struct Check<'a> {
+/// The specs that one run of the checks looks at.
+pub struct Scope<'a> {
     workspace: &'a Workspace,
     host: &'a KimiCli,
-    targets: Option<&'a Targets>,
-    report: &'a mut Report,
-    /// The runnable agents that have a file among the targets, and their subagents.
-    asked: Vec<Agent<'a>>,
+    /// The files to check, bases too.
+    specs: Vec<MergedSpec<'a>>,
+    /// Those that are judged as the host would run them.
+    agents: Vec<MergedSpec<'a>>,
 }
 
-pub fn agents(workspace: &Workspace, host: &KimiCli, targets: Option<&Targets>, report: &mut Report) {
-    let known = report.findings.len();
-    let unread = targets.map(|targets| unread_specs(workspace, host, targets)).unwrap_or_default();
-    let unread_files: FxHashSet<FileId> = unread.iter().map(|(file, _)| *file).collect();
-    let mut asked = asked_agents(workspace, host, targets);
-    asked.retain(|agent| !unread_files.contains(&agent.file().document.id));
-
-    let mut check = Check { workspace, host, targets, report, asked };
-    for file in &host.graph.files {
-        check.report.claim(file.document.id, &SPEC, &file.spec().findings);
+/// Every fault but those of [`in_body`].
+pub(super) fn all(workspace: &Workspace, host: &KimiCli, targets: &Targets) -> Verdict {
+    let scope = Scope::of_all(workspace, host);
+    let mut verdict = scope.check(|set| !is_plain(host, set));
+    verdict.faults.extend(instructions::omitted(&scope));
+    verdict.faults.extend(unread::check(host, workspace));
+    verdict.faults = remarks::fold_repeats(workspace, targets, verdict.faults);
+    verdict.faults.extend(skills::across_files(workspace, host));
+    for document in host.configs.read() {
+        verdict.faults.extend(config::check(document));
     }
-    check.links();
-    check.tools();
-    let misspelt = check.templates();
-    check.arguments(&misspelt);
-
-    if !unread.is_empty() {
-        let is_read = |prompt: &super::prompt::Prompt| {
-            prompt.agents.iter().any(|&agent| !unread_files.contains(&host.graph.files[agent].document.id))
-        };
-        let is_muted = |file| {
-            let mut prompts = host.prompts.with_file(file).peekable();
-            unread_files.contains(&file) || prompts.peek().is_some() && !prompts.any(is_read)
-        };
-        let found = report.findings.split_off(known);
-        report.findings.extend(found.into_iter().filter(|finding| !is_muted(finding.span.file)));
-        report.findings.extend(unread.into_iter().filter_map(|(_, finding)| finding));
-    }
-    report.claims.extend(host.prompts.all.iter().flat_map(|prompt| &prompt.files).map(|file| (file.id, &TEMPLATE)));
+    verdict
 }
 
-/// The specs beside which only Kimi Code is in use. Kimi Code itself reports those in its own agents folders.
-fn unread_specs(workspace: &Workspace, host: &KimiCli, targets: &Targets) -> Vec<(FileId, Option<Finding>)> {
-    let unread = |file: &super::graph::SpecFile| {
-        let site = discover::site_of(workspace, targets, &file.place);
-        let uses = |host: Host| is_in_use(workspace, host, &site);
-        let is_requested = || targets.requested(Host::KimiCli).any(|requested| requested.real == file.place.real);
-        (uses(Host::KimiCode) && !uses(Host::KimiCli) && !uses(Host::Kiki) && !is_requested()).then(|| {
-            let message = "This is a Kimi CLI spec, and Kimi Code, the only host in use here, never reads one. \
-                           Convert it with `promptls migrate`, or check it with `--host kimi-cli`.";
-            let homes = [Some(site.folder.join(Host::KimiCode.folder())), workspace.settings.home(Host::KimiCode)];
-            let is_reported = homes.iter().flatten().any(|home| file.place.path.starts_with(home.join("agents")));
-            let finding = Finding::new(&rules::NEVER_LOADED, file.document.first_line(), message);
-            (file.document.id, (!is_reported).then_some(finding))
-        })
-    };
-    host.graph.files.iter().filter_map(unread).collect()
-}
-
-/// The other agents only give context: a fault that one of them has in a shared template is not what was asked.
-fn asked_agents<'a>(workspace: &Workspace, host: &'a KimiCli, targets: Option<&Targets>) -> Vec<Agent<'a>> {
-    let Some(targets) = targets else { return host.graph.runnable().collect() };
-    let files: FxHashSet<FileId> = targets.files.iter().filter_map(|file| workspace.id_of(&file.real)).collect();
-    let has_target = |agent: &Agent| {
-        let templates = host.prompts.of(*agent).into_iter().flat_map(|prompt| &prompt.files);
-        agent.chain().map(|file| &file.document).chain(templates).any(|file| files.contains(&file.id))
-    };
-    let mut pending: Vec<Agent> = host.graph.agents().filter(has_target).collect();
-    let mut is_asked = vec![false; host.graph.files.len()];
-    let mut listers = FxHashSet::default();
-    while let Some(agent) = pending.pop() {
-        is_asked[agent.index] = true;
-        if agent.setting("subagents").is_some_and(|(file, _)| listers.insert(std::ptr::from_ref(file))) {
-            pending.extend(agent.subagents().filter_map(|(_, subagent)| subagent));
-        }
-    }
-    host.graph.runnable().filter(|agent| is_asked[agent.index]).collect()
-}
-
-impl Check<'_> {
-    /// An agent's spec, as a code span.
-    fn show(&self, agent: Agent) -> String {
-        code(self.workspace.settings.show(&agent.file().place.path))
+/// The faults that typing in a template, a skill or an `AGENTS.md` can change.
+pub(super) fn in_body(workspace: &Workspace, host: &KimiCli, document: &Document, kind: &FileKind) -> Verdict {
+    if *kind == TEMPLATE {
+        templates::in_body(workspace, host, document)
+    } else if *kind == SKILL {
+        skills::check(workspace, host, document).into()
+    } else if *kind == INSTRUCTIONS {
+        instructions::check(workspace, host, document).into()
+    } else {
+        Verdict::default()
     }
 }
 
-/// For a fault that no agent runs into, or not for certain.
-fn harmless_for_now(mut finding: Finding, reason: &str) -> Finding {
-    if finding.is_error() && finding.rule != &rules::LIMIT_EXCEEDED {
-        let outcome = format!("so {}", SPEC.refusal);
-        finding.message = finding.message.replacen(&outcome, &format!("which would stop Kimi CLI, but {reason}"), 1);
-        return finding.warning_if(true);
+impl<'a> Scope<'a> {
+    pub fn of_all(workspace: &'a Workspace, host: &'a KimiCli) -> Scope<'a> {
+        Scope { workspace, host, specs: host.read_specs().collect(), agents: host.agents().collect() }
     }
-    finding
+
+    /// `agents` as the host would run them, whatever else extends them.
+    pub fn of(workspace: &'a Workspace, host: &'a KimiCli, agents: Vec<MergedSpec<'a>>) -> Scope<'a> {
+        let mut seen = FxHashSet::default();
+        let specs = agents.iter().flat_map(|agent| agent.with_bases()).filter(|spec| seen.insert(spec.index)).collect();
+        Scope { workspace, host, specs, agents }
+    }
+
+    /// With the faults of each template that `is_included` lets through.
+    pub fn check(&self, is_included: impl Fn(&super::template_sets::TemplateSet) -> bool) -> Verdict {
+        let mut verdict = Verdict::from(self.loading_faults());
+        verdict.extend(self.setting_faults());
+        verdict.faults.extend(exclusions::check(self));
+        let judgements = Judgements::of(self);
+        let in_templates = templates::check(self, &judgements, is_included);
+        verdict.faults.extend(in_templates.faults);
+        verdict.faults.extend(arguments::check(self, &judgements, &in_templates.misspelt));
+        verdict
+    }
+
+    /// What stops the host as it merges the specs.
+    pub(super) fn loading_faults(&self) -> Vec<Fault> {
+        [spec_text::check(self), bases::check(self), paths::of_bases(self)].concat()
+    }
+
+    /// What stops it once it uses their settings, apart from what templates hold.
+    pub(super) fn setting_faults(&self) -> Verdict {
+        let mut verdict = Verdict::from(paths::of_settings(self));
+        verdict.extend(subagents::check(self));
+        verdict.extend(tools::check(self));
+        verdict
+    }
+
+    pub(super) fn template_faults(&self) -> Vec<Fault> {
+        templates::check(self, &Judgements::of(self), |_| true).faults
+    }
+
+    /// The keys of the entries that win `key` for some agent that `counts`.
+    fn winners(&self, key: &'a str, counts: impl Fn(MergedSpec) -> bool) -> FxHashSet<Span> {
+        let agents = self.agents.iter().filter(|agent| counts(**agent));
+        agents.filter_map(|agent| Some(agent.setting(key)?.entry.key.span)).collect()
+    }
+}
+
+/// A fault's message, after its file and line.
+pub fn located(workspace: &Workspace, fault: &Fault) -> String {
+    let document = workspace.document(fault.span.file);
+    let (path, line) = (workspace.settings.show(&document.path), document.line_index(fault.span.start()) + 1);
+    format!("{}: {}", code(format!("{path}:{line}")), fault.finding(workspace).message)
+}
+
+fn outcome() -> &'static str {
+    translate(SPEC.refusal)
+}
+
+/// The fix that takes out the entry or list item of a spec that is written at `span`.
+fn removal(workspace: &Workspace, span: Span) -> Option<Fix> {
+    let document = workspace.document(span.file);
+    let editor = Editor::new(&document, SPEC.syntax);
+    let edits = editor.remove(&editor.path_to(span)?)?;
+    Some(edit::guess(say!("Remove {text}", text = code(document.slice(span))), edits))
+}
+
+/// The fix that gives a key under `agent` a value.
+fn assignment(spec: &Document, path: &[&str], value: serde_json::Value, title: String) -> Option<Fix> {
+    let path = [&["agent"], path].concat();
+    Some(edit::guess(title, Editor::new(spec, SPEC.syntax).set(&path, &value)?))
 }

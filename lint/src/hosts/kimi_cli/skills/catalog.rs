@@ -1,97 +1,52 @@
-//! The skill folders of a project and its user, the skills in them, and which wins each name.
+//! The skills in a project's roots, and which wins each name.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use promptls_schemas::kimi_cli::{BRAND_FOLDERS, BUILT_IN_SKILLS};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::file::SkillFile;
-use crate::explain::marked_placeholder;
-use crate::hosts::kimi_cli::config;
-use crate::syntax::Node;
+use super::roots::{self, Root};
 use crate::workspace::{Place, parallel_map};
-use crate::{Document, Host, Workspace, paths};
+use crate::{FileId, Span, Workspace, paths};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scope {
-    Project,
-    User,
-    Extra,
-}
-
-impl Scope {
-    pub fn title(self) -> &'static str {
-        match self {
-            Scope::Project => "Project",
-            Scope::User => "User",
-            Scope::Extra => "Extra",
-        }
-    }
-}
-
-#[derive(Clone)]
-pub struct Root {
-    pub folder: Place,
-    pub scope: Scope,
-    /// Other tools read it too.
-    pub is_shared: bool,
-    /// The folder that the host reads in its place.
-    pub hidden_by: Option<Arc<Path>>,
-}
-
-/// The folders that exist, highest first.
-pub fn roots(workspace: &Workspace, project: Option<&Path>) -> Vec<Root> {
-    let settings = &workspace.settings;
-    let keys = config::read(workspace).map(|config| config::keys(&config));
-    let merges = keys.as_ref().and_then(|keys| keys.bool("merge_all_available_skills")).unwrap_or(true);
-    let mut roots: Vec<Root> = Vec::new();
-    let mut add = |folders: &mut dyn Iterator<Item = PathBuf>, scope, reads_all: bool| {
-        let mut first = None;
-        for folder in folders.filter_map(|folder| workspace.find_folder(&folder)) {
-            let hidden_by = first.clone().filter(|_| !reads_all);
-            first.get_or_insert(folder.path.clone());
-            let is_shared = scope != Scope::Extra && paths::name(folder.parent()) != Host::KimiCli.folder();
-            if !roots.iter().any(|root| root.folder.real == folder.real && root.hidden_by.is_none()) {
-                roots.push(Root { folder, scope, is_shared, hidden_by });
-            }
-        }
-    };
-    let generic: [&[&str]; 2] = [&[".agents"], &[".config/agents", ".agents"]];
-    for ((base, scope), generic) in
-        [(project, Scope::Project), (settings.user_home.as_deref(), Scope::User)].into_iter().zip(generic)
-    {
-        let Some(base) = base else { continue };
-        let skills = |name: &&str| paths::join(base, name).join("skills");
-        add(&mut BRAND_FOLDERS.iter().map(skills), scope, merges);
-        add(&mut generic.iter().map(skills), scope, false);
-    }
-    let extra = keys.iter().flat_map(|keys| keys.items("extra_skill_dirs")).filter_map(Node::as_text);
-    let base = project.or(settings.user_home.as_deref()).unwrap_or(&settings.working_dir);
-    let extra = extra.filter(|written| !written.is_empty()).filter_map(|written| settings.expand(base, written));
-    add(&mut extra.chain(settings.home(Host::KimiCli).map(|home| home.join("plugins"))), Scope::Extra, true);
-    roots
-}
-
-pub struct Skill {
-    pub place: Place,
-    pub document: Arc<Document>,
-    pub root: usize,
-    pub is_flat: bool,
-    pub name: String,
-}
+/// Files that people keep beside skills, and do not mean as one.
+const NOT_MEANT: &[&str] = &["readme", "changelog", "license", "contributing", "agents", "claude", "index"];
 
 pub struct Catalog {
     pub roots: Vec<Root>,
     /// Highest first, those that the host skips too.
     pub skills: Vec<Skill>,
-    /// The skills that load, by their name in lower case, the winner first.
+    /// Every skill by its name in lower case, the highest first.
     by_name: FxHashMap<String, Vec<usize>>,
+}
+
+pub struct Skill {
+    pub place: Place,
+    pub file: FileId,
+    pub root: usize,
+    pub is_flat: bool,
+    pub name: String,
+    /// None if its file or folder names it.
+    pub name_span: Option<Span>,
+    /// It is readable UTF-8. A folder's skill that is not stops the host.
+    pub is_text: bool,
+    is_valid: bool,
+}
+
+/// What the host does with a skill.
+pub enum Fate<'a> {
+    Loaded,
+    Dropped,
+    LosesName(&'a Skill),
+    /// Its copy in a shared root loses, as a generator meant it to.
+    ServesAnotherTool(&'a Skill),
+    /// The host reads this folder in place of the skill's root.
+    Hidden(&'a Path),
 }
 
 impl Catalog {
     pub fn load(workspace: &Workspace, project: Option<&Path>) -> Catalog {
-        Catalog::of(workspace, roots(workspace, project))
+        Catalog::of(workspace, roots::find(workspace, project))
     }
 
     pub fn of(workspace: &Workspace, roots: Vec<Root>) -> Catalog {
@@ -103,44 +58,52 @@ impl Catalog {
         }
         let mut by_name: FxHashMap<String, Vec<usize>> = FxHashMap::default();
         for (index, skill) in skills.iter().enumerate() {
-            if SkillFile::of(&skill.document).is_loaded && roots[skill.root].hidden_by.is_none() {
-                by_name.entry(skill.name.to_lowercase()).or_default().push(index);
-            }
+            by_name.entry(skill.name.to_lowercase()).or_default().push(index);
+        }
+        // Those that load go first, so that the winner is found at once.
+        for rivals in by_name.values_mut() {
+            rivals.sort_by_key(|&index| !skills[index].is_valid || roots[skills[index].root].hidden_by.is_some());
         }
         Catalog { roots, skills, by_name }
     }
 
-    /// The winner first.
-    pub fn named(&self, name: &str) -> impl DoubleEndedIterator<Item = &Skill> + use<'_> {
+    /// Every skill of this name. Those that load come first, and the winner before them.
+    pub fn rivals(&self, name: &str) -> impl DoubleEndedIterator<Item = &Skill> + use<'_> {
         self.by_name.get(&name.to_lowercase()).into_iter().flatten().map(|&index| &self.skills[index])
     }
 
-    /// The value of `KIMI_SKILLS`.
-    pub fn listing(&self) -> String {
-        let line = |name: &str, path: &str, description: &str| {
-            format!("\n- {name}\n  - Path: {path}\n  - Description: {description}")
-        };
-        let mut winners: Vec<&Skill> = self.by_name.values().map(|all| &self.skills[all[0]]).collect();
+    pub fn loads(&self, skill: &Skill) -> bool {
+        skill.is_valid && self.roots[skill.root].hidden_by.is_none()
+    }
+
+    pub fn winner(&self, name: &str) -> Option<&Skill> {
+        self.rivals(name).next().filter(|skill| self.loads(skill))
+    }
+
+    /// In the order of their names.
+    pub fn winners(&self) -> Vec<&Skill> {
+        let firsts = self.by_name.values().map(|rivals| &self.skills[rivals[0]]);
+        let mut winners: Vec<&Skill> = firsts.filter(|skill| self.loads(skill)).collect();
         winners.sort_by_key(|skill| &skill.name);
-        let own = |scope: Scope| {
-            let entry = |skill: &&Skill| {
-                let root = &self.roots[skill.root].folder;
-                let path = root.real.join(skill.place.path.strip_prefix(&root.path).expect("a skill lies in its root"));
-                line(&skill.name, &path.display().to_string(), &SkillFile::of(&skill.document).description)
-            };
-            (
-                scope.title(),
-                winners.iter().filter(|skill| self.roots[skill.root].scope == scope).map(entry).collect::<String>(),
-            )
-        };
-        let taken: FxHashSet<&str> = self.by_name.keys().map(String::as_str).collect();
-        let built_in = BUILT_IN_SKILLS.iter().filter(|name| !taken.contains(*name));
-        let built_in = built_in
-            .map(|name| line(name, &marked_placeholder("built-in path"), &marked_placeholder("built-in description")));
-        let groups =
-            [Scope::Project, Scope::User, Scope::Extra].map(own).into_iter().chain([("Built-in", built_in.collect())]);
-        let groups = groups.filter(|(_, lines)| !lines.is_empty()).map(|(title, lines)| format!("### {title}{lines}"));
-        groups.collect::<Vec<_>>().join("\n\n")
+        winners
+    }
+
+    pub fn fate(&self, skill: &Skill) -> Fate<'_> {
+        let root = &self.roots[skill.root];
+        let winner = self.winner(&skill.name);
+        match (winner, &root.hidden_by) {
+            (Some(winner), _) if winner.file == skill.file => Fate::Loaded,
+            (Some(winner), _) if root.is_shared && winner.root <= skill.root => Fate::ServesAnotherTool(winner),
+            (_, Some(folder)) => Fate::Hidden(folder),
+            (Some(winner), _) if skill.is_valid => Fate::LosesName(winner),
+            _ => Fate::Dropped,
+        }
+    }
+
+    /// As the prompt has it: the host resolves the links of a root, and not those inside it.
+    pub fn printed_path(&self, skill: &Skill) -> PathBuf {
+        let root = &self.roots[skill.root].folder;
+        root.real.join(skill.place.path.strip_prefix(&root.path).expect("a skill lies in its root"))
     }
 }
 
@@ -148,20 +111,34 @@ impl Skill {
     /// The skill that an entry of a root makes.
     fn at(workspace: &Workspace, entry: &Place, root: usize) -> Option<Skill> {
         let (name, is_flat) = (entry.name(), !entry.is_folder());
-        let (place, default_name) = match is_flat {
-            false => (workspace.find(&entry.path.join("SKILL.md")).filter(Place::is_file)?, name),
-            true if paths::has_extension(name, "md") && !name.eq_ignore_ascii_case("SKILL.md") => {
-                (entry.clone(), &name[..name.len() - 3])
-            }
-            true => return None,
+        let (place, default_name) = if !is_flat {
+            (workspace.find(&entry.path.join("SKILL.md")).filter(Place::is_file)?, name)
+        } else if paths::has_extension(name, "md") && !name.eq_ignore_ascii_case("SKILL.md") {
+            (entry.clone(), paths::stem(name))
+        } else {
+            return None;
         };
         let document = workspace.read(&place);
-        let name = SkillFile::of(&document).name.as_deref().unwrap_or(default_name).to_owned();
-        Some(Skill { place, document, root, is_flat, name })
+        let file = SkillFile::of(&document);
+        Some(Skill {
+            place,
+            file: document.id,
+            root,
+            is_flat,
+            name: file.name.as_deref().unwrap_or(default_name).to_owned(),
+            name_span: file.name.as_ref().map(|name| name.span),
+            is_text: document.fault.is_none(),
+            is_valid: file.is_loaded(),
+        })
     }
 
     /// Its name, or where it has none the first line.
-    pub fn span(&self) -> crate::Span {
-        SkillFile::of(&self.document).name.as_ref().map_or(self.document.first_line(), |name| name.span)
+    pub fn span(&self, workspace: &Workspace) -> Span {
+        self.name_span.unwrap_or_else(|| workspace.document(self.file).first_line())
+    }
+
+    /// A note such as `README.md`, which the host takes for a skill.
+    pub fn is_unintended(&self) -> bool {
+        self.is_flat && self.name_span.is_none() && NOT_MEANT.contains(&&*self.name.to_lowercase())
     }
 }

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use super::Excess;
+use super::malformed::Detail;
 use crate::hosts::kimi_cli::{limits, python};
-use crate::wording::code;
 
 pub struct Token {
     pub range: Range<usize>,
@@ -20,20 +21,17 @@ pub enum Kind {
     Symbol,
 }
 
-pub enum Fault {
-    /// What is wrong, in a few words.
-    Syntax(String),
-    /// Completes "This template ...".
-    Limit(String),
+pub enum TagError {
+    Syntax(Detail),
+    Limit(Excess),
 }
 
 /// Reads from `start` to `closer`, and returns where that ends. After a fault, `tokens` holds what came before it.
-pub fn lex(text: &str, start: usize, closer: &str, tokens: &mut Vec<Token>) -> Result<usize, Fault> {
+pub fn lex(text: &str, start: usize, closer: &str, tokens: &mut Vec<Token>) -> Result<usize, TagError> {
     const SYMBOLS: &str = "+-*/%~[](){}<>=.:|,";
     let (mut at, mut open, mut operators) = (start, Vec::new(), 0);
     let is_cut = text.len() > start + limits::TAG_BYTES;
     let text = &text[..text.floor_char_boundary(start + limits::TAG_BYTES)];
-    let too_long = || Fault::Limit(format!("has a tag of more than {} KiB", limits::TAG_BYTES >> 10));
     loop {
         let rest = text[at..].trim_start_matches(python::is_space);
         at = text.len() - rest.len();
@@ -41,15 +39,15 @@ pub fn lex(text: &str, start: usize, closer: &str, tokens: &mut Vec<Token>) -> R
         if open.is_empty() && rest[sign..].starts_with(closer) {
             return Ok(at + sign + closer.len());
         }
-        let unexpected = |length: usize| Fault::Syntax(format!("unexpected {}", code(&rest[..length])));
+        let unexpected = |length: usize| TagError::Syntax(Detail::Unexpected(rest[..length].to_owned()));
         let (length, kind) = match rest.chars().next() {
-            None if is_cut => return Err(too_long()),
-            None => return Err(Fault::Syntax("it is never closed".to_owned())),
+            None if is_cut => return Err(TagError::Limit(Excess::TagSize)),
+            None => return Err(TagError::Syntax(Detail::NoCloser)),
             Some('0'..='9') => (number_length(rest, text[..at].ends_with('.')), Kind::Number),
             Some('"' | '\'') => {
-                let length = string_length(rest).ok_or_else(|| Fault::Syntax("a quote is never closed".to_owned()))?;
+                let length = string_length(rest).ok_or(TagError::Syntax(Detail::OpenQuote))?;
                 let value = python::unescape(&rest[1..length - 1]);
-                (length, Kind::Text(value.ok_or_else(|| Fault::Syntax("a string has a bad escape".to_owned()))?))
+                (length, Kind::Text(value.ok_or(TagError::Syntax(Detail::BadEscape))?))
             }
             _ if ["//", "**", "==", "!=", ">=", "<="].iter().any(|pair| rest.starts_with(pair)) => (2, Kind::Symbol),
             Some(first) if SYMBOLS.contains(first) => (1, Kind::Symbol),
@@ -67,10 +65,10 @@ pub fn lex(text: &str, start: usize, closer: &str, tokens: &mut Vec<Token>) -> R
         tokens.push(Token { range: at..at + length, kind, depth: open.len() });
         open.extend([("(", ")"), ("[", "]"), ("{", "}")].iter().find(|pair| pair.0 == written).map(|pair| pair.1));
         if open.len() > limits::TEMPLATE_NESTING {
-            return Err(Fault::Limit(format!("nests more than {} brackets", limits::TEMPLATE_NESTING)));
+            return Err(TagError::Limit(Excess::Brackets));
         }
         if operators > limits::OPERATORS {
-            return Err(Fault::Limit(format!("has more than {} operators in one tag", limits::OPERATORS)));
+            return Err(TagError::Limit(Excess::Operators));
         }
         at += length;
     }

@@ -3,15 +3,18 @@
 //! `lexer` and `parse` cut a file into tags, so that a fault costs only its own tag. minijinja parses each tag
 //! (`lower`), works out constants for `judge`, and renders what `print` writes back in its own dialect.
 
+mod excess;
 mod filters;
 mod judge;
 mod lexer;
 mod lower;
+mod malformed;
 mod methods;
 mod parse;
 mod print;
 mod render;
 mod samples;
+mod trace;
 mod tree;
 
 use std::path::Path;
@@ -19,20 +22,23 @@ use std::path::Path;
 use arcstr::Substr;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use self::judge::{Undefined, Verdict, judge};
-pub use self::render::{RenderError, render};
-pub use self::samples::{ESCAPE_ADVICE, escape_fix, is_in_code, literal_placeholders};
+pub use self::excess::Excess;
+pub use self::judge::{Absence, Judgement, Undefined, judge};
+pub use self::render::{RenderError, Top, render};
+pub use self::samples::{escape_advice, escape_fix, is_in_code, literal_placeholders};
+pub use self::trace::Variables;
 use super::limits;
 use crate::syntax::Text;
 use crate::workspace::Place;
-use crate::{Document, Finding, Span, Workspace};
+use crate::{Document, Fault, Span, Workspace};
 
 /// What a template's text alone decides.
 #[derive(Default)]
 pub struct Template {
     nodes: Vec<tree::Node>,
-    /// Its errors stop the host as soon as it loads the file.
-    pub findings: Vec<Finding>,
+    pub faults: Vec<Fault>,
+    /// The host stops as soon as it loads the file, or we could not read all of it.
+    pub is_broken: bool,
     /// Each occurrence of a variable, in broken tags too.
     pub names: Vec<Text>,
     pub distinct_names: FxHashSet<Substr>,
@@ -56,15 +62,13 @@ pub struct Template {
 
 impl Template {
     pub fn of(document: &Document) -> &Template {
-        document.memo(|| parse::parse(document))
+        document.cached(parse::parse)
     }
-}
 
-/// The faults that a template's own text shows.
-pub fn check_template(document: &Document) -> Vec<Finding> {
-    let mut findings = crate::shape::check_syntax(document, &promptls_schemas::kimi_cli::TEMPLATE);
-    findings.extend_from_slice(&Template::of(document).findings);
-    findings
+    fn refuse(&mut self, fault: Fault) {
+        self.is_broken = true;
+        self.faults.push(fault);
+    }
 }
 
 /// The file that `name` stands for in a template whose top file lies in `folder`.
@@ -97,9 +101,4 @@ fn on_deep_stack<T: Send>(work: impl FnOnce() -> T + Send, serve: impl FnOnce())
         serve();
         worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
-}
-
-fn limit_finding(span: Span, excess: &str) -> Finding {
-    let message = format!("This template {excess}, so promptls stopped checking it here. Simplify it.");
-    Finding::new(&crate::rules::LIMIT_EXCEEDED, span, message)
 }

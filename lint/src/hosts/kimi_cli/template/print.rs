@@ -1,19 +1,45 @@
 //! Writes a template back for minijinja, with white space, line ends and escapes already settled as Jinja2 has them.
 
 use std::fmt::Write;
+use std::sync::Arc;
 
 use promptls_schemas::kimi_cli::template::{GLOBALS, KEYWORDS};
 
 use super::Template;
 use super::tree::{Expr, Head, Node, Operation, Operator, Parameter, Purpose, Statement, Target};
-use crate::Document;
 use crate::hosts::kimi_cli::python;
+use crate::syntax::{Style, Text};
+use crate::{Document, Span};
+
+/// What each part of the printed source that gives output stands for.
+pub struct Origins {
+    pub document: Arc<Document>,
+    /// In order, each with its offset in the printed source.
+    starts: Vec<(usize, Origin)>,
+}
+
+pub enum Origin {
+    Prose(Text),
+    /// A tag that prints, and the variables that it reads.
+    Tag {
+        span: Span,
+        names: Vec<Text>,
+    },
+}
+
+impl Origins {
+    pub fn at(&self, offset: usize) -> Option<&Origin> {
+        let next = self.starts.partition_point(|(start, _)| *start <= offset);
+        Some(&self.starts[..next].last()?.1)
+    }
+}
 
 /// The host strips the top file, and not those that it loads.
-pub fn print(document: &Document, is_stripped: bool) -> String {
-    let mut printer = Printer { document, is_stripped, source: String::new() };
-    printer.nodes(&Template::of(document).nodes);
-    printer.source
+pub fn print(document: Arc<Document>, is_stripped: bool, preamble: String) -> (String, Origins) {
+    let mut printer = Printer { document: &document, is_stripped, source: preamble, starts: Vec::new() };
+    printer.nodes(&Template::of(&document).nodes);
+    let Printer { source, starts, .. } = printer;
+    (source, Origins { document, starts })
 }
 
 /// Starts the name of a file that is loaded without the variables, which minijinja would always pass on.
@@ -29,31 +55,39 @@ struct Printer<'a> {
     document: &'a Document,
     is_stripped: bool,
     source: String,
+    starts: Vec<(usize, Origin)>,
 }
 
 impl Printer<'_> {
     fn nodes(&mut self, nodes: &[Node]) {
         for node in nodes {
             match node {
-                Node::Text(span) => {
-                    let mut text = self.document.slice(*span);
-                    if self.is_stripped && span.start() == 0 {
-                        text = text.trim_start_matches(python::is_space);
-                    }
-                    if self.is_stripped && span.end() == self.document.text.len() {
-                        text = text.trim_end_matches(python::is_space);
-                    }
-                    // Only `{` can start a tag, and only the last character can join the tag that follows.
-                    let text = python::with_line_feeds(text);
-                    match text.contains('{') {
-                        true => self.source += &format!("{{{{ {}|safe }}}}", quoted(&text)),
-                        false => self.source += &text,
-                    }
+                Node::Text(span) => self.prose(*span),
+                Node::Print(value, span) => {
+                    let mut names = Vec::new();
+                    collect_names(value, &mut names);
+                    self.starts.push((self.source.len(), Origin::Tag { span: *span, names }));
+                    self.source += &format!("{{{{ {} }}}}", expr(value));
                 }
-                Node::Print(value) => self.source += &format!("{{{{ {} }}}}", expr(value)),
                 Node::Statement(statement) => self.statement(statement),
             }
         }
+    }
+
+    /// As an expression, so that no text can start a tag or merge with the next.
+    fn prose(&mut self, span: Span) {
+        let whole = Text::verbatim(self.document, span.range(), Style::Block);
+        let mut kept = &*whole;
+        if self.is_stripped && span.start() == 0 {
+            kept = kept.trim_start_matches(python::is_space);
+        }
+        if self.is_stripped && span.end() == self.document.text.len() {
+            kept = kept.trim_end_matches(python::is_space);
+        }
+        let text = python::read_as_text(&whole.part_at(kept));
+        let printed = format!("{{{{ {}|safe }}}}", quoted(&text));
+        self.starts.push((self.source.len(), Origin::Prose(text)));
+        self.source += &printed;
     }
 
     fn tag(&mut self, inside: &str) {
@@ -71,7 +105,13 @@ impl Printer<'_> {
         }
     }
 
+    /// What is printed from here on is the output of the whole statement.
+    fn attribute_to(&mut self, statement: &Statement) {
+        self.starts.push((self.source.len(), Origin::Tag { span: statement.span, names: Vec::new() }));
+    }
+
     fn statement(&mut self, statement: &Statement) {
+        self.attribute_to(statement);
         let head = match &statement.head {
             Head::If(condition) => format!("if {}", expr(condition)),
             Head::For { target: to, items, filter, is_recursive } => {
@@ -106,12 +146,21 @@ impl Printer<'_> {
             self.tag(&condition.as_ref().map_or("else".to_owned(), |condition| format!("elif {}", expr(condition))));
             self.body(body, matches!(statement.head, Head::For { .. }));
         }
+        self.attribute_to(statement);
         self.tag(&format!("end{}", head.split([' ', '(']).next().unwrap_or_default()));
         match &statement.head {
             Head::Capture(Some(to), value) => self.tag(&assignment(to, value)),
             Head::Capture(None, value) => self.source += &format!("{{{{ {} }}}}", expr(value)),
             _ => {}
         }
+    }
+}
+
+fn collect_names(value: &Expr, names: &mut Vec<Text>) {
+    match value {
+        Expr::Name(name) => names.push(name.clone()),
+        Expr::Operation(operation) => operation.operands.iter().for_each(|operand| collect_names(operand, names)),
+        Expr::Constant(..) | Expr::Body | Expr::Broken => {}
     }
 }
 

@@ -1,83 +1,101 @@
 //! Runs a template on minijinja, within bounds.
 
 use std::path::Path;
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 
-use minijinja::{Error, ErrorKind, Value};
-use promptls_schemas::kimi_cli::template::WORK_DIR;
+use minijinja::{Error, ErrorKind};
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
 
-use super::filters::{self, Folder};
-use super::{Template, locate, on_deep_stack, print};
+use super::print::{self, Origins};
+use super::trace::{self, Variables};
+use super::{Excess, Template, filters, locate, on_deep_stack};
+use crate::agent::Prompt;
 use crate::hosts::kimi_cli::limits;
+use crate::wording::code;
 use crate::workspace::Place;
-use crate::{Document, Finding, Workspace};
+use crate::{Document, Workspace, say};
+
+/// No file has this name, since it holds `..`.
+const TOP_NAME: &str = "../top";
 
 pub enum RenderError {
-    /// Completes "This template ...".
-    Limit(String),
-    /// The host may well manage it.
+    Limit(Excess),
+    /// In minijinja's words. The host may well manage the template.
     Failed(String),
 }
 
 impl RenderError {
-    pub fn finding(&self, top: &Document) -> Option<Finding> {
-        let RenderError::Limit(excess) = self else { return None };
-        Some(super::limit_finding(top.first_line(), excess))
+    pub fn sentence(&self) -> String {
+        match self {
+            RenderError::Limit(excess) => excess.sentence(),
+            RenderError::Failed(cause) => say!("promptls cannot render this template ({cause}).", cause = code(cause)),
+        }
     }
 }
 
-/// The text that the template at `top` gives. An argument hides a built-in value of the same name.
-pub fn render(
-    workspace: &Workspace,
-    top: &Place,
-    built_in: &[(&str, String)],
-    arguments: &[(&str, &str)],
-) -> Result<String, RenderError> {
-    let given = built_in.iter().map(|(name, _)| *name).chain(arguments.iter().map(|(name, _)| *name));
-    let hide_given = print::hide(given);
-    let built_in = built_in.iter().map(|(name, value)| match *name {
-        WORK_DIR => (*name, Value::from_object(Folder(Path::new(value).to_owned()))),
-        _ => (*name, Value::from(value.clone())),
-    });
-    // YAML aliases can give one long text many names, so each text is copied once.
-    let mut copies = rustc_hash::FxHashMap::<*const str, Value>::default();
-    let arguments =
-        arguments.iter().map(|&(name, text)| (name, copies.entry(text).or_insert_with(|| text.into()).clone()));
-    let variables = Value::from_pairs(built_in.chain(arguments));
-    let document = workspace.read(top);
+#[derive(Clone, Copy)]
+pub enum Top<'a> {
+    File(&'a Place),
+    /// The host's own template, which belongs to no workspace.
+    BuiltIn(&'a Arc<Document>),
+}
+
+/// The text that a template gives, with the source of each piece.
+pub fn render(workspace: &Workspace, top: Top, variables: &Variables) -> Result<Prompt, RenderError> {
+    let (document, folder) = match top {
+        Top::File(place) => (workspace.read(place), Some(place.parent())),
+        Top::BuiltIn(document) => (document.clone(), None),
+    };
+    let origins = Arc::new(Mutex::new(FxHashMap::<String, Origins>::default()));
+    let (context, hide_given) = (variables.context(), print::hide(variables.names()));
 
     // minijinja's loader may borrow nothing, so it asks this thread for each file.
-    let (ask, asked) = mpsc::channel::<(String, mpsc::Sender<Option<std::sync::Arc<Document>>>)>();
+    let (ask, asked) = mpsc::channel::<(String, mpsc::Sender<Option<Arc<Document>>>)>();
+    let recorded = origins.clone();
     let work = move || {
         let mut environment = filters::environment().clone();
         environment.set_fuel(Some(limits::RENDER_FUEL));
+        let (top_source, top_origins) = source(document, true, String::new())?;
+        recorded.lock().insert(TOP_NAME.to_owned(), top_origins);
         environment.set_loader(move |name| {
-            let (bare, (answer, answered)) = (name.strip_prefix(print::WITHOUT_CONTEXT), mpsc::channel());
+            let bare = name.strip_prefix(print::WITHOUT_CONTEXT);
+            let (answer, answered) = mpsc::channel();
             ask.send((bare.unwrap_or(name).to_owned(), answer)).expect("the other thread serves until this one ends");
             let Some(document) = answered.recv().ok().flatten() else { return Ok(None) };
-            let own = Template::of(&document).distinct_names.iter().map(|name| &**name);
-            let hiding = bare.map(|_| print::hide(own) + &hide_given).unwrap_or_default();
-            Ok(Some(hiding + &source(&document, false)?))
+            let mut preamble = String::new();
+            if bare.is_some() {
+                preamble = print::hide(Template::of(&document).distinct_names.iter().map(|name| &**name)) + &hide_given;
+            }
+            let (source, origins) = source(document, false, preamble)?;
+            recorded.lock().insert(name.to_owned(), origins);
+            Ok(Some(source))
         });
-        environment.render_str(&source(&document, true)?, variables)
+        environment.template_from_named_str(TOP_NAME, &top_source)?.render_with_spans(context)
     };
+    let find = |folder: &Path, name: &str| Some(workspace.read(&locate(workspace, folder, name)?));
     let serve = || {
         for (name, answer) in asked {
-            drop(answer.send(locate(workspace, top.parent(), &name).map(|place| workspace.read(&place))));
+            drop(answer.send(folder.and_then(|folder| find(folder, &name))));
         }
     };
-    match on_deep_stack(work, serve) {
-        Ok(text) if text.len() <= limits::OUTPUT_BYTES => Ok(text),
-        Ok(_) => Err(RenderError::Limit(format!("gives more than {} MiB of text", limits::OUTPUT_BYTES >> 20))),
-        Err(error) => Err(describe(&error)),
+    let (text, spans) = on_deep_stack(work, serve).map_err(|error| describe(&error))?;
+    if text.len() > limits::OUTPUT_BYTES {
+        return Err(RenderError::Limit(Excess::Output));
     }
+    let output = trace::Output { text: text.into(), spans, is_built_in: folder.is_none() };
+    let prompt = output.trace(workspace, &origins.lock(), variables);
+    if prompt.is_cut() {
+        return Err(RenderError::Limit(Excess::RenderSteps));
+    }
+    Ok(prompt)
 }
 
-fn source(document: &Document, is_top: bool) -> Result<String, Error> {
-    match document.fault.is_some() || Template::of(document).findings.iter().any(Finding::is_error) {
-        true => Err(Error::new(ErrorKind::SyntaxError, "one of its files has an error, which `check` shows")),
-        false => Ok(print::print(document, is_top)),
+fn source(document: Arc<Document>, is_top: bool, preamble: String) -> Result<(String, Origins), Error> {
+    if document.fault.is_some() || Template::of(&document).is_broken {
+        return Err(Error::new(ErrorKind::SyntaxError, "one of its files has an error"));
     }
+    Ok(print::print(document, is_top, preamble))
 }
 
 fn describe(error: &Error) -> RenderError {
@@ -86,13 +104,10 @@ fn describe(error: &Error) -> RenderError {
     // A missing file's name may carry `WITHOUT_CONTEXT`, escaped.
     let detail = cause.detail().unwrap_or_default().replace("\\x00", "");
     match cause.kind() {
-        ErrorKind::OutOfFuel => RenderError::Limit(format!(
-            "takes more than {} million steps to render, or builds too much text",
-            limits::RENDER_FUEL / 1_000_000
-        )),
-        _ if detail.starts_with("recursion limit") => RenderError::Limit("calls or includes itself too deeply".into()),
+        ErrorKind::OutOfFuel => RenderError::Limit(Excess::RenderSteps),
+        _ if detail.starts_with("recursion limit") => RenderError::Limit(Excess::Recursion),
         _ if ["too many elements", "too large"].iter().any(|excess| detail.contains(excess)) => {
-            RenderError::Limit("builds a huge string, list or range".into())
+            RenderError::Limit(Excess::HugeValue)
         }
         kind if detail.is_empty() => RenderError::Failed(kind.to_string()),
         kind => RenderError::Failed(format!("{kind}: {detail}")),

@@ -2,33 +2,23 @@
 
 use std::ops::Range;
 
-use promptls_schemas::kimi_cli::TEMPLATE;
-
 use super::Template;
-
-use crate::hosts::family::code_ranges::CodeRanges;
 use crate::hosts::kimi_cli::python;
+use crate::syntax::code_ranges::CodeRanges;
 use crate::syntax::{Style, Text};
 use crate::wording::code;
-use crate::{Document, Finding, Fix, Span, rules};
+use crate::{Cause, Document, Fault, Fix, Span, Wording, Workspace, rules, say};
 
-pub const REFUSAL: &str = TEMPLATE.refusal;
-
-pub const ESCAPE_ADVICE: &str = "If it is meant as text, write `${'$'}{…}`, or put the sample between `{% raw %}` and \
-                                 `{% endraw %}`; a code fence does not protect it.";
-
-/// The finding for a faulty tag, which may be a code sample.
-pub fn syntax_error(document: &Document, tag: Range<usize>, fault: &str, advice: &str) -> Finding {
-    let escape = match &document.text[tag.start..tag.start + 2] {
-        "${" => ESCAPE_ADVICE.to_owned(),
-        opener => format!("If it is meant as text, write `${{'{opener}'}}` for `{opener}`."),
-    };
-    let is_sample = is_in_code(document, tag.start);
-    let is_statement = document.text[tag.start..].starts_with("{%");
-    let fix = (is_sample || !is_statement).then(|| escape_fix(document, tag.start));
-    let advice = [advice, &escape].join(" ");
-    let message = format!("{fault}, so {REFUSAL}. {}", advice.trim_start());
-    Finding::new(&rules::TEMPLATE_SYNTAX, document.span(tag), message).fix(fix)
+/// How to write the opener of a tag as text.
+pub fn escape_advice(opener: &str) -> String {
+    if opener == "${" {
+        return say!(
+            "If it is meant as text, write `${{'$'}}{{…}}`, or put the sample between `{{% raw %}}` and \
+             `{{% endraw %}}`; a code fence does not protect it."
+        );
+    }
+    let escaped = code(format!("${{'{opener}'}}"));
+    say!("If it is meant as text, write {escaped} for {opener}.", escaped, opener = code(opener))
 }
 
 /// Makes the opener at `start` plain text.
@@ -41,50 +31,63 @@ pub fn escape_fix(document: &Document, start: usize) -> Fix {
     };
     // A backslash is a common attempt at an escape, and would stay in the prompt.
     let attempt = usize::from(tag.starts_with('$') && before.ends_with('\\'));
-    Fix::guess("Escape it as text", document.span(start - attempt..start + length), escaped)
+    Fix::guess(say!("Escape it as text"), document.span(start - attempt..start + length), escaped)
 }
 
 /// Whether `offset` lies in a Markdown code fence or code span.
 pub fn is_in_code(document: &Document, offset: usize) -> bool {
-    struct Whole(CodeRanges);
-    document.memo(|| Whole(CodeRanges::of(&document.text))).0.contains(offset)
+    document.cached(|document| CodeRanges::of(&document.text)).contains(offset)
+}
+
+#[derive(Debug)]
+enum Swallowed {
+    Parameter,
+    /// The comment runs to this offset.
+    Comment(usize),
 }
 
 /// `${1}`, which a shell user writes for a parameter and Jinja reads as a number.
-pub fn positional_parameter(document: &Document, tag: Range<usize>) -> Option<Finding> {
-    let digits = &document.text[tag.start + 2..tag.end - 1];
-    digits.bytes().all(|byte| byte.is_ascii_digit()).then(|| {
-        let message = format!(
-            "Jinja reads {} as a number, so the model gets only {}. {ESCAPE_ADVICE}",
-            code(&document.text[tag.clone()]),
-            code(digits)
-        );
-        let fix = escape_fix(document, tag.start);
-        Finding::new(&rules::SWALLOWED_TEXT, document.span(tag), message).fix(fix)
-    })
+pub fn positional_parameter(document: &Document, tag: Range<usize>) -> Option<Fault> {
+    if !document.text[tag.start + 2..tag.end - 1].bytes().all(|byte| byte.is_ascii_digit()) {
+        return None;
+    }
+    Some(Fault::new(&rules::SWALLOWED_TEXT, document.span(tag), Swallowed::Parameter))
 }
 
 /// A comment that starts like `{#anchor}` or `{#if x}`, and runs on to the end of a later, real one.
-pub fn accidental_comment(document: &Document, comment: Range<usize>) -> Option<Finding> {
-    let inside = &document.text[comment.start + 2..comment.end - 2];
-    let first_line = inside.lines().next()?;
-    let end = first_line.find(['}', '{']).filter(|&at| first_line[at..].starts_with('}'))?;
-    inside.starts_with(char::is_alphanumeric).then(|| {
-        let span = document.span(comment.start..comment.start + end + 3);
-        let message = format!(
-            "{} starts a Jinja comment, so the model gets nothing from here to the `#}}` on line {}. \
-             If it is meant as text, write `${{'{{#'}}` for `{{#`.",
-            code(document.slice(span)),
-            document.line_index(comment.end - 1) + 1
-        );
-        Finding::new(&rules::SWALLOWED_TEXT, span, message).fix(escape_fix(document, comment.start))
-    })
+pub fn accidental_comment(document: &Document, comment: Range<usize>) -> Option<Fault> {
+    let first_line = document.text[comment.start + 2..comment.end - 2].lines().next()?;
+    let brace = first_line.find(['}', '{'])?;
+    if !first_line.starts_with(char::is_alphanumeric) || !first_line[brace..].starts_with('}') {
+        return None;
+    }
+    let span = document.span(comment.start..comment.start + brace + 3);
+    Some(Fault::new(&rules::SWALLOWED_TEXT, span, Swallowed::Comment(comment.end)))
+}
+
+impl Cause for Swallowed {
+    fn word(&self, span: Span, workspace: &Workspace) -> Wording {
+        let document = workspace.document(span.file);
+        let written = document.slice(span);
+        let fault = match self {
+            Swallowed::Parameter => say!(
+                "Jinja reads {tag} as a number, so the model gets only {digits}.",
+                tag = code(written),
+                digits = code(&written[2..written.len() - 1])
+            ),
+            Swallowed::Comment(end) => say!(
+                "{start} starts a Jinja comment, so the model gets nothing from here to the `#}}` on line {line}.",
+                start = code(written),
+                line = document.line_index(end - 1) + 1
+            ),
+        };
+        Wording::new(fault).and(escape_advice(&written[..2])).fix(escape_fix(&document, span.start()))
+    }
 }
 
 /// Each `{{ name }}`, `$name` and `＄{name}` in a template's prose: the whole of it, and the name.
 pub fn literal_placeholders(document: &Document) -> &[(Span, Text)] {
-    struct Literal(Vec<(Span, Text)>);
-    let find = || {
+    let found: &Vec<_> = document.cached(|document| {
         let mut found = Vec::new();
         for prose in &Template::of(document).prose {
             let text = document.slice(*prose);
@@ -96,9 +99,9 @@ pub fn literal_placeholders(document: &Document) -> &[(Span, Text)] {
                 found.push((document.span(start..start + length), name));
             }
         }
-        Literal(found)
-    };
-    &document.memo(find).0
+        found
+    });
+    found
 }
 
 fn literal_placeholder(text: &str) -> Option<(Range<usize>, usize)> {

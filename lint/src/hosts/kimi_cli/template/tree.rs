@@ -8,7 +8,8 @@ use crate::syntax::Text;
 pub enum Node {
     /// With white space control applied.
     Text(Span),
-    Print(Expr),
+    /// With its tag.
+    Print(Expr, Span),
     Statement(Arc<Statement>),
 }
 

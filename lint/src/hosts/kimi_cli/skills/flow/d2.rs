@@ -1,9 +1,8 @@
 //! The part of D2 that the host reads: top-level nodes and edges.
 
-use super::{Flow, Place, id_length, unquote};
+use super::{Flaw, Flow, Place, id_length, unquote};
 use crate::document::{line_around, next_line};
 use crate::hosts::kimi_cli::python::strip;
-use crate::wording::code;
 
 const PROPERTIES: &str = "shape style label link icon near width height direction grid-rows grid-columns grid-gap \
                           font-size font-family font-color stroke fill opacity padding border-radius shadow sketch \
@@ -64,7 +63,7 @@ pub(super) fn parse(source: &str, offset: usize, flow: &mut Flow) {
                 let lines: Vec<_> = source[at..].split_inclusive('\n').take_while(|line| strip(line) != "|").collect();
                 at += lines.iter().map(|line| line.len()).sum::<usize>();
                 if at == source.len() {
-                    return flow.refuse(&place, "This `|md` label is never closed", "End it with a line of `|`.");
+                    return flow.report(&place, Flaw::OpenLabel);
                 }
                 at = next_line(source, at);
                 let text =
@@ -75,10 +74,9 @@ pub(super) fn parse(source: &str, offset: usize, flow: &mut Flow) {
         }
     }
     match (reader.braces.first(), reader.quotes.open) {
-        (Some(brace), None) => flow.refuse(brace, "This `{` is never closed", "End the block with `}`."),
+        (Some(brace), None) => flow.report(brace, Flaw::OpenBrace),
         (_, Some(_)) => {
-            let advice = "Close it, and put a label that holds an apostrophe in double quotes.";
-            flow.refuse(&reader.place, "A quote on this line is never closed", advice);
+            flow.report(&reader.place, Flaw::OpenQuote);
         }
         _ => reader.finish(flow),
     }
@@ -101,9 +99,7 @@ impl Reader {
                     self.is_dropped |= self.braces.is_empty();
                     self.braces.push(place.clone());
                 }
-                (true, '}') if self.braces.pop().is_none() => {
-                    flow.refuse(place, "This `}` closes nothing", "Remove it.")
-                }
+                (true, '}') if self.braces.pop().is_none() => flow.report(place, Flaw::StrayBrace),
                 (true, '}') => {}
                 _ if self.braces.is_empty() && !self.is_dropped => self.statement.push(character),
                 _ => {}
@@ -120,16 +116,14 @@ impl Reader {
     fn finish(&mut self, flow: &mut Flow) {
         let statement = std::mem::take(&mut self.statement);
         if !strip(&statement).is_empty()
-            && let Err((what, advice)) = read(strip(&statement), &self.place, flow)
+            && let Err(flaw) = read(strip(&statement), &self.place, flow)
         {
-            flow.refuse(&self.place, what, advice);
+            flow.report(&self.place, flaw);
         }
     }
 }
 
-type Refusal = (String, &'static str);
-
-fn read(statement: &str, place: &Place, flow: &mut Flow) -> Result<(), Refusal> {
+fn read(statement: &str, place: &Place, flow: &mut Flow) -> Result<(), Flaw> {
     let pieces =
         std::iter::successors(Some(split_unquoted(statement, "->")), |(_, rest)| Some(split_unquoted((*rest)?, "->")));
     let pieces: Vec<_> = pieces.map(|(piece, _)| split_unquoted(piece, ":")).collect();
@@ -150,19 +144,19 @@ fn read(statement: &str, place: &Place, flow: &mut Flow) -> Result<(), Refusal> 
     Ok(())
 }
 
-fn id(text: &str) -> Result<&str, Refusal> {
-    let advice = "Use ASCII letters, digits and `_-./` in an id, and put other text in a label after `:`.";
-    (!text.is_empty() && id_length(text, "./-") == text.len())
-        .then_some(text)
-        .ok_or_else(|| (format!("{} is not a node id", code(text)), advice))
+fn id(text: &str) -> Result<&str, Flaw> {
+    if text.is_empty() || id_length(text, "./-") < text.len() {
+        return Err(Flaw::BadId(text.to_owned()));
+    }
+    Ok(text)
 }
 
-fn label(text: &str) -> Result<String, Refusal> {
+fn label(text: &str) -> Result<String, Flaw> {
     match text.chars().next() {
-        None => Err(("This edge's label is empty".to_owned(), "Write one after the `:`, or remove that.")),
+        None => Err(Flaw::EmptyEdgeLabel),
         Some('"' | '\'') => match unquote(text) {
             Some((label, "")) => Ok(label),
-            _ => Err(("Text follows this quoted label".to_owned(), "Put the whole label in the quotes.")),
+            _ => Err(Flaw::TextAfterLabel),
         },
         Some(_) => Ok(text.to_owned()),
     }

@@ -1,8 +1,7 @@
 //! The part of Mermaid that the host reads: one node or one edge on each line.
 
-use super::{Flow, id_length, unquote};
+use super::{Flaw, Flow, id_length, unquote};
 use crate::hosts::kimi_cli::python::{self, strip};
-use crate::wording::code;
 
 const STYLE_WORDS: [&str; 7] = ["classdef ", "class ", "style ", "linkstyle ", "click ", "subgraph ", "direction "];
 
@@ -34,23 +33,16 @@ pub(super) fn parse(source: &str, offset: usize, flow: &mut Flow) {
         match (from.zip(from_index), to) {
             (Some((from, index)), Some(to)) => {
                 if outside_labels(written).matches("->").count() > 1 {
-                    let what = format!(
-                        "Kimi CLI reads this line as one edge from {} to {}, and skips the steps between",
-                        code(from.id),
-                        code(to.id)
-                    );
-                    flow.note(&place, what, "Write one edge on each line.", false);
+                    flow.report(&place, Flaw::Chain { from: from.id.to_owned(), to: to.id.to_owned() });
                 }
                 if from.id.ends_with('-') {
-                    let what = format!("Kimi CLI takes {} for the id of this edge's first node", code(from.id));
-                    flow.note(&place, what, "Write a space before the arrow.", false);
+                    flow.report(&place, Flaw::GluedArrow(from.id.to_owned()));
                 }
                 let target = flow.step(to.id, to.label, &place);
                 flow.connect(index, target, label, &place);
             }
             _ if outside_labels(written).contains("->") => {
-                let advice = "Write `A[label] --> B[label]`, with ASCII ids and no `>` in the second label.";
-                flow.note(&place, "Kimi CLI cannot read this edge, and skips it", advice, false);
+                flow.report(&place, Flaw::UnreadableEdge);
             }
             _ => {}
         }

@@ -1,7 +1,7 @@
 //! The diagram of a `type: flow` skill.
 
 mod d2;
-
+mod faults;
 mod fences;
 mod mermaid;
 
@@ -9,30 +9,23 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::faults::Flaw;
 use crate::hosts::kimi_cli::python;
-use crate::wording::code;
-use crate::{Document, Finding, Span, limits, rules};
+use crate::{Document, Fault, Span, limits};
 
 /// The faults in the first Mermaid or D2 block of `document`. The lack of one is reported at `declaration`.
-pub fn check_flow(document: &Document, declaration: Span) -> Vec<Finding> {
-    const OUTCOME: &str = "Kimi CLI loads this as a plain skill, with no `/flow:` command";
+pub fn check_flow(document: &Document, declaration: Span) -> Vec<Fault> {
     let is = |fence: &fences::Fence, language: &str| fence.language.eq_ignore_ascii_case(language);
     let Some(fence) = fences::closed(&document.text).find(|fence| is(fence, "mermaid") || is(fence, "d2")) else {
-        let message = format!("This file has no closed `mermaid` or `d2` code block, so {OUTCOME}. Add the diagram.");
-        return vec![Finding::new(&rules::INVALID_FLOW, declaration, message)];
+        return vec![Flaw::NoDiagram.at(declaration)];
     };
     let mut flow = Flow::default();
     let parse = if is(&fence, "d2") { d2::parse } else { mermaid::parse };
     parse(&document.text[fence.code.clone()], fence.code.start, &mut flow);
-    if flow.faults.iter().all(|fault| !fault.is_fatal) {
+    if !flow.flaws.iter().any(|(_, flaw)| flaw.is_fatal()) {
         flow.validate(fence.opening);
     }
-    let finding = |fault: Fault| {
-        let outcome = if fault.is_fatal { format!(", so {OUTCOME}") } else { String::new() };
-        let message = format!("{}{outcome}. {}", fault.what, fault.advice);
-        Finding::new(&rules::INVALID_FLOW, document.span(fault.place), message).warning_if(!fault.is_fatal)
-    };
-    flow.faults.into_iter().map(finding).collect()
+    flow.flaws.into_iter().map(|(place, flaw)| flaw.at(document.span(place))).collect()
 }
 
 type Place = Range<usize>;
@@ -41,7 +34,7 @@ type Place = Range<usize>;
 struct Flow {
     steps: Vec<Step>,
     by_id: FxHashMap<String, usize>,
-    faults: Vec<Fault>,
+    flaws: Vec<(Place, Flaw)>,
 }
 
 struct Step {
@@ -51,28 +44,17 @@ struct Step {
     edges: Vec<(usize, Option<String>, Place)>,
 }
 
-struct Fault {
-    place: Place,
-    what: String,
-    advice: &'static str,
-    is_fatal: bool,
-}
-
 impl Flow {
-    fn note(&mut self, place: &Place, what: impl Into<String>, advice: &'static str, is_fatal: bool) {
-        if self.faults.len() < limits::FINDINGS_PER_FILE {
-            self.faults.push(Fault { place: place.clone(), what: what.into(), advice, is_fatal });
+    fn report(&mut self, place: &Place, flaw: Flaw) {
+        if self.flaws.len() < limits::FINDINGS_PER_FILE {
+            self.flaws.push((place.clone(), flaw));
         }
-    }
-
-    fn refuse(&mut self, place: &Place, what: impl Into<String>, advice: &'static str) {
-        self.note(place, what, advice, true);
     }
 
     fn step(&mut self, id: &str, label: Option<String>, place: &Place) -> usize {
         let index = *self.by_id.entry(id.to_owned()).or_insert(self.steps.len());
         if label.as_deref() == Some("") {
-            self.refuse(place, format!("The label of {} is empty", code(id)), "Say what the step does.");
+            self.report(place, Flaw::EmptyLabel(id.to_owned()));
         }
         match self.steps.get_mut(index) {
             None => self.steps.push(Step { id: id.to_owned(), label, place: place.clone(), edges: Vec::new() }),
@@ -81,9 +63,7 @@ impl Flow {
             Some(step) if step.label.is_none() && label.as_deref() == Some(id) => {}
             Some(step) if step.label.is_none() => (step.label, step.place) = (label, place.clone()),
             Some(step) if step.label == label => {}
-            Some(_) => {
-                self.refuse(place, format!("{} already has another label", code(id)), "Give each node one label.")
-            }
+            Some(_) => self.report(place, Flaw::SecondLabel(id.to_owned())),
         }
         index
     }
@@ -93,17 +73,17 @@ impl Flow {
     }
 
     /// The one node labelled `word`.
-    fn only(&mut self, word: &str, fence: &Place) -> Option<usize> {
+    fn only(&mut self, word: &'static str, fence: &Place) -> Option<usize> {
         let is_labelled = |&index: &usize| {
             let step = &self.steps[index];
             python::strip(step.label.as_ref().unwrap_or(&step.id)).eq_ignore_ascii_case(word)
         };
         match (0..self.steps.len()).filter(is_labelled).collect::<Vec<_>>()[..] {
             [only] => return Some(only),
-            [] => self.refuse(fence, format!("No node is labelled `{word}`"), "A flow has one `BEGIN` and one `END`."),
+            [] => self.report(fence, Flaw::NoNode(word)),
             [_, second, ..] => {
                 let place = self.steps[second].place.clone();
-                self.refuse(&place, format!("A second node is labelled `{word}`"), "Lead all the paths to one node.");
+                self.report(&place, Flaw::SecondNode(word));
             }
         }
         None
@@ -116,15 +96,17 @@ impl Flow {
             if std::mem::replace(&mut is_reached[index], true) {
                 continue;
             }
-            let (id, edges) = (code(&self.steps[index].id), std::mem::take(&mut self.steps[index].edges));
+            let (id, edges) = (self.steps[index].id.clone(), std::mem::take(&mut self.steps[index].edges));
             pending.extend(edges.iter().map(|edge| edge.0));
+            if edges.len() < 2 {
+                continue;
+            }
             let mut labels = FxHashSet::default();
-            for (_, label, place) in edges.iter().filter(|_| edges.len() > 1) {
-                let advice = "Give each of its edges a label of its own, for the model to choose by.";
+            for (_, label, place) in &edges {
                 match label.as_ref().filter(|label| !python::strip(label).is_empty()) {
-                    None => self.refuse(place, format!("{id} branches, and this edge has no label"), advice),
+                    None => self.report(place, Flaw::UnlabelledBranch(id.clone())),
                     Some(label) if !labels.insert(label) => {
-                        self.refuse(place, format!("{id} has two edges labelled {}", code(label)), advice)
+                        self.report(place, Flaw::TwinBranches { id: id.clone(), label: label.clone() })
                     }
                     Some(_) => {}
                 }
@@ -132,7 +114,7 @@ impl Flow {
         }
         if let Some(end) = end.filter(|&end| begin.is_some() && !is_reached[end]) {
             let place = self.steps[end].place.clone();
-            self.refuse(&place, "No path leads from `BEGIN` to `END`", "Add the missing edge.");
+            self.report(&place, Flaw::NoPath);
         }
     }
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use promptls_schemas::kimi_cli::template::{GLOBALS, OS, WORK_DIR, find_variable};
 
 use super::scopes::{Scope, Value};
-use super::{Judge, Reach, Truth, Undefined};
+use super::{Absence, Judge, Reach, Truth, Undefined};
 use crate::hosts::kimi_cli::template::tree::{Expr, Operation, Operator};
 use crate::syntax::Text;
 
@@ -28,7 +28,7 @@ impl Judge<'_> {
 
     pub(super) fn force(&mut self, value: Value) -> Value {
         let Value::Undefined(missing) = value else { return value };
-        let ((name, cause), found) = (&*missing, &mut self.verdict.undefined);
+        let ((name, cause), found) = (&*missing, &mut self.judgement.undefined);
         if found.len() < crate::limits::FINDINGS_PER_FILE + 1 {
             let index = *self.undefined.entry(name.span).or_insert_with(|| {
                 found.push(Undefined { name: name.clone(), is_certain: false, systems: Vec::new(), cause: *cause });
@@ -60,13 +60,11 @@ impl Judge<'_> {
         let outer = self.outer_variable(name);
         let is_hidden = outer.is_some() && !self.scopes.sees_agent(scope) && !GLOBALS.contains(name);
         let cause = match (outer, partly_set) {
-            _ if is_hidden => Some(
-                "A file that is imported, or included `without context`, sees no variables; load it `with context`.",
-            ),
+            _ if is_hidden => Some(Absence::NoContext),
             (Some(value), None) => return value,
             (None, None) => None,
             // Under a condition, this may be the same case as the one that set it.
-            (None, Some(true)) if self.reach == Reach::Always => Some(PARTLY_SET),
+            (None, Some(true)) if self.reach == Reach::Always => Some(Absence::PartlySet),
             (_, Some(_)) => return Value::Unknown,
         };
         Value::Undefined(Rc::new((name.clone(), cause)))
@@ -138,8 +136,6 @@ impl Judge<'_> {
         }
     }
 }
-
-pub const PARTLY_SET: &str = "Only some branches above set it.";
 
 fn truth_of(value: &Value) -> Truth {
     match value {

@@ -3,19 +3,17 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
+use super::failures::Failure;
 use super::scopes::{Scope, Value};
-use super::{Judge, Reach};
-use crate::hosts::kimi_cli::paths::near_file;
-use crate::hosts::kimi_cli::template::samples::REFUSAL;
+use super::{Absence, Judge, Reach};
 use crate::hosts::kimi_cli::template::tree::{Expr, Head, Node, Purpose, Statement};
 use crate::hosts::kimi_cli::template::{Template, locate, path_of};
 use crate::syntax::Text;
-use crate::wording::code;
-use crate::{Document, Finding, Fix, Span, rules};
+use crate::{Document, Span};
 
 impl Judge<'_> {
     pub(super) fn file(&mut self, document: &Arc<Document>, scope: Scope) {
-        *self.verdict.loaded.entry(document.id).or_default() |= self.reach != Reach::Perhaps;
+        *self.judgement.loaded.entry(document.id).or_default() |= self.reach != Reach::Perhaps;
         let nodes = &Template::of(document).nodes;
         self.define_blocks(nodes);
         self.nodes(nodes, scope);
@@ -57,7 +55,7 @@ impl Judge<'_> {
             self.enter(tag, &document, inner);
             self.blocks = blocks;
             // What a broken file defines is not known.
-            (!Template::of(&document).findings.iter().any(Finding::is_error)).then_some(inner)
+            (!Template::of(&document).is_broken).then_some(inner)
         });
         let module = module.flatten().map_or(Value::Unknown, Value::Module);
         match purpose {
@@ -74,7 +72,7 @@ impl Judge<'_> {
         match self.scopes.own(*scope, name) {
             Some(Value::PartlySet(_)) => Value::Unknown,
             Some(value) => value.clone(),
-            None => Value::Undefined(Rc::new((name.clone(), Some("The imported file does not define it.")))),
+            None => Value::Undefined(Rc::new((name.clone(), Some(Absence::NotExported)))),
         }
     }
 
@@ -85,8 +83,7 @@ impl Judge<'_> {
             return;
         }
         if rounds >= ROUNDS || rounds > 1 && self.calls.len() + 1 >= crate::hosts::kimi_cli::limits::INCLUDE_DEPTH {
-            let message = format!("This tag loads a file that leads back here without end, so {REFUSAL}. Remove it.");
-            return self.stop(Finding::new(&rules::INHERITANCE_CYCLE, tag, message));
+            return self.stop(Failure::EndlessLoad.at(tag));
         }
         self.nested(tag, |judge| judge.file(document, scope));
     }
@@ -101,32 +98,14 @@ impl Judge<'_> {
         let found = names.find_map(|name| locate(self.workspace, self.top.parent(), name));
         let span = if let Expr::Constant(_, span) = name { *span } else { tag };
         if found.is_none() && !may_be_missing && !self.reported.contains(&span) {
-            self.report(self.missing(span, first, span != tag));
+            let folder = self.top.parent().to_owned();
+            let failure = match path_of(&folder, first) {
+                Some(_) => Failure::NotFound { name: first.to_owned(), folder, is_literal: span != tag },
+                None => Failure::LeavesFolder(folder),
+            };
+            self.judgement.has_lost_file = true;
+            self.report(failure.at(span));
         }
         found.map(|place| self.workspace.read(&place))
-    }
-
-    fn missing(&self, span: Span, name: &str, is_literal: bool) -> Finding {
-        let (workspace, folder) = (self.workspace, self.top.parent());
-        let Some(path) = path_of(folder, name) else {
-            let message = format!(
-                "Jinja finds no template whose name holds `..`, so {REFUSAL}. Move the file into {}, or link it there.",
-                code(workspace.settings.show(folder))
-            );
-            return Finding::new(&rules::INVALID_PATH, span, message);
-        };
-        let beside = workspace.document(span.file).path.with_file_name(name);
-        let near = near_file(workspace, folder, &path, &[beside, folder.join(name.replace('\\', "/"))]);
-        let near = near.filter(|near| !near.contains("..") && !near.contains(['"', '\'']));
-        let message = format!(
-            "{} does not exist, so {REFUSAL}. Names start from the folder of the agent's top template.{}",
-            code(workspace.settings.show(&path)),
-            near.as_ref().map(|near| format!(" Did you mean {}?", code(near))).unwrap_or_default()
-        );
-        let fix = match near.filter(|_| is_literal) {
-            Some(near) => Fix::guess(format!("Change to {}", code(&near)), span, format!("\"{near}\"")),
-            None => Fix::create(format!("Create {}", code(name)), path, ""),
-        };
-        Finding::new(&rules::MISSING_FILE, span, message).fix(fix)
     }
 }

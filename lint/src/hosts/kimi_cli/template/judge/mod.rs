@@ -2,6 +2,7 @@
 //! the undefined names, unknown filters and missing files that some run reaches.
 
 mod evaluate;
+mod failures;
 mod load;
 mod operations;
 mod scopes;
@@ -12,19 +13,21 @@ use std::sync::Arc;
 use promptls_schemas::kimi_cli::template::SYSTEMS;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use self::operations::unknown_filter;
+pub use self::failures::unknown_filter;
 use self::scopes::Scopes;
-use super::limit_finding;
+use super::Excess;
 use super::tree::Statement;
 use crate::hosts::kimi_cli::limits;
 use crate::syntax::Text;
 use crate::workspace::Place;
-use crate::{Document, FileId, Finding, Span, Workspace};
+use crate::{Document, Fault, FileId, Span, Workspace};
 
 #[derive(Default)]
-pub struct Verdict {
+pub struct Judgement {
     pub undefined: Vec<Undefined>,
-    pub findings: Vec<Finding>,
+    pub faults: Vec<Fault>,
+    /// A file that it loads was not found, and may use any name.
+    pub has_lost_file: bool,
     /// The files that some run loads, each with whether that is certain.
     pub loaded: FxHashMap<FileId, bool>,
     /// How much plain text the runs print together.
@@ -34,6 +37,7 @@ pub struct Verdict {
     pub is_stopped: bool,
 }
 
+#[derive(Clone, Debug)]
 pub struct Undefined {
     pub name: Text,
     /// Otherwise it stands under a condition that we cannot work out.
@@ -41,14 +45,24 @@ pub struct Undefined {
     /// The values of `KIMI_OS` for which it is reached, unless that makes no difference.
     pub systems: Vec<&'static str>,
     /// Why the name has no value here, where that is not plain.
-    pub cause: Option<&'static str>,
+    pub cause: Option<Absence>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Absence {
+    NotExported,
+    NoContext,
+    PartlySet,
+    PathObject,
+    StringAttribute,
+    NotPassed,
 }
 
 /// Looks a name up in the agent's `system_prompt_args`. One whose value is faulty is defined, and no more.
 type Arguments<'a> = &'a (dyn Fn(&str) -> Option<Option<Text>> + Sync);
 
 /// Unless the template is only text and names, call this inside [`with_deep_stacks`](super::with_deep_stacks).
-pub fn judge(workspace: &Workspace, top: &Place, argument: Arguments) -> Verdict {
+pub fn judge(workspace: &Workspace, top: &Place, argument: Arguments) -> Judgement {
     let (document, mut judge) = (workspace.read(top), Judge::new(workspace, top, argument));
     for system in SYSTEMS {
         judge.start(system, &document);
@@ -56,9 +70,9 @@ pub fn judge(workspace: &Workspace, top: &Place, argument: Arguments) -> Verdict
             break;
         }
     }
-    let (mut verdict, runs) = (judge.verdict, if judge.has_read_system { SYSTEMS.len() } else { 1 });
-    verdict.undefined.iter_mut().filter(|name| name.systems.len() == runs).for_each(|name| name.systems.clear());
-    Verdict { steps: judge.steps, ..verdict }
+    let (mut judgement, runs) = (judge.judgement, if judge.has_read_system { SYSTEMS.len() } else { 1 });
+    judgement.undefined.iter_mut().filter(|name| name.systems.len() == runs).for_each(|name| name.systems.clear());
+    Judgement { steps: judge.steps, ..judgement }
 }
 
 /// Whether the place being judged is run.
@@ -82,8 +96,8 @@ struct Judge<'a> {
     workspace: &'a Workspace,
     top: &'a Place,
     argument: Arguments<'a>,
-    verdict: Verdict,
-    /// Each undefined name's index in the verdict.
+    judgement: Judgement,
+    /// Each undefined name's index in the judgement.
     undefined: FxHashMap<Span, usize>,
     reported: FxHashSet<Span>,
     system: &'static str,
@@ -104,26 +118,23 @@ struct Judge<'a> {
 
 impl<'a> Judge<'a> {
     fn new(workspace: &'a Workspace, top: &'a Place, argument: Arguments<'a>) -> Judge<'a> {
-        let (verdict, undefined, reported, scopes, calls, blocks, parent) = Default::default();
-        let (has_read_system, has_mutated, steps, folded) = Default::default();
-        let (system, reach) = (SYSTEMS[0], Reach::Always);
         Judge {
             workspace,
             top,
             argument,
-            verdict,
-            undefined,
-            reported,
-            system,
-            has_read_system,
-            scopes,
-            reach,
-            calls,
-            blocks,
-            parent,
-            has_mutated,
-            steps,
-            folded,
+            judgement: Judgement::default(),
+            undefined: FxHashMap::default(),
+            reported: FxHashSet::default(),
+            system: SYSTEMS[0],
+            has_read_system: false,
+            scopes: Scopes::default(),
+            reach: Reach::Always,
+            calls: Vec::new(),
+            blocks: FxHashMap::default(),
+            parent: None,
+            has_mutated: false,
+            steps: 0,
+            folded: 0,
         }
     }
 
@@ -134,26 +145,25 @@ impl<'a> Judge<'a> {
         self.file(document, scope);
     }
 
-    fn report(&mut self, finding: Finding) {
+    fn report(&mut self, fault: Fault) {
         let is_certain = self.reach != Reach::Perhaps;
-        if self.verdict.findings.len() < crate::limits::FINDINGS_PER_FILE && self.reported.insert(finding.span) {
-            self.verdict.findings.push(finding.warning_if(!is_certain));
+        if self.judgement.faults.len() < crate::limits::FINDINGS_PER_FILE && self.reported.insert(fault.span) {
+            self.judgement.faults.push(fault.warning_if(!is_certain));
         }
     }
 
     /// Counts work, and returns whether to go on.
     fn spend(&mut self, steps: usize) -> bool {
         self.steps += steps;
-        if self.steps > limits::CHECK_STEPS && !self.verdict.is_stopped {
-            let excess = format!("takes more than {} million steps to follow", limits::CHECK_STEPS / 1_000_000);
-            self.stop(limit_finding(self.workspace.read(self.top).first_line(), &excess));
+        if self.steps > limits::CHECK_STEPS && !self.judgement.is_stopped {
+            self.stop(Excess::CheckSteps.at(self.workspace.read(self.top).first_line()));
         }
-        !self.verdict.is_stopped
+        !self.judgement.is_stopped
     }
 
-    fn stop(&mut self, finding: Finding) {
-        self.verdict.findings.push(finding);
-        self.verdict.is_stopped = true;
+    fn stop(&mut self, fault: Fault) {
+        self.judgement.faults.push(fault);
+        self.judgement.is_stopped = true;
     }
 
     fn under<T>(&mut self, reach: Reach, run: impl FnOnce(&mut Self) -> T) -> T {

@@ -3,19 +3,18 @@
 use std::fmt::Write;
 use std::rc::Rc;
 
-use promptls_schemas::kimi_cli::template::{FILTERS, MUTATING_METHODS, STRING_METHODS, TESTS, TYPE_TESTS};
+use promptls_schemas::kimi_cli::template::{MUTATING_METHODS, STRING_METHODS, TYPE_TESTS};
 
-use super::Judge;
-use super::evaluate::PARTLY_SET;
+use super::failures::{Failure, PathUse, unknown_filter};
 use super::scopes::{Scope, Value};
 use super::statements::parameters;
+use super::{Absence, Judge};
+use crate::Span;
 use crate::hosts::kimi_cli::limits;
 use crate::hosts::kimi_cli::template::filters::environment;
-use crate::hosts::kimi_cli::template::samples::REFUSAL;
 use crate::hosts::kimi_cli::template::tree::{Expr, Operation, Operator, Passing};
+use crate::suggest::nearest;
 use crate::syntax::Text;
-use crate::wording::{code, nearest, suggestion};
-use crate::{Finding, Span, rules};
 
 impl Judge<'_> {
     pub(super) fn call_block(&mut self, call: &Expr, caller: Value, scope: Scope) {
@@ -31,18 +30,18 @@ impl Judge<'_> {
         caller: Option<Value>,
         scope: Scope,
     ) -> Value {
-        if let Some(finding) = unknown_filter(&operation.operator) {
+        if let Some(fault) = unknown_filter(&operation.operator) {
             // Unless `default` was meant, the subject is a fault of its own if it is undefined.
             if matches!(&operation.operator, Operator::Filter(name) if nearest(name, ["default"]).is_none()) {
                 self.force(values.swap_remove(0));
             }
-            self.report(finding);
+            self.report(fault);
             return Value::Unknown;
         }
         // How many operands, from the first, must be defined.
         let needed = match (&operation.operator, values.as_slice()) {
             (Operator::Filter(name), [first, rest @ ..]) if matches!(&**name, "default" | "d") => match (first, rest) {
-                (Value::Undefined(missing), _) if missing.1 == Some(PARTLY_SET) => return Value::Unknown,
+                (Value::Undefined(missing), _) if missing.1 == Some(Absence::PartlySet) => return Value::Unknown,
                 _ if operation.formula.contains("(boolean=") => 0,
                 (Value::Undefined(_), _) => return rest.first().cloned().unwrap_or(Value::Known("".into())),
                 (_, [] | [_]) => return first.clone(),
@@ -86,7 +85,7 @@ impl Judge<'_> {
 
     fn type_test(&mut self, operation: &Operation, name: &str, value: &Value) -> Value {
         match (value, name) {
-            (Value::Undefined(missing), _) if missing.1 == Some(PARTLY_SET) => Value::VARIES,
+            (Value::Undefined(missing), _) if missing.1 == Some(Absence::PartlySet) => Value::VARIES,
             (Value::Undefined(_), _) => Value::Known(matches!(name, "undefined" | "callable").into()),
             (Value::Unknown, _) => Value::Unknown,
             (_, "defined" | "undefined") => Value::Known((name == "defined").into()),
@@ -103,9 +102,7 @@ impl Judge<'_> {
             (Value::Module(_), _) => self.export(&owner, name),
             (Value::Folder, "parent") => Value::Folder,
             (Value::Folder, "name") => Value::Varies { is_text: true, may_be_empty: false },
-            (Value::Folder, _) if STRING_METHODS.contains(name) => {
-                lacks("The working directory is a path object; write `(KIMI_WORK_DIR|string)` to get a string.")
-            }
+            (Value::Folder, _) if STRING_METHODS.contains(name) => lacks(Absence::PathObject),
             (&Value::Loop(Some((index, length))), _) => match &**name {
                 "index" => Value::Known((index + 1).into()),
                 "index0" => Value::Known(index.into()),
@@ -114,9 +111,7 @@ impl Judge<'_> {
                 _ => Value::Unknown,
             },
             (Value::Known(text), _) if text.is_safe() => Value::Unknown,
-            _ if owner.is_text() && !STRING_METHODS.contains(name) => {
-                lacks("What stands before the dot is a string, which has no such attribute.")
-            }
+            _ if owner.is_text() && !STRING_METHODS.contains(name) => lacks(Absence::StringAttribute),
             (Value::Known(_), _) => self.fold(operation, &[owner]),
             _ => Value::Unknown,
         }
@@ -162,38 +157,30 @@ impl Judge<'_> {
             (Operator::Symbol("/"), [Value::Folder, _]) => return Some(Value::Folder),
             (Operator::Symbol("==" | "!="), [Value::Folder, _] | [_, Value::Folder]) => return Some(Value::Unknown),
             (Operator::Symbol("+"), [folder @ Value::Folder, _] | [_, folder @ Value::Folder]) => {
-                self.refuse_folder(folder, operation.span, "joined with `+`");
+                self.refuse_folder(folder, operation.span, PathUse::Join);
             }
             (Operator::Symbol("in"), [_, folder @ Value::Folder]) => {
-                self.refuse_folder(folder, operation.span, "searched")
+                self.refuse_folder(folder, operation.span, PathUse::Search)
             }
             (Operator::Symbol("[:]"), [folder @ Value::Folder, ..]) => {
-                self.refuse_folder(folder, operation.span, "sliced")
+                self.refuse_folder(folder, operation.span, PathUse::Slice)
             }
             (Operator::Filter(name), [folder @ Value::Folder]) if matches!(&**name, "length" | "count") => {
-                self.refuse_folder(folder, name.span, "measured");
+                self.refuse_folder(folder, name.span, PathUse::Measure);
             }
             (Operator::Symbol(symbol @ ("+" | "-" | "<" | "<=" | ">" | ">=")), [left, right])
                 if left.is_text() && is_number(right) || is_number(left) && right.is_text() =>
             {
-                let message = format!(
-                    "`{symbol}` has a string on one side and a number on the other, so {REFUSAL}. \
-                     Arguments are always strings; convert one with `|int`."
-                );
-                self.report(Finding::new(&rules::WRONG_TYPE, operation.span, message));
+                self.report(Failure::MixedTypes(symbol).at(operation.span));
             }
             _ => return None,
         }
         Some(Value::Unknown)
     }
 
-    pub(super) fn refuse_folder(&mut self, value: &Value, span: Span, how: &str) {
+    pub(super) fn refuse_folder(&mut self, value: &Value, span: Span, attempt: PathUse) {
         if let Value::Folder = value {
-            let message = format!(
-                "The working directory is a path object, which cannot be {how}, so {REFUSAL}. \
-                 Write `(KIMI_WORK_DIR|string)` to get a string."
-            );
-            self.report(Finding::new(&rules::WRONG_TYPE, span, message));
+            self.report(Failure::PathObject(attempt).at(span));
         }
     }
 
@@ -219,21 +206,4 @@ impl Judge<'_> {
         let result = environment().compile_expression_owned(source).and_then(|formula| formula.eval(operands));
         result.map_or(Value::Unknown, Value::known)
     }
-}
-
-/// The finding for a filter or test that Jinja2 does not have.
-pub fn unknown_filter(operator: &Operator) -> Option<Finding> {
-    let (name, noun, known) = match operator {
-        Operator::Filter(name) if !FILTERS.contains(name) => (name, "filter", FILTERS),
-        Operator::Test(name) if !TESTS.contains(name) => (name, "test", TESTS),
-        _ => return None,
-    };
-    let near = nearest(name, known.iter());
-    let advice = match &**name {
-        "split" | "strip" | "startswith" | "endswith" | "splitlines" => format!("Call the method: `.{}(…)`.", &**name),
-        "startingwith" | "endingwith" => "Call `.startswith(…)` or `.endswith(…)`.".to_owned(),
-        _ => format!("Use one of Jinja2's built-in {noun}s."),
-    };
-    let message = format!("Jinja2 has no {noun} {}, so {REFUSAL}.{}", code(name), suggestion(near, &advice));
-    Some(Finding::new(&rules::UNKNOWN_FILTER, name.span, message).fix(name.correct(near)))
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use arcstr::Substr;
 use rustc_hash::FxHashMap;
 
+use super::Absence;
 use crate::hosts::kimi_cli::template::tree::Statement;
 use crate::syntax::Text;
 
@@ -22,7 +23,7 @@ pub enum Value {
     /// Defined, and that is all we can tell.
     Unknown,
     /// The name that had no value, and why if that is not plain. Only some uses of it fail.
-    Undefined(Rc<(Text, Option<&'static str>)>),
+    Undefined(Rc<(Text, Option<Absence>)>),
     /// Some branches set it and others do not. `true` if it is certain that both can run.
     PartlySet(bool),
     /// A macro or `call` block, and the scope that it was written in.

@@ -3,11 +3,12 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
+use super::failures::PathUse;
 use super::scopes::{Scope, Value};
-use super::{Judge, Reach, Truth};
+use super::{Absence, Judge, Reach, Truth};
 use crate::Span;
 use crate::hosts::kimi_cli::limits;
-use crate::hosts::kimi_cli::template::limit_finding;
+use crate::hosts::kimi_cli::template::Excess;
 use crate::hosts::kimi_cli::template::tree::{Expr, Head, Node, Parameter, Statement, Target};
 
 impl Judge<'_> {
@@ -18,9 +19,9 @@ impl Judge<'_> {
             }
             match node {
                 // Once a template extends another, only its blocks print.
-                Node::Print(value) if self.parent.is_none() => drop(self.defined(value, scope)),
+                Node::Print(value, _) if self.parent.is_none() => drop(self.defined(value, scope)),
                 Node::Statement(statement) => self.statement(statement, scope),
-                Node::Text(span) => self.verdict.bytes += span.range().len(),
+                Node::Text(span) => self.judgement.bytes += span.range().len(),
                 _ => {}
             }
         }
@@ -97,7 +98,7 @@ impl Judge<'_> {
 
     fn each(&mut self, statement: &Statement, target: &Target, items: &Expr, filter: Option<&Expr>, scope: Scope) {
         let items = self.defined(items, scope);
-        self.refuse_folder(&items, statement.span, "looped over");
+        self.refuse_folder(&items, statement.span, PathUse::Loop);
         let (mut rounds, mut least) = (Vec::new(), Truth::Is(false));
         match &items {
             Value::Known(items) if let Ok(all) = items.try_iter() => {
@@ -169,7 +170,7 @@ impl Judge<'_> {
         let inner = self.scopes.below(home);
         for ((name, default), value) in parameters(definition).iter().zip(given) {
             let value = value.or_else(|| default.as_ref().map(|default| self.value(default, inner)));
-            let missing = || Value::Undefined(Rc::new((name.clone(), Some("A call of this macro does not give it."))));
+            let missing = || Value::Undefined(Rc::new((name.clone(), Some(Absence::NotPassed))));
             self.scopes.set(inner, name, value.unwrap_or_else(missing));
         }
         for (name, value) in [("caller", caller), ("varargs", Some(Value::Unknown)), ("kwargs", Some(Value::Unknown))] {
@@ -181,8 +182,7 @@ impl Judge<'_> {
     /// Runs a macro, block or loaded file, which prints even inside a template that extends another.
     pub(super) fn nested(&mut self, tag: Span, run: impl FnOnce(&mut Self)) {
         if self.calls.len() >= limits::INCLUDE_DEPTH {
-            let excess = format!("nests more than {} includes and macro calls", limits::INCLUDE_DEPTH);
-            return self.stop(limit_finding(tag, &excess));
+            return self.stop(Excess::Calls.at(tag));
         }
         let parent = self.parent.take();
         self.calls.push(tag);

@@ -125,8 +125,10 @@ impl Tag<'_> {
             formula += "|_bounded";
         }
         self.template.can_grow |= !arguments.is_empty();
-        if !self.is_conditional {
-            self.template.findings.extend(unknown_filter(&operator));
+        if !self.is_conditional
+            && let Some(fault) = unknown_filter(&operator)
+        {
+            self.template.refuse(fault);
         }
         Expr::Operation(Box::new(Operation { operator, span, operands, formula }))
     }

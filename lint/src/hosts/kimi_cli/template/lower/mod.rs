@@ -8,7 +8,8 @@ use minijinja::syntax::SyntaxConfig;
 
 use self::respell::Respelt;
 use super::Template;
-use super::lexer::{Fault, Token};
+use super::lexer::{TagError, Token};
+use super::malformed::Detail;
 use super::tree::{Expr, Head, Parameter, Purpose, Target};
 use crate::Document;
 use crate::syntax::{Style, Text};
@@ -27,20 +28,20 @@ impl<'a> Tag<'a> {
         Tag { document, tokens, respelt: Respelt::default(), is_conditional, template }
     }
 
-    pub fn expression(mut self) -> Result<Expr, Fault> {
+    pub fn expression(mut self) -> Result<Expr, TagError> {
         let source = self.respelt.expression(&self.document.text, self.tokens)?;
         Ok(self.expr(&machinery::parse_expr(&source).map_err(syntax_fault)?))
     }
 
     /// The opening tag of a statement. An `elif` comes back as an `if`.
-    pub fn head(mut self, is_block: bool) -> Result<Head, Fault> {
+    pub fn head(mut self, is_block: bool) -> Result<Head, TagError> {
         let source = self.respelt.statement(&self.document.text, self.tokens, is_block)?;
         let parsed = machinery::parse(&source, "", SyntaxConfig::default()).map_err(syntax_fault)?;
         let ast::Stmt::Template(root) = &parsed else { unreachable!("a template parses to a template") };
         self.statement(&root.children[0])
     }
 
-    fn statement(&mut self, statement: &ast::Stmt) -> Result<Head, Fault> {
+    fn statement(&mut self, statement: &ast::Stmt) -> Result<Head, TagError> {
         use ast::Stmt;
         self.template.can_grow |= matches!(statement, Stmt::ForLoop(_) | Stmt::Macro(_) | Stmt::SetBlock(_));
         Ok(match statement {
@@ -91,7 +92,7 @@ impl<'a> Tag<'a> {
                 }
                 self.load(&load.expr, Purpose::ImportNames(names))
             }
-            _ => return Err(Fault::Syntax("it is incomplete".to_owned())),
+            _ => return Err(TagError::Syntax(Detail::Incomplete)),
         })
     }
 
@@ -119,7 +120,7 @@ impl<'a> Tag<'a> {
         Head::Load { name, purpose, sees_variables }
     }
 
-    fn parameters(&mut self, definition: &ast::Macro) -> Result<Vec<Parameter>, Fault> {
+    fn parameters(&mut self, definition: &ast::Macro) -> Result<Vec<Parameter>, TagError> {
         let required = definition.args.len() - definition.defaults.len();
         let mut parameters = Vec::new();
         for (index, name) in definition.args.iter().enumerate() {
@@ -130,7 +131,7 @@ impl<'a> Tag<'a> {
         Ok(parameters)
     }
 
-    fn target(&mut self, target: &ast::Expr) -> Result<Target, Fault> {
+    fn target(&mut self, target: &ast::Expr) -> Result<Target, TagError> {
         match target {
             ast::Expr::List(list) if !list.items.is_empty() => {
                 list.items.iter().map(|item| self.target(item)).collect::<Result<_, _>>().map(Target::Tuple)
@@ -142,10 +143,10 @@ impl<'a> Tag<'a> {
         }
     }
 
-    fn bound_name(&mut self, name: &ast::Expr) -> Result<Text, Fault> {
+    fn bound_name(&mut self, name: &ast::Expr) -> Result<Text, TagError> {
         match name {
             ast::Expr::Var(name) => Ok(self.bind(self.word(name.id))),
-            _ => Err(Fault::Syntax("only a name can be given a value".to_owned())),
+            _ => Err(TagError::Syntax(Detail::NotAName)),
         }
     }
 
@@ -167,9 +168,10 @@ impl<'a> Tag<'a> {
     }
 }
 
-fn syntax_fault(error: minijinja::Error) -> Fault {
+fn syntax_fault(error: minijinja::Error) -> TagError {
     let detail = error.detail().unwrap_or("it does not parse");
     // What minijinja expected is often only the end of the tag.
     let detail = detail.split(", expected end of").next().unwrap_or(detail);
-    Fault::Syntax(detail.replace("input after expression", "text after the expression").replace("end of input", "end"))
+    let detail = detail.replace("input after expression", "text after the expression").replace("end of input", "end");
+    TagError::Syntax(Detail::Parser(detail))
 }

@@ -3,8 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::hosts::kimi_cli::template::lexer::{Fault, Kind, Token};
-use crate::wording::code;
+use crate::hosts::kimi_cli::template::lexer::{Kind, TagError, Token};
+use crate::hosts::kimi_cli::template::malformed::Detail;
 
 #[derive(Default)]
 pub struct Respelt {
@@ -14,13 +14,13 @@ pub struct Respelt {
 }
 
 impl Respelt {
-    pub fn expression(&mut self, text: &str, tokens: &[Token]) -> Result<Arc<str>, Fault> {
+    pub fn expression(&mut self, text: &str, tokens: &[Token]) -> Result<Arc<str>, TagError> {
         let mut source = String::new();
         self.tuple(&mut source, text, tokens)?;
         Ok(self.finish(source))
     }
 
-    pub fn statement(&mut self, text: &str, tokens: &[Token], is_block: bool) -> Result<Arc<str>, Fault> {
+    pub fn statement(&mut self, text: &str, tokens: &[Token], is_block: bool) -> Result<Arc<str>, TagError> {
         let written = |token: &Token| &text[token.range.clone()];
         let keyword = if written(&tokens[0]) == "elif" { "if" } else { written(&tokens[0]) };
         let is_block = is_block || keyword == "if";
@@ -54,7 +54,7 @@ impl Respelt {
         self.source.clone()
     }
 
-    fn tuple(&mut self, source: &mut String, text: &str, tokens: &[Token]) -> Result<(), Fault> {
+    fn tuple(&mut self, source: &mut String, text: &str, tokens: &[Token]) -> Result<(), TagError> {
         let is_tuple = tokens.iter().any(|token| token.depth == 0 && &text[token.range.clone()] == ",");
         *source += if is_tuple { "(" } else { "" };
         self.write(source, text, tokens)?;
@@ -62,7 +62,7 @@ impl Respelt {
         Ok(())
     }
 
-    fn write(&mut self, source: &mut String, text: &str, tokens: &[Token]) -> Result<(), Fault> {
+    fn write(&mut self, source: &mut String, text: &str, tokens: &[Token]) -> Result<(), TagError> {
         let mut previous: Option<(&Kind, &str)> = None;
         for (index, token) in tokens.iter().enumerate() {
             let written = &text[token.range.clone()];
@@ -76,7 +76,7 @@ impl Respelt {
                 before(1) == Some("is") || before(1) == Some("not") && before(2) == Some("is")
             };
             if written == "is" && index > 0 && is_test_name(1) && previous.is_some_and(|(_, word)| word != "not") {
-                return Err(Fault::Syntax(format!("unexpected {}", code(written))));
+                return Err(TagError::Syntax(Detail::Unexpected(written.to_owned())));
             }
             self.origins.push((source.len(), token.range.clone()));
             match &token.kind {

@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use super::Parser;
 use crate::hosts::kimi_cli::limits;
-use crate::hosts::kimi_cli::template::lexer::{Fault, Token};
+use crate::hosts::kimi_cli::template::Excess;
+use crate::hosts::kimi_cli::template::lexer::{TagError, Token};
+use crate::hosts::kimi_cli::template::malformed::{Detail, Malformed};
 use crate::hosts::kimi_cli::template::tree::{Expr, Head, Node, Statement};
-use crate::wording::code;
 
 /// The tags that need an end tag. `set` does so only without a value.
 const BLOCKS: [&str; 9] = ["if", "for", "set", "with", "filter", "macro", "call", "block", "autoescape"];
@@ -18,10 +19,10 @@ impl<'a> Parser<'a> {
         tokens.first().map_or("", |token| &self.text[token.range.clone()])
     }
 
-    pub(super) fn statement(&mut self, range: Range<usize>, tokens: &[Token]) -> Result<(), Fault> {
+    pub(super) fn statement(&mut self, range: Range<usize>, tokens: &[Token]) -> Result<(), TagError> {
         let keyword = self.keyword(tokens);
         let extra = |from: usize| match tokens.get(from) {
-            Some(token) => Err(Fault::Syntax(format!("unexpected {}", code(&self.text[token.range.clone()])))),
+            Some(token) => Err(TagError::Syntax(Detail::Unexpected(self.text[token.range.clone()].to_owned()))),
             None => Ok(()),
         };
         match keyword {
@@ -37,7 +38,7 @@ impl<'a> Parser<'a> {
                 let values = tokens[1..].split(|token| token.depth == 0 && &self.text[token.range.clone()] == ",");
                 for tokens in values.filter(|_| tokens.len() > 1).collect::<Vec<_>>() {
                     let value = self.lowered(tokens, |tag| tag.expression())?;
-                    self.push(Node::Print(value));
+                    self.push(Node::Print(value, self.document.span(range.clone())));
                 }
             }
             _ if closed_by(keyword).is_some() => {
@@ -48,25 +49,25 @@ impl<'a> Parser<'a> {
             }
             _ if BLOCKS.contains(&keyword) || OTHER_TAGS.contains(&keyword) => {
                 if self.open.len() >= limits::TEMPLATE_NESTING {
-                    return Err(Fault::Limit(format!("nests more than {} blocks", limits::TEMPLATE_NESTING)));
+                    return Err(TagError::Limit(Excess::Blocks));
                 }
                 let is_block = self.is_block(tokens);
                 let head = self.lowered(tokens, |tag| tag.head(is_block))?;
                 self.check_place(keyword, &head)?;
                 self.begin(range, tokens, head);
             }
-            _ => return Err(Fault::Syntax(format!("Jinja has no tag {}", code(keyword)))),
+            _ => return Err(TagError::Syntax(Detail::UnknownTag(keyword.to_owned()))),
         }
         Ok(())
     }
 
-    fn check_place(&mut self, keyword: &str, head: &Head) -> Result<(), Fault> {
+    fn check_place(&mut self, keyword: &str, head: &Head) -> Result<(), TagError> {
         match head {
             Head::Block(name) if !self.block_names.insert(name.value.clone()) => {
-                Err(Fault::Syntax(format!("the block {} is defined twice", code(name))))
+                Err(TagError::Syntax(Detail::RepeatedBlock(name.to_string())))
             }
             _ if keyword == "extends" && self.open.iter().any(|(open, _)| *open != "if") => {
-                Err(Fault::Syntax("`extends` works only at the top level".to_owned()))
+                Err(TagError::Syntax(Detail::NestedExtends))
             }
             _ => Ok(()),
         }
@@ -86,17 +87,17 @@ impl<'a> Parser<'a> {
         }
     }
 
-    pub(super) fn branch(&mut self, range: Range<usize>, condition: Option<Expr>) -> Result<(), Fault> {
+    pub(super) fn branch(&mut self, range: Range<usize>, condition: Option<Expr>) -> Result<(), TagError> {
         let takes_it = |(keyword, statement): &&mut (&str, Statement)| {
             let has_else = statement.branches.last().is_some_and(|(condition, _)| condition.is_none());
             !has_else && (*keyword == "if" || *keyword == "for" && condition.is_none())
         };
         match self.open.last_mut().filter(takes_it) {
             Some((_, statement)) if statement.branches.len() > limits::BRANCHES => {
-                return Err(Fault::Limit(format!("has more than {} `elif`s in one `if`", limits::BRANCHES)));
+                return Err(TagError::Limit(Excess::Branches));
             }
             Some((_, statement)) => statement.branches.push((condition, Vec::new())),
-            None => self.refuse(range, "No open `if` can take this branch", "Remove it, or move it before `else`."),
+            None => self.refuse(range, Malformed::StrayBranch),
         }
         Ok(())
     }
@@ -104,10 +105,9 @@ impl<'a> Parser<'a> {
     fn end(&mut self, range: Range<usize>, keyword: &str) {
         let Some(index) = self.open.iter().rposition(|(open, _)| closed_by(keyword) == Some(open)) else {
             let Some((open, _)) = self.open.last() else {
-                return self.refuse(range, &format!("This `{keyword}` closes nothing"), "Remove it.");
+                return self.refuse(range, Malformed::StrayEnd(keyword.to_owned()));
             };
-            let advice = format!("Write `{{% end{open} %}}`.");
-            self.refuse(range, &format!("This `{keyword}` stands where an `{open}` block ends"), &advice);
+            self.refuse(range, Malformed::WrongEnd { keyword: keyword.to_owned(), open: open.to_string() });
             return self.close();
         };
         while self.open.len() > index + 1 {
@@ -124,8 +124,7 @@ impl<'a> Parser<'a> {
     pub(super) fn close_unfinished(&mut self) {
         let (keyword, statement) = self.open.last().expect("a statement is open");
         if !matches!(statement.head, Head::Broken(_)) {
-            let advice = format!("End it with `{{% end{keyword} %}}`.");
-            self.refuse(statement.span.range(), &format!("This `{keyword}` block is never closed"), &advice);
+            self.refuse(statement.span.range(), Malformed::OpenBlock(keyword.to_string()));
         }
         self.close();
     }

@@ -7,10 +7,11 @@ use std::ops::Range;
 
 use promptls_schemas::kimi_cli::template::KEYWORDS;
 
-use super::lexer::{self, Fault, Kind, Token};
+use super::lexer::{self, Kind, TagError, Token};
 use super::lower::Tag;
+use super::malformed::Malformed;
 use super::tree::{Expr, Node, Statement};
-use super::{Template, limit_finding, samples, with_deep_stacks};
+use super::{Excess, Template, samples, with_deep_stacks};
 use crate::Document;
 use crate::hosts::kimi_cli::{limits, python};
 use crate::syntax::{self, Style, Text};
@@ -42,8 +43,15 @@ struct Stop;
 
 impl<'a> Parser<'a> {
     fn new(document: &'a Document) -> Parser<'a> {
-        let (template, open, block_names) = Default::default();
-        Parser { document, text: &document.text, template, open, block_names, errors: 0, tokens: 0 }
+        Parser {
+            document,
+            text: &document.text,
+            template: Template::default(),
+            open: Vec::new(),
+            block_names: Default::default(),
+            errors: 0,
+            tokens: 0,
+        }
     }
 
     fn run(&mut self) {
@@ -62,10 +70,10 @@ impl<'a> Parser<'a> {
             tags += 1;
             let opener = start..start + 2;
             if tags > limits::TAGS {
-                return Err(self.stop(opener, &format!("has more than {} tags", limits::TAGS)));
+                return Err(self.stop(opener, Excess::Tags));
             }
             if self.errors >= crate::limits::SYNTAX_ERRORS {
-                return Err(self.stop(opener, &format!("has more than {} syntax errors", self.errors)));
+                return Err(self.stop(opener, Excess::SyntaxErrors));
             }
             self.template.prose.push(self.document.span(at..start));
             self.text_before_tag(at..start);
@@ -81,14 +89,14 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    fn stop(&mut self, range: Range<usize>, excess: &str) -> Stop {
-        self.template.findings.push(limit_finding(self.document.span(range), excess));
+    fn stop(&mut self, range: Range<usize>, excess: Excess) -> Stop {
+        self.template.refuse(excess.at(self.document.span(range)));
         Stop
     }
 
-    fn refuse(&mut self, range: Range<usize>, fault: &str, advice: &str) {
+    fn refuse(&mut self, range: Range<usize>, cause: Malformed) {
         self.errors += 1;
-        self.template.findings.push(samples::syntax_error(self.document, range, fault, advice));
+        self.template.refuse(cause.at(self.document.span(range)));
     }
 
     fn push(&mut self, node: Node) {
@@ -140,12 +148,12 @@ impl<'a> Parser<'a> {
         let Some(length) = self.text[inside..].find("#}") else {
             // Jinja2 misses the fault if nothing follows.
             if !python::strip(&self.text[inside..]).is_empty() {
-                self.refuse(start..start + 2, "`{#` starts a Jinja comment that is never closed", "End it with `#}`.");
+                self.refuse(start..start + 2, Malformed::OpenComment);
             }
             return inside;
         };
         let end = inside + length + 2;
-        self.template.findings.extend(samples::accidental_comment(self.document, start..end));
+        self.template.faults.extend(samples::accidental_comment(self.document, start..end));
         self.resume(end, self.sign(inside..end - 2), true)
     }
 
@@ -155,7 +163,7 @@ impl<'a> Parser<'a> {
         let inside = |at: usize| at + 2 + usize::from(self.text[at + 2..].starts_with(['-', '+']));
         let Some((close, end)) = openers.find_map(|at| Some((at, word_tag(self.text, inside(at), "endraw")?))) else {
             if !python::strip(&self.text[start..]).is_empty() {
-                self.refuse(tag, "This `raw` block is never closed", "End it with `{% endraw %}`.");
+                self.refuse(tag, Malformed::OpenBlock("raw".to_owned()));
             }
             return self.text.len();
         };
@@ -170,7 +178,7 @@ impl<'a> Parser<'a> {
         let outcome = lexer::lex(self.text, inside, closer, &mut tokens).and_then(|end| {
             self.tokens += tokens.len();
             if self.tokens > limits::TOKENS {
-                return Err(Fault::Limit(format!("has more than {} names and symbols in its tags", limits::TOKENS)));
+                return Err(TagError::Limit(Excess::Tokens));
             }
             match is_statement {
                 true => self.statement(start..end, &tokens)?,
@@ -180,8 +188,8 @@ impl<'a> Parser<'a> {
         });
         match outcome {
             Ok(end) => Ok(self.resume(end, self.sign(inside..end - closer.len()), is_statement)),
-            Err(Fault::Limit(excess)) => Err(self.stop(start..start + 2, &excess)),
-            Err(Fault::Syntax(fault)) => Ok(self.recover(start, closer, &tokens, &fault)),
+            Err(TagError::Limit(excess)) => Err(self.stop(start..start + 2, excess)),
+            Err(TagError::Syntax(fault)) => Ok(self.recover(start, closer, &tokens, fault)),
         }
     }
 
@@ -194,7 +202,7 @@ impl<'a> Parser<'a> {
         if tokens.len() < SHALLOW { lower(tag) } else { with_deep_stacks(|| lower(tag)) }
     }
 
-    fn print(&mut self, range: Range<usize>, tokens: &[Token]) -> Result<(), Fault> {
+    fn print(&mut self, range: Range<usize>, tokens: &[Token]) -> Result<(), TagError> {
         let value = match tokens {
             [Token { kind: Kind::Name, range, .. }] if !KEYWORDS.contains(&self.text[range.clone()]) => {
                 let name = Text::verbatim(self.document, range.clone(), Style::Block);
@@ -204,8 +212,8 @@ impl<'a> Parser<'a> {
             }
             _ => self.lowered(tokens, |tag| tag.expression())?,
         };
-        self.template.findings.extend(samples::positional_parameter(self.document, range));
-        self.push(Node::Print(value));
+        self.template.faults.extend(samples::positional_parameter(self.document, range.clone()));
+        self.push(Node::Print(value, self.document.span(range)));
         Ok(())
     }
 }

@@ -6,27 +6,24 @@ use super::blocks::{OTHER_TAGS, closed_by};
 use super::{Parser, next_opener};
 use crate::hosts::kimi_cli::python;
 use crate::hosts::kimi_cli::template::lexer::{Kind, Token};
-use crate::hosts::kimi_cli::template::samples;
+use crate::hosts::kimi_cli::template::malformed::{Detail, Malformed};
 use crate::hosts::kimi_cli::template::tree::{Expr, Head, Node};
 use crate::syntax::{Style, Text};
-use crate::{Document, Finding, Fix, rules};
 
 impl Parser<'_> {
     /// Reports a tag that does not parse, keeps what it shows of its author's intent, and returns where to go on.
-    pub(super) fn recover(&mut self, start: usize, closer: &str, tokens: &[Token], fault: &str) -> usize {
+    pub(super) fn recover(&mut self, start: usize, closer: &str, tokens: &[Token], detail: Detail) -> usize {
         let (end, is_closed) = extent(self.text, start, closer);
         let tokens = &tokens[..tokens.partition_point(|token| token.range.end <= end)];
         let keyword = if closer == "%}" { self.keyword(tokens) } else { "" };
-        let opener = &self.text[start..start + 2];
-        let twin = crate::wording::full_width_note(&self.text[start..end]);
-        let (fault, advice) = match is_closed {
-            true => (format!("This `{opener}…{closer}` is not valid Jinja ({fault})"), twin.trim_start().to_owned()),
-            false => (format!("This `{opener}` is never closed"), format!("End it with `{closer}`.")),
+        let cause = if is_closed {
+            Malformed::Invalid(detail)
+        } else if closer == "}" && self.text[end..].starts_with('｝') {
+            Malformed::FullWidthCloser
+        } else {
+            Malformed::OpenTag
         };
-        self.refuse(start..end, &fault, &advice);
-        if !is_closed && let Some(finding) = self.template.findings.last_mut() {
-            mend_full_width_closer(self.document, end, finding);
-        }
+        self.refuse(start..end, cause);
 
         let names = self.loose_names(tokens, usize::from(!keyword.is_empty()));
         let cursor = self.text.floor_char_boundary(start + 2);
@@ -37,7 +34,7 @@ impl Parser<'_> {
         self.template.is_opaque |= OTHER_TAGS.contains(&keyword);
         let is_open = |wanted: Option<&str>| self.open.last().is_some_and(|(open, _)| wanted == Some(open));
         match keyword {
-            "" => self.push(Node::Print(Expr::Broken)),
+            "" => self.push(Node::Print(Expr::Broken, self.document.span(start..end))),
             "elif" | "else" if is_open(Some("if")) => drop(self.branch(start..end, Some(Expr::Broken))),
             _ if is_open(closed_by(keyword)) => self.close(),
             // A misspelt end tag.
@@ -74,13 +71,5 @@ fn extent(text: &str, start: usize, closer: &str) -> (usize, bool) {
             let length = python::name_length(name);
             (inside + if length == 0 { 0 } else { line.len() - name.len() + length }, false)
         }
-    }
-}
-
-fn mend_full_width_closer(document: &Document, end: usize, finding: &mut Finding) {
-    if document.text[end..].starts_with('｝') {
-        let message = format!("This `${{` is closed by a full-width `｝`, so {}. Write `}}`.", samples::REFUSAL);
-        let fix = Fix::guess("Write `}`", document.span(end..end + '｝'.len_utf8()), "}");
-        *finding = Finding::new(&rules::TEMPLATE_SYNTAX, finding.span, message).fix(fix);
     }
 }

@@ -1,0 +1,101 @@
+//! Faults that weigh less than they would alone: nothing runs into them yet, or another file has the same.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::targets::Targets;
+use crate::{Cause, Fault, FileId, Severity, Span, Wording, Workspace, rules, say, say_count};
+
+/// From this many files on, one cause gets one warning.
+pub const WORTH_FOLDING: usize = 3;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Remark {
+    /// Every spec that extends this one replaces the value.
+    Replaced,
+    UnloadedTool,
+    UnloadedFile,
+    /// This many other files have the same fault.
+    Repeated(usize),
+}
+
+#[derive(Debug)]
+struct Remarked {
+    fault: Fault,
+    remark: Remark,
+}
+
+fn remarked(fault: Fault, remark: Remark) -> Fault {
+    let (rule, span, severity) = (fault.rule, fault.span, fault.severity);
+    Fault::new(rule, span, Remarked { fault, remark }).with_severity(severity)
+}
+
+/// A warning in place of an error that no agent is known to run into.
+pub fn dormant(fault: Fault, remark: Remark) -> Fault {
+    if !fault.is_error() || fault.rule == &rules::LIMIT_EXCEEDED {
+        return fault;
+    }
+    remarked(fault, remark).with_severity(Severity::Warning)
+}
+
+/// The first of `faults`, which have one cause, speaks for the others if they are many. Those become hints.
+pub fn folded(faults: Vec<Fault>) -> Vec<Fault> {
+    if faults.len() < WORTH_FOLDING {
+        return faults;
+    }
+    let others = Remark::Repeated(faults.len() - 1);
+    let mut faults = faults.into_iter();
+    let first = faults.next().map(|first| remarked(first, others));
+    first.into_iter().chain(faults.map(|fault| fault.with_severity(Severity::Hint))).collect()
+}
+
+/// Generated specs repeat one habit. Warnings of one rule on the same text in different files are folded.
+pub fn fold_repeats(workspace: &Workspace, targets: &Targets, faults: Vec<Fault>) -> Vec<Fault> {
+    let habits = [
+        &rules::IGNORED_KEY,
+        &rules::INEFFECTIVE_SETTING,
+        &rules::UNUSED_ARGUMENT,
+        &rules::UNMATCHED_EXCLUSION,
+        &rules::LITERAL_PLACEHOLDER,
+        &rules::NEVER_LOADED,
+    ];
+    let (repeatable, mut kept): (Vec<_>, Vec<_>) =
+        faults.into_iter().partition(|fault| fault.severity == Severity::Warning && habits.contains(&fault.rule));
+    if repeatable.len() < WORTH_FOLDING {
+        kept.extend(repeatable);
+        return kept;
+    }
+    // A file that is not reported cannot speak for one that is.
+    let asked: FxHashSet<FileId> = targets.files.iter().filter_map(|file| workspace.id_of(&file.real)).collect();
+    let mut groups: FxHashMap<(&str, String), Vec<Fault>> = FxHashMap::default();
+    for fault in repeatable {
+        let written = workspace.document(fault.span.file).slice(fault.span).to_owned();
+        let group = groups.entry((fault.rule.name, written)).or_default();
+        let is_new_file = group.last().is_none_or(|last| last.span.file != fault.span.file);
+        if asked.contains(&fault.span.file) && is_new_file {
+            group.push(fault);
+        } else {
+            kept.push(fault);
+        }
+    }
+    for mut group in groups.into_values() {
+        group.sort_by_cached_key(|fault| workspace.document(fault.span.file).path.clone());
+        kept.extend(folded(group));
+    }
+    kept
+}
+
+impl Cause for Remarked {
+    fn word(&self, _: Span, workspace: &Workspace) -> Wording {
+        let finding = self.fault.finding(workspace);
+        let fixes = finding.fix.into_iter().chain(finding.alternatives).collect();
+        let wording = Wording { message: finding.message, labels: finding.labels, fixes, tag: finding.tag };
+        wording.and(match self.remark {
+            Remark::Replaced => say!("That holds once an agent uses it; every spec that extends this one replaces it."),
+            Remark::UnloadedTool => say!("That holds once an agent loads it; none is known to."),
+            Remark::UnloadedFile => say!("That holds once an agent loads this file; none is known to."),
+            Remark::Repeated(others) => {
+                say_count!(others, "The same goes for {count} more file.", "The same goes for {count} more files.")
+            }
+        })
+    }
+}

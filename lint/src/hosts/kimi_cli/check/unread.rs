@@ -1,0 +1,66 @@
+//! Specs, configs and other files that Kimi CLI never opens.
+
+use crate::hosts::kimi_cli::model::KimiCli;
+use crate::hosts::kimi_cli::usage::Unread;
+use crate::wording::code;
+use crate::{Cause, Fault, Host, Span, Wording, Workspace, rules, say};
+
+#[derive(Debug)]
+enum NeverRead {
+    Spec(Unread),
+    ProjectConfig,
+    Command,
+    MarkdownAgent,
+}
+
+pub fn check(host: &KimiCli, workspace: &Workspace) -> Vec<Fault> {
+    let mut faults = Vec::new();
+    for spec in host.graph.specs() {
+        if let Some(why) = host.usage.why_unread(spec) {
+            faults.push(Fault::new(&rules::NEVER_LOADED, spec.file().document.first_line(), NeverRead::Spec(why)));
+        }
+    }
+    for config in &host.configs.unread {
+        faults.push(Fault::new(&rules::NEVER_LOADED, config.first_line(), NeverRead::ProjectConfig));
+    }
+    for stray in &host.strays {
+        let cause = if stray.is_command { NeverRead::Command } else { NeverRead::MarkdownAgent };
+        faults.push(Fault::new(&rules::NEVER_LOADED, workspace.document(stray.file).first_line(), cause));
+    }
+    faults
+}
+
+impl Cause for NeverRead {
+    fn word(&self, _: Span, workspace: &Workspace) -> Wording {
+        let settings = &workspace.settings;
+        Wording::new(match self {
+            NeverRead::Spec(Unread::AmongKimiCodeAgents) => {
+                say!("Kimi Code never reads YAML specs. Convert this one with `promptls migrate`.")
+            }
+            NeverRead::Spec(Unread::OnlyKimiCode) if settings.for_editor => say!(
+                "This is a Kimi CLI spec, and Kimi Code, the only host in use here, never reads one. \
+                 Convert it with `promptls migrate`, or add `kimi-cli` to `hosts` in `promptls.toml`."
+            ),
+            NeverRead::Spec(Unread::OnlyKimiCode) => say!(
+                "This is a Kimi CLI spec, and Kimi Code, the only host in use here, never reads one. \
+                 Convert it with `promptls migrate`, or check it with `--host kimi-cli`."
+            ),
+            NeverRead::ProjectConfig => {
+                let own = settings.home(Host::KimiCli).map(|home| settings.show(&home.join("config.toml")));
+                say!(
+                    "Kimi CLI never looks for a project's `config.toml`. Move these settings to {own}, \
+                     or start it with `--config-file`.",
+                    own = code(own.as_deref().unwrap_or("~/.kimi/config.toml"))
+                )
+            }
+            NeverRead::Command => say!(
+                "Kimi CLI has no `commands` folder, so it never reads this file. \
+                 Move it to `.kimi/skills`, and call it with `/skill:NAME`."
+            ),
+            NeverRead::MarkdownAgent => say!(
+                "Kimi CLI never reads a Markdown file as an agent. Write a YAML spec that names it as its \
+                 `system_prompt_path`, or move it to `.kimi-code/agents` for Kimi Code."
+            ),
+        })
+    }
+}
