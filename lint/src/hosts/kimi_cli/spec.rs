@@ -34,6 +34,8 @@ pub enum Quirk {
     TakenForAbsent(Entry),
     /// `agent` is empty, and its settings stand beside it.
     LostIndentation,
+    /// There is no `agent`, and its settings stand at the top. This is the first of them.
+    NoAgentKey(Span),
 }
 
 /// A misspelt `extend` or required key. Whether it stops the host depends on the bases.
@@ -59,8 +61,8 @@ impl Spec {
             quirks: Vec::new(),
             slips: Vec::new(),
         };
-        if has_lost_indentation(&root) {
-            spec.quirks.push(Quirk::LostIndentation);
+        if let Some(quirk) = settings_at_top(&root) {
+            spec.quirks.push(quirk);
             return spec;
         }
         if let Some(written) = root.table("agent") {
@@ -131,9 +133,13 @@ fn keep(table: &Table, is_kept: impl Fn(&Entry) -> bool) -> Table {
     Table { entries: table.entries.iter().filter(|entry| is_kept(entry)).cloned().collect(), ..table.clone() }
 }
 
-fn has_lost_indentation(root: &Table) -> bool {
-    let is_empty = root.entry("agent").is_some_and(|agent| agent.value.is_null());
-    is_empty && root.entries.iter().any(|entry| AGENT.key(&entry.key).is_some())
+fn settings_at_top(root: &Table) -> Option<Quirk> {
+    let first = root.entries.iter().find(|entry| AGENT.key(&entry.key).is_some())?;
+    match root.entry("agent") {
+        Some(agent) if agent.value.is_null() => Some(Quirk::LostIndentation),
+        None if !root.damaged => Some(Quirk::NoAgentKey(first.key.span)),
+        _ => None,
+    }
 }
 
 fn slip(entry: &Entry, agent: &Table) -> Option<Slip> {

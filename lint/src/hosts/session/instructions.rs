@@ -29,7 +29,7 @@ pub fn join<'a>(workspace: &Workspace, files: impl IntoIterator<Item = (&'a Path
     for (path, text) in files {
         if !text.is_empty() {
             let section = Prompt::join([Prompt::framing(heading(path)), text], "");
-            sections.push(section.in_part(workspace.settings.show(path)));
+            sections.push(section.in_part(super::name_in_project(workspace, path)));
         }
     }
     Prompt::join(sections, SEPARATOR)

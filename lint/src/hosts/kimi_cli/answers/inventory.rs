@@ -2,11 +2,12 @@
 
 use std::hash::{Hash, Hasher};
 
+use promptls_schemas::kimi_cli::INSTRUCTIONS;
 use rustc_hash::FxHasher;
 
 use super::Answers;
 use crate::agent::{AgentChoice, Context, ContextSpace, Member};
-use crate::hosts::kimi_cli::check::config_faults;
+use crate::hosts::kimi_cli::check::{self, Scope};
 use crate::hosts::kimi_cli::instructions::{InstructionFile, shares};
 use crate::hosts::kimi_cli::merged::MergedSpec;
 use crate::hosts::kimi_cli::skills::{Catalog, Fate};
@@ -14,7 +15,7 @@ use crate::hosts::kimi_cli::template::Template;
 use crate::hosts::session::project_root;
 use crate::hosts::{FileStatus, FileUse};
 use crate::wording::code;
-use crate::{Document, FileId, Workspace, say};
+use crate::{Document, Fault, FileId, Workspace, say};
 
 fn fingerprint(value: impl Hash) -> u64 {
     let mut hasher = FxHasher::default();
@@ -32,6 +33,17 @@ fn loaded(file: FileId) -> FileUse {
 
 fn set_aside(file: FileId, status: FileStatus, reason: String) -> FileUse {
     FileUse { file, status, reason: Some(reason) }
+}
+
+/// The first error among `faults` is the reason.
+fn dropped(workspace: &Workspace, file: FileId, faults: &[Fault]) -> FileUse {
+    let first = faults.iter().filter(|fault| fault.is_error()).min_by_key(|fault| (fault.span.file != file, fault.span));
+    let reason = match first {
+        Some(fault) if fault.span.file == file => fault.finding(workspace).message,
+        Some(fault) => check::located(workspace, fault),
+        None => say!("It cannot be read in full."),
+    };
+    set_aside(file, FileStatus::Dropped, reason)
 }
 
 impl Answers {
@@ -78,7 +90,7 @@ impl Answers {
 
     pub(super) fn file_uses(&self, workspace: &Workspace) -> Vec<FileUse> {
         let host = &self.host;
-        let mut uses: Vec<FileUse> = host.graph.specs().map(|spec| self.spec_use(spec)).collect();
+        let mut uses: Vec<FileUse> = host.graph.specs().map(|spec| self.spec_use(workspace, spec)).collect();
         for set in &host.templates.all {
             let mut specs = set.specs.iter().map(|&index| host.graph.spec(index));
             let is_rendered = specs.any(|spec| !spec.file().is_only_base && host.usage.why_unread(spec).is_none());
@@ -86,7 +98,7 @@ impl Answers {
                 uses.push(if !is_rendered {
                     set_aside(document.id, FileStatus::Unread, say!("No agent that is run renders it."))
                 } else if document.fault.is_some() || Template::of(&document).is_broken {
-                    set_aside(document.id, FileStatus::Dropped, say!("It has an error, which stops the agent."))
+                    dropped(workspace, document.id, &check::template_text_faults(&document))
                 } else {
                     loaded(document.id)
                 });
@@ -104,7 +116,7 @@ impl Answers {
                     set_aside(file, FileStatus::Unread, say!("Kimi CLI has no user-level `AGENTS.md`."))
                 }
                 InstructionFile::Read { .. } if workspace.document(file).fault.is_some() => {
-                    set_aside(file, FileStatus::Dropped, say!("It has an error, which stops Kimi CLI."))
+                    dropped(workspace, file, &check::in_body(workspace, host, &workspace.document(file), &INSTRUCTIONS).faults)
                 }
                 InstructionFile::Read { .. } if sent.contains(&file) => loaded(file),
                 InstructionFile::Read { .. } => {
@@ -113,11 +125,9 @@ impl Answers {
             });
         }
         for config in host.configs.read() {
-            uses.push(if config_faults(config).iter().any(|fault| fault.is_error()) {
-                set_aside(config.id, FileStatus::Dropped, say!("It has an error, which stops Kimi CLI."))
-            } else {
-                loaded(config.id)
-            });
+            let faults = check::config_faults(config);
+            let is_refused = faults.iter().any(Fault::is_error);
+            uses.push(if is_refused { dropped(workspace, config.id, &faults) } else { loaded(config.id) });
         }
         let elsewhere =
             host.configs.unread.iter().map(|config| config.id).chain(host.strays.iter().map(|stray| stray.file));
@@ -127,14 +137,15 @@ impl Answers {
         uses
     }
 
-    fn spec_use(&self, spec: MergedSpec) -> FileUse {
+    fn spec_use(&self, workspace: &Workspace, spec: MergedSpec) -> FileUse {
         let (file, id) = (spec.file(), spec.file().document.id);
         let lacks_template = spec.template().is_none() && !spec.has_default_template();
         let cannot_run = !spec.missing_keys().is_empty() || lacks_template;
         if self.host.usage.why_unread(spec).is_some() {
             set_aside(id, FileStatus::Unread, say!("Only Kimi Code is in use here, and it reads no spec."))
         } else if file.spec().is_refused() || !spec.is_whole() || cannot_run && !file.is_only_base {
-            set_aside(id, FileStatus::Dropped, say!("It has an error, which stops the agent."))
+            let scope = Scope::of(workspace, &self.host, vec![spec]);
+            dropped(workspace, id, &[scope.loading_faults(), scope.setting_faults().faults].concat())
         } else {
             loaded(id)
         }
@@ -148,7 +159,7 @@ impl Answers {
         };
         match catalog.fate(skill) {
             Fate::Loaded => loaded(file),
-            Fate::Dropped => set_aside(file, FileStatus::Dropped, say!("It has an error, so Kimi CLI skips it.")),
+            Fate::Dropped => dropped(workspace, file, &check::skill_text_faults(&workspace.document(file))),
             Fate::LosesName(winner) | Fate::ServesAnotherTool(winner) => {
                 set_aside(file, FileStatus::Shadowed, say!("{file} has its name.", file = show(&winner.place.path)))
             }

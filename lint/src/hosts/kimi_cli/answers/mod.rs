@@ -16,6 +16,7 @@ use self::variables::Definitions;
 use super::instructions::InstructionFile;
 use super::model::KimiCli;
 use super::resolve::{Names, Resolver};
+use super::skills::SkillFile;
 use super::{check, layers, python, skeletons};
 use crate::agent::{Agent, Context, ContextSpace, Prompt};
 use crate::explain::{Answer, Explanation, Question, RenderOptions};
@@ -90,10 +91,8 @@ impl HostModel for Answers {
             return Some(Err(say!("No Kimi CLI spec uses this file.")));
         }
         self.host.skills.role(document.id)?;
-        if let Some(error) = check::in_body(workspace, &self.host, &document, &SKILL)
-            .faults
-            .iter()
-            .find(|fault| fault.is_error() && !super::skills::SkillFile::of(&document).is_loaded())
+        if !SkillFile::of(&document).is_loaded()
+            && let Some(error) = check::skill_text_faults(&document).iter().find(|fault| fault.is_error())
         {
             return Some(Err(check::located(workspace, error)));
         }

@@ -4,6 +4,7 @@ use promptls_schemas::kimi_cli::SKILL;
 
 use crate::hosts::kimi_cli::skills::SkillFile;
 use crate::hosts::kimi_cli::skills::flow::check_flow;
+use crate::locale::translate;
 use crate::syntax::frontmatter::{Absence, Fences};
 use crate::syntax::{self, Node, Text};
 use crate::wording::code;
@@ -13,10 +14,15 @@ use crate::{Cause, Document, Fault, Fix, Severity, Span, Wording, Workspace, rul
 enum SkillFault {
     TakenForAbsent(Text),
     UnclosedFrontmatter,
+    /// The closing `---` ends a value's line, so the prose below it is read as YAML.
+    GluedFence,
     HiddenFrontmatter(Absence),
 }
 
 pub fn check(document: &Document) -> Vec<Fault> {
+    if let Some(fence) = glued_fence(document) {
+        return vec![Fault::new(&rules::SYNTAX_ERROR, fence, SkillFault::GluedFence)];
+    }
     let file = SkillFile::of(document);
     let warning = |rule, span, cause| Fault::new(rule, span, cause).with_severity(Severity::Warning);
     let mut faults = file.verdict.faults.clone();
@@ -37,6 +43,26 @@ pub fn check(document: &Document) -> Vec<Fault> {
     faults
 }
 
+/// A `---` at the end of a line of the frontmatter, if no syntax error stands above that line.
+fn glued_fence(document: &Document) -> Option<Span> {
+    let parsed = syntax::parse(document, SKILL.syntax);
+    let (Fences::Closed { open, close }, Some(first_error)) = (parsed.fences, parsed.errors.first()) else {
+        return None;
+    };
+    let mut start = open.end();
+    for line in document.text[start..close.start()].split_inclusive('\n') {
+        let end = start + line.trim_end().len();
+        if start > first_error.span.start() {
+            return None;
+        }
+        if line.contains(':') && line.trim_end().ends_with("---") {
+            return Some(document.span(end - "---".len()..end));
+        }
+        start += line.len();
+    }
+    None
+}
+
 impl Cause for SkillFault {
     fn word(&self, span: Span, workspace: &Workspace) -> Wording {
         let document = workspace.document(span.file);
@@ -49,6 +75,12 @@ impl Cause for SkillFault {
                 key = code(key)
             ))
             .fix(Fix::guess(say!("Quote the value"), span.before(), "\"").and(span.after(), "\"")),
+            SkillFault::GluedFence => Wording::new(say!(
+                "This `---` does not close the frontmatter, and the text below it is not valid YAML, so {outcome}. \
+                 Put it on a line of its own.",
+                outcome = translate(SKILL.refusal)
+            ))
+            .fix(Fix::guess(say!("Close the frontmatter"), span.before(), "\n")),
             SkillFault::UnclosedFrontmatter => {
                 unseen().and(say!("End it with a line of exactly `---`.")).fix(closing_line(&document))
             }

@@ -1,7 +1,7 @@
 //! What a spec's own text shows.
 
 use super::{Scope, outcome};
-use crate::document::next_line;
+use crate::document::{line_around, next_line};
 use crate::hosts::kimi_cli::spec::Quirk;
 use crate::syntax::edit;
 use crate::wording::code;
@@ -17,6 +17,7 @@ pub fn check(scope: &Scope) -> Vec<Fault> {
                 Quirk::FractionalVersion(span) => (&rules::INVALID_VALUE, *span),
                 Quirk::TakenForAbsent(entry) => (&rules::INEFFECTIVE_SETTING, entry.value.span()),
                 Quirk::LostIndentation => (&rules::WRONG_TYPE, spec.head),
+                Quirk::NoAgentKey(first) => (&rules::MISSING_KEY, *first),
             };
             faults.push(Fault::new(rule, span, quirk.clone()));
         }
@@ -61,21 +62,34 @@ impl Cause for Quirk {
                     empty,
                 ))
             }
-            Quirk::LostIndentation => Wording::new(say!(
-                "`agent` is empty, because the settings below it are not indented, so {outcome}. Indent them.",
+            Quirk::LostIndentation => {
+                let document = workspace.document(span.file);
+                Wording::new(say!(
+                    "`agent` is empty, because the settings below it are not indented, so {outcome}. Indent them.",
+                    outcome
+                ))
+                .fix(indentation(&document, next_line(&document.text, span.end()), ""))
+            }
+            Quirk::NoAgentKey(_) => Wording::new(say!(
+                "The file lacks `agent`, so {outcome}. Write `agent:` above the settings, and indent them.",
                 outcome
             ))
-            .fix(indentation(&workspace.document(span.file), span)),
+            .fix(indentation(&workspace.document(span.file), span.start(), "agent:\n")),
         }
     }
 }
 
-fn indentation(document: &Document, head: Span) -> Option<Fix> {
-    let mut start = next_line(&document.text, head.end());
+/// Indents the lines from `start` on, with `heading` above them.
+fn indentation(document: &Document, mut start: usize, mut heading: &str) -> Option<Fix> {
+    // In a flow mapping, indentation means nothing.
+    if line_around(&document.text, start).start.max(document.bom_len()) != start {
+        return None;
+    }
     let mut edits = Vec::new();
     for line in document.text[start..].split_inclusive('\n').take_while(|line| !line.starts_with("version:")) {
         if !line.trim().is_empty() {
-            edits.push(Edit { span: document.span(start..start), text: "  ".to_owned() });
+            edits.push(Edit { span: document.span(start..start), text: format!("{heading}  ") });
+            heading = "";
         }
         start += line.len();
     }

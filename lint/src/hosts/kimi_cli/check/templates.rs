@@ -121,7 +121,7 @@ pub fn check(scope: &Scope, judgements: &Judgements, is_included: impl Fn(&Templ
     found
 }
 
-fn in_text(document: &Document) -> Vec<Fault> {
+pub fn in_text(document: &Document) -> Vec<Fault> {
     [&shape::syntax_verdict(document, &TEMPLATE).faults[..], &Template::of(document).faults].concat()
 }
 

@@ -12,7 +12,7 @@ use crate::hosts::kimi_cli::merged::MergedSpec;
 use crate::hosts::kimi_cli::template::{self, Absence, Judgement, Template, Undefined};
 use crate::suggest::{Near, did_you_mean, nearest};
 use crate::syntax::Text;
-use crate::wording::{any_of, code};
+use crate::wording::code;
 use crate::{Cause, Document, Fault, Severity, Span, Wording, Workspace, rules, say, say_count};
 
 const MOST_COMPARED: usize = 200;
@@ -184,7 +184,10 @@ impl UndefinedName {
         } else if self.found.systems.is_empty() {
             say!("{name} is not defined for {specs}, so {outcome}.", name, specs, outcome)
         } else {
-            let systems = any_of(&self.found.systems);
+            let systems = match self.found.systems[..] {
+                [one, other] => say!("{one} or {other}", one, other),
+                ref all => all.concat(),
+            };
             say!("{name} is not defined for {specs}, so {outcome} on {systems}.", name, specs, outcome, systems)
         }
     }

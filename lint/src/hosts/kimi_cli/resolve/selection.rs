@@ -7,10 +7,10 @@ use crate::agent::Context;
 use crate::explain::Answer;
 use crate::hosts::kimi_cli::merged::MergedSpec;
 use crate::hosts::kimi_cli::model::KimiCli;
-use crate::hosts::session::project_root;
+use crate::hosts::session::name_in_project;
 use crate::suggest::{did_you_mean, nearest};
 use crate::wording::{all_of, code};
-use crate::{FileId, Workspace, locale, paths, say};
+use crate::{FileId, Workspace, locale, say};
 
 #[derive(Clone, Copy)]
 pub enum Definition<'a> {
@@ -60,14 +60,9 @@ impl Names {
         for spec in host.graph.specs() {
             *uses.entry(spec.label()).or_default() += 1;
         }
-        let project = project_root(workspace, &workspace.settings.working_dir);
         for spec in host.graph.specs() {
-            let path = &spec.file().place.path;
-            let name = match path.strip_prefix(&project) {
-                _ if uses[spec.label()] == 1 => spec.label().to_owned(),
-                Ok(below) => paths::with_slashes(below),
-                Err(_) => workspace.settings.show(path),
-            };
+            let is_unique = uses[spec.label()] == 1;
+            let name = if is_unique { spec.label().to_owned() } else { name_in_project(workspace, &spec.file().place.path) };
             names.by_name.insert(name.clone(), spec.index);
             names.of_spec.push(name);
         }

@@ -13,6 +13,7 @@ use crate::Workspace;
 use crate::agent::Prompt;
 use crate::hosts::kimi_cli::merged::{MergedSpec, Setting};
 use crate::hosts::kimi_cli::{layers, python};
+use crate::hosts::session::name_in_project;
 use crate::syntax::Text;
 
 /// What a template is given. Of two values for one name, the later counts.
@@ -86,7 +87,7 @@ impl Output {
             let part = match parts.get(span.name()) {
                 Some(known) => known.clone(),
                 None if self.is_built_in => layers::BUILT_IN_PART.into(),
-                None => workspace.settings.show(&file.document.path).into(),
+                None => name_in_project(workspace, &file.document.path).into(),
             };
             parts.insert(span.name(), part.clone());
             if let Some(Origin::Tag { names, .. }) = origin
