@@ -37,7 +37,8 @@ fn set_aside(file: FileId, status: FileStatus, reason: String) -> FileUse {
 
 /// The first error among `faults` is the reason.
 fn dropped(workspace: &Workspace, file: FileId, faults: &[Fault]) -> FileUse {
-    let first = faults.iter().filter(|fault| fault.is_error()).min_by_key(|fault| (fault.span.file != file, fault.span));
+    let first =
+        faults.iter().filter(|fault| fault.is_error()).min_by_key(|fault| (fault.span.file != file, fault.span));
     let reason = match first {
         Some(fault) if fault.span.file == file => fault.finding(workspace).message,
         Some(fault) => check::located(workspace, fault),
@@ -115,9 +116,11 @@ impl Answers {
                 InstructionFile::InHome => {
                     set_aside(file, FileStatus::Unread, say!("Kimi CLI has no user-level `AGENTS.md`."))
                 }
-                InstructionFile::Read { .. } if workspace.document(file).fault.is_some() => {
-                    dropped(workspace, file, &check::in_body(workspace, host, &workspace.document(file), &INSTRUCTIONS).faults)
-                }
+                InstructionFile::Read { .. } if workspace.document(file).fault.is_some() => dropped(
+                    workspace,
+                    file,
+                    &check::in_body(workspace, host, &workspace.document(file), &INSTRUCTIONS).faults,
+                ),
                 InstructionFile::Read { .. } if sent.contains(&file) => loaded(file),
                 InstructionFile::Read { .. } => {
                     set_aside(file, FileStatus::Unread, say!("A session in the current folder gets none of it."))

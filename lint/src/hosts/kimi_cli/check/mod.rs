@@ -23,8 +23,8 @@ use promptls_schemas::kimi_cli::{INSTRUCTIONS, SKILL, SPEC, TEMPLATE};
 use rustc_hash::FxHashSet;
 
 pub(super) use self::config::check as config_faults;
-use self::templates::Judgements;
 pub(super) use self::skill_text::check as skill_text_faults;
+use self::templates::Judgements;
 pub(super) use self::templates::{in_text as template_text_faults, is_plain, plain_facts};
 use super::merged::MergedSpec;
 use super::model::KimiCli;

@@ -62,7 +62,8 @@ impl Names {
         }
         for spec in host.graph.specs() {
             let is_unique = uses[spec.label()] == 1;
-            let name = if is_unique { spec.label().to_owned() } else { name_in_project(workspace, &spec.file().place.path) };
+            let name =
+                if is_unique { spec.label().to_owned() } else { name_in_project(workspace, &spec.file().place.path) };
             names.by_name.insert(name.clone(), spec.index);
             names.of_spec.push(name);
         }
