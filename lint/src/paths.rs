@@ -57,6 +57,18 @@ pub fn has_extension(name: &str, extension: &str) -> bool {
     name.rsplit_once('.').is_some_and(|(_, written)| written.eq_ignore_ascii_case(extension))
 }
 
+/// The path from `base` to `target`, with slashes. It is absolute where none leads there, as to another drive.
+pub fn relative(base: &Path, target: &Path, starts_with_dot: bool) -> String {
+    for (levels, above) in base.ancestors().enumerate() {
+        if let Ok(rest) = target.strip_prefix(above) {
+            let needs_dot = levels == 0 && (starts_with_dot || rest.as_os_str().is_empty());
+            let start = if needs_dot { "./".to_owned() } else { "../".repeat(levels) };
+            return start + &with_slashes(rest);
+        }
+    }
+    with_slashes(target)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,5 +1,8 @@
 //! `explain` and `render` beyond what the conformance suites ask.
 
+mod actions;
+mod agents;
+
 use promptls_lint::Position;
 use promptls_lint::explain::{Context, RenderOptions};
 
@@ -148,6 +151,9 @@ fn a_profile_renders_on_its_base_prompt() {
         ),
     ]);
     let (workspace, analysis) = tree.check();
-    let text = analysis.render(&workspace, &tree.root.join(".kiki/agents/x.md"), &RenderOptions::default());
-    assert_eq!(text.unwrap().unwrap(), "For 平台组.\n\n⟦built-in prompt⟧\n\nIn ⟦cwd⟧,\n${unknown}.");
+    let context = Context { agent_file: Some(tree.path(".kiki/agents/x.md")), ..Context::default() };
+    let text =
+        analysis.agent(&workspace, &RenderOptions { context, ..RenderOptions::default() }).unwrap().prompt.text();
+    assert!(text.starts_with("⟦delegation.sub.notice⟧\n\nFor 平台组.\n\n⟦system.identity⟧\n\n"), "{text}");
+    assert!(text.ends_with("⟧\n\nIn ⟦cwd⟧,\n${unknown}."), "{text}");
 }

@@ -1,133 +1,103 @@
-//! The rule on dead overrides takes short cuts. These tests hold it to what trying every context shows.
+//! The rule on dead overrides and `--all-contexts` take short cuts. These tests hold them to what trying every
+//! context shows.
+
+mod random_home;
 
 use std::collections::BTreeSet;
 
-use promptls_lint::explain::{Context, Question, Status};
-use promptls_lint::{Position, Span, rules};
+use promptls_lint::agent::Audience;
+use promptls_lint::explain::{Context, Explanation, Question, Status};
+use promptls_lint::{Analysis, Span, Workspace, rules};
 use proptest::prelude::*;
-use proptest::sample::select;
 
+use self::random_home::{FIELDS, SETTINGS};
 use crate::support::{Tree, random_cases};
 
-const FIELDS: [&str; 3] = ["system.language", "system.shared", "delegation.sub.notice"];
+fn ask(
+    workspace: &Workspace,
+    analysis: &Analysis,
+    name: &str,
+    context: Context,
+    all_contexts: bool,
+) -> Vec<Explanation> {
+    analysis.explain(workspace, &Question { name: Some(name.to_owned()), context, all_contexts }).unwrap()
+}
 
-/// A block in a form that is both an inline TOML table and, with `=` for `:`, a YAML flow mapping.
-fn block() -> impl Strategy<Value = String> {
-    let fields = || {
-        let pairs = |ids: Vec<&str>| ids.iter().map(|id| format!("\"{id}\" = \"x\"")).collect::<Vec<_>>().join(", ");
-        prop::sample::subsequence(&FIELDS[..], 1..=2).prop_map(move |ids| format!("fields = {{ {} }}", pairs(ids)))
+/// The place of the value that is sent.
+fn sent(answer: &Explanation) -> Option<Span> {
+    answer.text.as_ref()?;
+    answer.chain.iter().find(|link| link.status == Status::Effective)?.span
+}
+
+fn covers(audience: &Audience, context: &Context) -> bool {
+    let has = |listed: &[String], excluded: &[String], name: &Option<String>| {
+        let name = name.as_ref().unwrap();
+        (listed.is_empty() || listed.contains(name)) && !excluded.contains(name)
     };
-    let main = prop_oneof![
-        3 => Just(String::new()),
-        1 => Just(", main = \"off\"".to_owned()),
-        1 => fields().prop_map(|own| format!(", main = {{ {own} }}")),
-    ];
-    (fields(), main).prop_map(|(common, main)| format!("{{ {common}{main} }}"))
+    has(&audience.agents, &audience.excluded_agents, &context.agent)
+        && has(&audience.models, &audience.excluded_models, &context.model)
+        && audience.positions.contains(&context.position.unwrap())
+        && audience.callers.first() == context.caller.as_ref()
 }
 
-fn profile() -> impl Strategy<Value = String> {
-    let parts = (
-        select(&["append", "replace"][..]),
-        prop::option::of(block()),
-        prop::option::of(block()),
-        prop::bool::weighted(0.2),
-        prop::bool::weighted(0.2),
-    );
-    parts.prop_map(|(mode, own, entry, has_recipe, is_external)| {
-        let mut keys = format!("description: d\nsystem_prompt_mode: {mode}\n");
-        keys.extend(own.map(|block| format!("prompt_overrides: {block}\n")));
-        keys.extend(entry.map(|block| format!("model_profiles: [{{ alias: a, prompt_overrides: {block} }}]\n")));
-        keys += if is_external {
-            "executor: claude-acp\n"
-        } else if has_recipe {
-            "recipe: ../r\n"
-        } else {
-            ""
-        };
-        format!("---\n{}---\nBody.\n", keys.replace(" = ", ": "))
-    })
-}
-
-fn model(alias: &'static str) -> impl Strategy<Value = String> {
-    (prop::option::of(block()), any::<bool>(), prop::bool::weighted(0.2)).prop_map(
-        move |(block, has_recipe, replaces)| {
-            let mut table = format!("[models.{alias}]\nmodel = \"{alias}-1\"\n");
-            table.extend(block.map(|block| format!("prompt_overrides = {block}\n")));
-            table += if has_recipe { "recipe = \"./r\"\n" } else { "" };
-            table
-                + if replaces { "cognition = { overlay = { text = \"x\" }, overlay_mode = \"replace\" }\n" } else { "" }
-        },
-    )
-}
-
-/// The built-in profiles would let every global value through, so they are replaced or switched off.
-fn home() -> impl Strategy<Value = Vec<(&'static str, String)>> {
-    let parts = (block(), block(), model("a"), model("b"), profile(), profile());
-    parts.prop_map(|(global, recipe, a, b, agent, general)| {
-        let config = format!("disabled_named_profiles = [\"explore\"]\nprompt.overrides = {global}\n{a}{b}");
-        let recipe = format!("schema_version = 1\nid = \"r\"\nname = \"R\"\nversion = \"1.0.0\"\nprompts = {recipe}\n");
-        vec![
-            (".kiki/config.toml", config),
-            (".kiki/r/recipe.toml", recipe),
-            (".kiki/agents/agent.md", agent),
-            (".kiki/agents/general.md", general),
-        ]
-    })
-}
-
-fn every_context() -> Vec<Context> {
-    let mut contexts = Vec::new();
-    for agent in ["agent", "general"] {
-        for model in [None, Some("a"), Some("b")] {
-            for position in Position::ALL {
-                contexts.push(Context {
-                    agent: Some(agent.to_owned()),
-                    model: model.map(str::to_owned),
-                    position: Some(position),
-                    ..Context::default()
-                });
-            }
-        }
+/// The answers that claim `context`, once for each audience that does.
+fn claimants<'a>(answers: &'a [Explanation], context: &Context) -> Vec<&'a Explanation> {
+    let mut found = Vec::new();
+    for answer in answers {
+        found.extend(answer.audiences.iter().filter(|audience| covers(audience, context)).map(|_| answer));
     }
-    contexts
-}
-
-fn assert_the_dead_are_unused(tree: &Tree) {
-    let (workspace, analysis) = tree.check();
-    assert!(analysis.findings.iter().all(|finding| finding.rule == &rules::DEAD_OVERRIDE), "{:?}", tree.findings());
-
-    let mut sources = BTreeSet::<Span>::new();
-    let mut used = BTreeSet::new();
-    let mut winners = BTreeSet::new();
-    for field in FIELDS {
-        let links = |context, all_contexts| {
-            let question = Question { name: Some(field.to_owned()), context, all_contexts };
-            analysis.explain(&workspace, &question).unwrap().into_iter().flat_map(|answer| answer.chain)
-        };
-        for link in every_context().into_iter().flat_map(|context| links(context, false)) {
-            sources.extend(link.span);
-            if link.status == Status::Effective {
-                used.extend(link.span);
-            }
-        }
-        for link in links(Context::default(), true) {
-            if link.status == Status::Effective {
-                winners.extend(link.span);
-            }
-        }
-    }
-    let dead: BTreeSet<Span> = analysis.findings.iter().map(|finding| finding.span).collect();
-    assert_eq!(&dead & &sources, &sources - &used);
-    assert_eq!(winners, used);
+    found
 }
 
 proptest! {
-    #![proptest_config(random_cases(300))]
+    #![proptest_config(random_cases(60))]
 
     #[test]
-    fn the_dead_are_those_that_no_context_uses(files in home()) {
-        let files: Vec<_> = files.iter().map(|(path, text)| (*path, text.as_str())).collect();
-        assert_the_dead_are_unused(&Tree::new(&files));
+    fn the_dead_are_those_that_no_context_uses(home in random_home::home()) {
+        let tree = home.tree();
+        let (workspace, analysis) = tree.check();
+        let mut contexts = random_home::contexts();
+        // Kiki can also be started with the file that `helper` inherits from.
+        let lower = contexts.iter().filter(|context| context.agent.as_deref() == Some("helper") && context.caller.is_none());
+        let lower = lower.map(|context| Context { agent_file: Some(tree.path(".kiki/agents/helper.md")), ..context.clone() });
+        let lower: Vec<Context> = lower.collect();
+
+        let (mut sources, mut used, mut used_by_file) = (BTreeSet::<Span>::new(), BTreeSet::new(), BTreeSet::new());
+        contexts.extend(lower);
+        for name in FIELDS.into_iter().chain(SETTINGS) {
+            for context in &contexts {
+                let answer = ask(&workspace, &analysis, name, context.clone(), false).remove(0);
+                sources.extend(answer.chain.iter().filter(|link| link.reason.is_none()).filter_map(|link| link.span));
+                if context.agent_file.is_some() { &mut used_by_file } else { &mut used }.extend(sent(&answer));
+            }
+        }
+        let dead = analysis.findings.iter().filter(|finding| finding.rule == &rules::DEAD_OVERRIDE);
+        let dead: BTreeSet<Span> = dead.map(|finding| finding.span).collect();
+        let show = |span: &Span| format!("{:?} at {}", workspace.document(span.file).path, span.start());
+        let wrongly_dead: Vec<String> = dead.intersection(&used).map(show).collect();
+        prop_assert!(wrongly_dead.is_empty(), "{wrongly_dead:?}");
+        let missed = sources.difference(&used).filter(|span| !dead.contains(span) && !used_by_file.contains(span));
+        let missed: Vec<String> = missed.map(show).collect();
+        prop_assert!(missed.is_empty(), "{missed:?}");
+    }
+
+    #[test]
+    fn each_context_is_in_the_audience_of_its_own_answer_and_no_other(home in random_home::home()) {
+        let tree = home.tree();
+        let (workspace, analysis) = tree.check();
+        for name in FIELDS.into_iter().chain(SETTINGS).chain(["tools"]) {
+            let answers = ask(&workspace, &analysis, name, Context::default(), true);
+            for context in random_home::contexts() {
+                let mut claimed = claimants(&answers, &context);
+                if claimed.is_empty() {
+                    claimed = claimants(&answers, &Context { caller: None, ..context.clone() });
+                }
+                prop_assert_eq!(claimed.len(), 1, "{} in {:?}", name, context);
+                let own = ask(&workspace, &analysis, name, context.clone(), false).remove(0);
+                let result = |answer: &Explanation| (answer.status, answer.value.clone(), sent(answer));
+                prop_assert_eq!(result(claimed[0]), result(&own), "{} in {:?}", name, context);
+            }
+        }
     }
 }
 

@@ -1,79 +1,88 @@
-//! The text that a Recipe's slot or a profile's body produces.
+//! The effective agent, every context, and the text of one Recipe.
 
-use promptls_schemas::kiki::PROFILE;
 use promptls_schemas::kiki::recipe::is_slot;
-use promptls_schemas::kiki::vocabulary::VARIABLES;
 
-use crate::explain::{Answer, RenderOptions, marked_placeholder};
-use crate::hosts::family::body;
-use crate::hosts::kiki::home::Home;
-use crate::hosts::kiki::profile::Profile;
-use crate::hosts::kiki::recipe::{Choices, Package, SlotFailure};
+use super::context;
+use crate::agent::{Agent, ContextSpace, LayerKind, Prompt};
+use crate::explain::{Answer, RenderOptions};
+use crate::hosts::kiki::Kiki;
+use crate::hosts::kiki::recipe::{Choices, Declaration, Package, SlotFailure};
+use crate::hosts::kiki::resolve::{Binding, RECIPE_FILE, context_space, effective_agent, recipe_slot};
 use crate::wording::code;
-use crate::{Document, Workspace, syntax};
+use crate::{Position, Workspace, locale, say};
 
-pub fn render(
-    workspace: &Workspace,
-    home: &Home,
-    document: &Document,
-    options: &RenderOptions,
-) -> Answer<Option<String>> {
-    match (home.packages.get(&document.id), home.profiles.in_file(document.id)) {
-        (Some(package), _) => slot(workspace, package, options),
-        (_, Some(profile)) => Ok(Some(prompt(workspace, home, profile, options))),
-        _ => Err("Kiki makes a prompt only of a Recipe, a profile or a SYSTEM.md that it loads. For a field, use `promptls explain`.".to_owned()),
+impl Kiki {
+    pub(super) fn agent(&self, workspace: &Workspace, options: &RenderOptions) -> Answer<Agent> {
+        let binding = self.binding(workspace, &options.context)?;
+        let declarations: Vec<&Declaration> =
+            binding.recipes().filter_map(|layer| Some(&layer.recipe?.package.declaration)).collect();
+        refuse_unknown_options(&declarations, options)?;
+        let binding = Binding { chosen_options: &options.options, ..binding };
+        let mut agent = effective_agent(binding, &options.context, &options.variables);
+        agent.refusals.extend(binding.files().into_iter().filter_map(|file| self.errors_in(workspace, file)));
+        // An error in the configuration may concern only another model.
+        agent.notes.extend(binding.home.config.files.iter().filter_map(|&file| self.errors_in(workspace, file)));
+        Ok(agent)
+    }
+
+    /// Why the text of a Recipe is not what Kiki would send.
+    pub(super) fn recipe_refusals(
+        &self,
+        workspace: &Workspace,
+        package: &Package,
+        options: &RenderOptions,
+    ) -> Vec<String> {
+        let errors = package.chain.iter().filter_map(|&manifest| self.errors_in(workspace, manifest));
+        refuse_unknown_options(&[&package.declaration], options).err().into_iter().chain(errors).collect()
+    }
+
+    pub(super) fn space(&self, workspace: &Workspace) -> ContextSpace {
+        if !self.is_in_use() {
+            return ContextSpace::default();
+        }
+        let home = self.working_home();
+        let plain = Binding::plain(workspace, home);
+        let mut agents = plain.agents_here();
+        let personas = home.personas.all.iter().filter(|persona| persona.loads());
+        agents.extend(personas.filter_map(|persona| context::of_persona(plain, persona)));
+        let errors = &self.checked(workspace).errors;
+        context_space(plain, &agents, &|file| errors.contains_key(&file))
     }
 }
 
-fn slot(workspace: &Workspace, package: &Package, options: &RenderOptions) -> Answer<Option<String>> {
+pub fn recipe(workspace: &Workspace, package: &Package, options: &RenderOptions) -> Answer<Option<Prompt>> {
     let slot = options.slot.as_deref().unwrap_or("system");
     if !is_slot(slot) {
-        return Err(format!(
-            "{} is not a slot. The slots are `system`, `steering`, `anchor` and `steering_sources.<source>`.",
-            code(slot)
+        return Err(say!(
+            "{slot} is not a slot. The slots are `system`, `steering`, `parent_steering`, `anchor` and `steering_sources.<source>`.",
+            slot = code(slot)
         ));
     }
     let declaration = &package.declaration;
     let choices = Choices::new(declaration, options.options.iter().map(|(id, value)| (id.as_str(), *value)));
-    match declaration.slot_prompt(
-        options.context.position.unwrap_or_default(),
-        slot,
-        &choices,
-        crate::agent::LayerKind::BUILT_IN.layer(),
-    ) {
+    let usual = if slot == "parent_steering" { Position::Sub } else { Position::Main };
+    match recipe_slot(declaration, options.context.position.unwrap_or(usual), slot, &choices, RECIPE_FILE.layer()) {
         Ok(None) if !declaration.is_complete => {
-            Ok(Some(marked_placeholder("what the parent Recipe, or a faulty line, gives")))
+            Ok(Some(Prompt::marker("what the parent Recipe, or a faulty line, gives", LayerKind::RUN_TIME)))
         }
-        Ok(text) => Ok(text.map(|text| text.text())),
-        Err(SlotFailure::Sections(faults)) => {
-            Err(faults.into_iter().map(|miss| miss.fault().finding(workspace).message).collect::<Vec<_>>().join(" "))
+        Ok(text) => Ok(text),
+        Err(SlotFailure::Sections(misses)) => {
+            Err(locale::paragraph(misses.into_iter().map(|miss| miss.fault().finding(workspace).message)))
         }
-        Err(SlotFailure::Unknown) => Err("A source of this slot cannot be read. `promptls check` says why.".to_owned()),
+        Err(SlotFailure::Unknown) => Err(say!("A source of this slot cannot be read.")),
     }
 }
 
-fn prompt(workspace: &Workspace, home: &Home, profile: &Profile, options: &RenderOptions) -> String {
-    let Some(span) = profile.span() else { return marked_placeholder("built-in prompt") };
-    let document = workspace.document(span.file);
-    let body = syntax::parse(&document, PROFILE.syntax).body.replace("\r\n", "\n");
-    let template = match profile.frontmatter().and_then(|keys| keys.text("system_prompt_mode")).map(|mode| &**mode) {
-        Some("prepend") => format!("{body}\n\n${{base_prompt}}"),
-        Some("append") => format!("${{base_prompt}}\n\n{body}"),
-        Some("inherit") => {
-            let lower = home.profiles.base_of(profile);
-            return lower.map_or_else(
-                || marked_placeholder("inherited prompt"),
-                |lower| prompt(workspace, home, lower, options),
-            );
+fn refuse_unknown_options(recipes: &[&Declaration], options: &RenderOptions) -> Answer<()> {
+    for (id, _) in &options.options {
+        if !recipes.iter().any(|recipe| !recipe.is_complete || recipe.option(id).is_some()) {
+            let known = recipes.iter().flat_map(|recipe| &recipe.options).map(|option| &*option.id);
+            return Err(context::with_suggestion(
+                say!("No Recipe here declares the option {id}.", id = code(id)),
+                id,
+                known,
+            ));
         }
-        _ => body,
-    };
-    body::render(&template, &VARIABLES, options, |name| match name {
-        "base_prompt" | "parent_prompt" => {
-            let system = home.profiles.all().iter().find(|system| system.is_system() && system.is_offered());
-            Some(prompt(workspace, home, system.filter(|_| !profile.is_system())?, options))
-        }
-        _ if VARIABLES.describe(name).is_some() => None,
-        _ => Some(home.config.variable(name)?.value.as_text()?.to_string()),
-    })
+    }
+    Ok(())
 }

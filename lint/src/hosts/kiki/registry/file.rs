@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Field, Registry};
 use crate::wording::code;
-use crate::{Document, Settings};
+use crate::{Document, Settings, say};
 
 const VERSION: u32 = 1;
 
@@ -47,7 +47,7 @@ pub fn read(document: &Document, settings: &Settings) -> Result<Registry, String
     });
     let is_plain = |character: &char| character.is_ascii_alphanumeric() || ".-+".contains(*character);
     let version: String = file.kiki_version.chars().filter(is_plain).take(40).collect();
-    let origin = format!("the registry {} (Kiki {version})", code(settings.show(&document.path)));
+    let origin = say!("the registry {path} (Kiki {version})", path = code(settings.show(&document.path)), version);
     Ok(Registry::new(origin, fields.collect()))
 }
 
@@ -56,23 +56,40 @@ pub fn fault(document: &Document, settings: &Settings) -> Option<String> {
     parse(document).as_ref().err().map(|cause| refusal(document, settings, cause))
 }
 
-fn refusal(document: &Document, settings: &Settings, cause: &str) -> String {
+fn refusal(document: &Document, settings: &Settings, cause: &Unreadable) -> String {
     let file = code(settings.show(&document.path));
-    format!("{file} is not a registry that promptls can read: {cause}. Write it again with `promptls registry sync`.")
+    match cause {
+        Unreadable::Garbled { line } => say!(
+            "{file} is not a registry that promptls can read: it goes wrong at line {line}. Write it again with `promptls registry sync`.",
+            file,
+            line
+        ),
+        Unreadable::Version(version) => say!(
+            "{file} is not a registry that promptls can read: its format is version {version}, and this release knows version {known}. Write it again with `promptls registry sync`.",
+            file,
+            version,
+            known = VERSION
+        ),
+    }
 }
 
-fn parse(document: &Document) -> &Result<File, String> {
+enum Unreadable {
+    Garbled { line: usize },
+    Version(u32),
+}
+
+fn parse(document: &Document) -> &Result<File, Unreadable> {
     #[derive(Deserialize)]
     struct Header {
         version: u32,
     }
-    document.memo(|| {
+    document.cached(|document| {
         let text = &document.text[document.bom_len()..];
         // The parser's own message may quote the file, which could be any file.
-        let garbled = |error: serde_json::Error| format!("it goes wrong at line {}", error.line());
+        let garbled = |error: serde_json::Error| Unreadable::Garbled { line: error.line() };
         match serde_json::from_str::<Header>(text).map_err(garbled)?.version {
             VERSION => serde_json::from_str::<File>(text).map_err(garbled),
-            other => Err(format!("its format is version {other}, and this release knows version {VERSION}")),
+            other => Err(Unreadable::Version(other)),
         }
     })
 }

@@ -8,7 +8,7 @@ use arcstr::ArcStr;
 use promptls_schemas::kiki::registry as bundled;
 use rustc_hash::FxHashMap;
 
-use crate::{Host, Position, Settings, Workspace, say};
+use crate::{Host, Position, Settings, Workspace, phrase, say};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Field {
@@ -30,11 +30,21 @@ pub struct Field {
 }
 
 impl Field {
+    /// Whether it is part of the built-in prompt.
+    pub fn is_section(&self) -> bool {
+        self.id.starts_with("system.") && self.id != "system.shared"
+    }
+
+    /// The tool that it tells the model about.
+    pub fn tool(&self) -> Option<&str> {
+        self.consumers.iter().find_map(|consumer| consumer.strip_prefix("tool:"))
+    }
+
     /// A field of which only the id is known, so that no value draws a finding.
     fn unknown(id: &str) -> Field {
         Field {
             id: id.into(),
-            summary: "is a field that this release of promptls has no description of".to_owned(),
+            summary: phrase!("is a field that this release of promptls has no description of").to_owned(),
             owner: "unknown".to_owned(),
             consumers: Vec::new(),
             overridable: true,
@@ -57,6 +67,15 @@ pub struct Registry {
     pub origin: String,
     fields: Arc<[Field]>,
     index: Arc<FxHashMap<ArcStr, FieldIndex>>,
+    /// By the tool's name.
+    tools: Arc<FxHashMap<String, ToolFields>>,
+}
+
+/// The ids of one tool's fields.
+#[derive(Clone, Debug)]
+pub struct ToolFields {
+    pub description: ArcStr,
+    pub guidance: ArcStr,
 }
 
 /// The registry that some settings select.
@@ -102,7 +121,14 @@ impl Registry {
         fields.sort_by(|left, right| left.id.cmp(&right.id));
         fields.dedup_by(|later, first| later.id == first.id);
         let index = fields.iter().enumerate().map(|(index, field)| (field.id.clone(), index)).collect();
-        Registry { origin, fields: fields.into(), index: Arc::new(index) }
+        let mut tools = FxHashMap::default();
+        for field in &fields {
+            if let (Some(tool), Some(owner)) = (field.tool(), field.id.strip_suffix(".description")) {
+                let guidance = format!("{owner}.guidance").into();
+                tools.insert(tool.to_owned(), ToolFields { description: field.id.clone(), guidance });
+            }
+        }
+        Registry { origin, fields: fields.into(), index: Arc::new(index), tools: Arc::new(tools) }
     }
 
     /// This registry, and the ids that it lacks.
@@ -118,6 +144,10 @@ impl Registry {
 
     pub fn index_of(&self, id: &str) -> Option<FieldIndex> {
         self.index.get(id).copied()
+    }
+
+    pub fn tool_fields(&self, tool: &str) -> Option<&ToolFields> {
+        self.tools.get(tool)
     }
 
     pub fn get(&self, id: &str) -> Option<&Field> {
@@ -141,6 +171,6 @@ impl Default for Registry {
             replacement: field.replacement.map(str::to_owned),
             default: None,
         });
-        Registry::new(format!("the bundled registry (Kiki {})", bundled::VERSION), fields.collect())
+        Registry::new(say!("the bundled registry (Kiki {version})", version = bundled::VERSION), fields.collect())
     }
 }

@@ -1,0 +1,181 @@
+//! Hashes of what files say, with no trace of where they say it, so that two revisions can be compared.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::mem::discriminant;
+
+use super::prompt::says_you_are;
+use crate::Position;
+use crate::hosts::kiki::overrides::Layer;
+use crate::hosts::kiki::recipe::{Declaration, SlotSource};
+use crate::hosts::kiki::registry::Registry;
+use crate::syntax::{Node, Table, js_trim, placeholders};
+
+/// Keys whose values are only ever passed on, so that no other layer's fate depends on them.
+const PASSED_ON: &[&str] = &[
+    "anchor",
+    "auto_compact",
+    "base_url",
+    "overlay",
+    "steering",
+    "default_effort",
+    "model",
+    "request_params",
+    "service_tier",
+    "temperature",
+    "thinking_effort",
+    "top_p",
+];
+
+/// Keys that say nothing about how a member treats what others bring, or that are hashed by what they name.
+const SHAPELESS: &[&str] = &[
+    "alias",
+    "aliases",
+    "allowed_subagents",
+    "deny_subagents",
+    "description",
+    "display_name",
+    "id",
+    "model_alias",
+    "model_profiles",
+    "name",
+    "preferred_subagents",
+    "prompt_overrides",
+    "recipe",
+    "whenToUse",
+];
+
+/// Both fingerprints of one member.
+#[derive(Clone, Default)]
+pub struct Fingerprint {
+    content: DefaultHasher,
+    shape: DefaultHasher,
+}
+
+impl Fingerprint {
+    pub fn content(&self) -> u64 {
+        self.content.finish()
+    }
+
+    pub fn shape(&self) -> u64 {
+        self.shape.finish()
+    }
+
+    pub fn add_content(&mut self, fact: impl Hash) {
+        fact.hash(&mut self.content);
+    }
+
+    pub fn add(&mut self, fact: impl Hash) {
+        fact.hash(&mut self.content);
+        fact.hash(&mut self.shape);
+    }
+
+    pub fn add_other(&mut self, other: &Fingerprint) {
+        other.content().hash(&mut self.content);
+        other.shape().hash(&mut self.shape);
+    }
+
+    pub fn add_table(&mut self, table: &Table) {
+        for entry in table.entries.iter() {
+            self.add_content(&*entry.key);
+            hash_node(&entry.value, Detail::All, &mut self.content);
+            if !SHAPELESS.contains(&&*entry.key) {
+                (*entry.key).hash(&mut self.shape);
+                hash_node(&entry.value, Detail::Shape.below(&entry.key), &mut self.shape);
+            }
+        }
+    }
+
+    /// Prompt text. Its shape is the variables that it uses, and what else makes Kiki rework it.
+    pub fn add_text(&mut self, text: &str) {
+        self.add_content(text);
+        self.add((text.is_empty(), says_you_are(js_trim(text)), text.contains("\n\n\n")));
+        for name in placeholders::expressions(text).filter_map(|expression| expression.name()) {
+            self.add(name);
+        }
+    }
+
+    pub fn add_overrides(&mut self, overrides: Option<&Layer>, registry: &Registry) {
+        let Some(overrides) = overrides else { return };
+        for position in Position::ALL {
+            self.add(position.id());
+            let Some(part) = overrides.part(position) else { continue };
+            self.add(part.files.iter().any(|listed| listed.file.is_none()));
+            for (_, value) in part.sources() {
+                self.add(&registry.fields()[value.field].id);
+                self.add_text(&value.text);
+            }
+        }
+    }
+
+    /// A Recipe but for its fields.
+    pub fn add_recipe(&mut self, declaration: &Declaration) {
+        self.add(declaration.is_complete);
+        if let Some(model) = &declaration.model {
+            self.add_table(model);
+        }
+        for position in Position::ALL {
+            let Some((branch, content)) = declaration.content(position) else { continue };
+            self.add((position.id(), branch));
+            for (name, slot) in &content.slots {
+                self.add((name, slot.sources.is_some()));
+                self.add_sources(slot.sources.as_deref().unwrap_or_default());
+            }
+            for (name, entry) in content.cadence.iter().chain(&content.source_modes) {
+                self.add(name);
+                hash_node(&entry.value, Detail::All, &mut self.content);
+                hash_node(&entry.value, Detail::Shape, &mut self.shape);
+            }
+        }
+        for option in &declaration.options {
+            self.add((&*option.id, option.default));
+            for patch in &option.patches {
+                self.add((&*patch.target, patch.action.as_ref().map(discriminant), patch.section.as_deref()));
+                self.add_sources(&patch.content);
+            }
+        }
+    }
+
+    fn add_sources(&mut self, sources: &[SlotSource]) {
+        for source in sources {
+            self.add((source.text.is_some(), source.gate.as_ref().map(|gate| (&*gate.option, gate.keeps_if))));
+            self.add_text(source.text.as_deref().unwrap_or_default());
+        }
+    }
+}
+
+/// How much of a value counts.
+#[derive(Clone, Copy, PartialEq)]
+enum Detail {
+    All,
+    Shape,
+    KeysOnly,
+}
+
+impl Detail {
+    fn below(self, key: &str) -> Detail {
+        if self == Detail::Shape && PASSED_ON.contains(&key) { Detail::KeysOnly } else { self }
+    }
+}
+
+fn hash_node(node: &Node, detail: Detail, hasher: &mut impl Hasher) {
+    discriminant(node).hash(hasher);
+    match node {
+        Node::Table(table) => {
+            table.entries.len().hash(hasher);
+            for entry in table.entries.iter() {
+                (*entry.key).hash(hasher);
+                hash_node(&entry.value, detail.below(&entry.key), hasher);
+            }
+        }
+        Node::List(_, items) => {
+            items.len().hash(hasher);
+            for item in items.iter() {
+                hash_node(item, detail, hasher);
+            }
+        }
+        Node::Text(text) if detail != Detail::KeysOnly => (**text).hash(hasher),
+        Node::Bool(_, value) => value.hash(hasher),
+        number if detail != Detail::KeysOnly => number.as_number().map(f64::to_bits).hash(hasher),
+        _ => {}
+    }
+}

@@ -1,0 +1,136 @@
+//! What stands between a binding and a running agent: why Kiki would refuse it, and what an answer cannot know.
+
+use super::binding::Binding;
+use super::chain::Gap;
+use super::slots::cognition_paths;
+use super::variables::Filler;
+use crate::hosts::kiki::check;
+use crate::hosts::kiki::recipe::SlotFailure;
+use crate::wording::code;
+use crate::{FileId, Position, Span, Workspace, locale, say};
+
+impl Gap {
+    pub fn reason(self, workspace: &Workspace) -> String {
+        let written = |span: Span| code(workspace.document(span.file).slice(span).trim_matches(['"', '\'']));
+        match self {
+            Gap::Config => say!("The configuration of the Kiki home was not read, and it could change this."),
+            Gap::File(path) => {
+                say!("The file {path} could not be read, and it could change this.", path = written(path))
+            }
+            Gap::Recipe(name) => say!(
+                "The Recipe {name}, or a parent of it, could not be read in full, and it could change this.",
+                name = written(name)
+            ),
+        }
+    }
+}
+
+impl<'a> Binding<'a> {
+    /// Why Kiki skips a file that defines this agent, or cannot start it on its model.
+    pub fn start_refusals(self) -> Vec<String> {
+        let path = |file: FileId| code(self.workspace.settings.show(&self.workspace.document(file).path));
+        let mut refusals = Vec::new();
+        if let (Some(name), Some(why)) = (self.profile.span(), self.profile.why_passed_over())
+            && self.profile.is_refused()
+        {
+            refusals.push(locale::paragraph([say!("Kiki skips {path}.", path = path(name.file)), why]));
+        }
+        if let Some(route) = self.route {
+            if !self.home.config.reads_routes() {
+                refusals.push(say!("Routes are switched off, so Kiki does not read {path}.", path = path(route.file)));
+            } else if !route.loads() {
+                refusals.push(say!("Kiki skips {path}.", path = path(route.file)));
+            }
+        }
+        if let Some(persona) = self.persona.filter(|persona| !persona.loads()) {
+            refusals.push(say!("Kiki skips {path}.", path = path(persona.file)));
+        }
+        if let Some(name) = self.model_name {
+            if self.is_native() && self.model.is_none() && self.home.config.is_complete {
+                refusals.push(say!(
+                    "No model in config.toml answers to {name}, so the agent fails to start.",
+                    name = code(name)
+                ));
+            } else if self.is_model_denied() {
+                refusals.push(say!(
+                    "`[subagent] deny_models` denies the model {name} in this position.",
+                    name = code(name)
+                ));
+            }
+        }
+        if self.home.config.recipes_off() && self.recipes().next().is_some() {
+            refusals.push(say!("Recipes are switched off, so an agent that names one fails to start."));
+        }
+        refusals
+    }
+
+    /// Those of [`Binding::start_refusals`], and the faults in the texts that win.
+    pub(super) fn refusals(self, filler: &Filler<'a>) -> Vec<String> {
+        let mut faults = Vec::new();
+        for (_, value) in &filler.overrides {
+            faults.extend(check::field_value(self.workspace, self.home, value, true).faults);
+        }
+        for slot in ["system", "steering", "anchor"] {
+            if let Some(Err(SlotFailure::Sections(failed))) =
+                self.slot_chain(slot).winner().map(|winner| self.slot_text(winner))
+            {
+                faults.extend(failed.into_iter().map(|miss| miss.fault()));
+            }
+        }
+        let mut refusals = self.start_refusals();
+        refusals
+            .extend(faults.iter().filter(|fault| fault.is_error()).map(|fault| fault.finding(self.workspace).message));
+        refusals
+    }
+
+    pub(super) fn unknowns(self) -> Vec<String> {
+        let mut gaps: Vec<Gap> =
+            self.config_gap().into_iter().chain(self.recipes().filter_map(|layer| layer.gap)).collect();
+        for part in self.field_layers().filter_map(|layer| layer.overrides?.part(self.position)) {
+            let unread = part.files.iter().filter(|listed| listed.file.is_none());
+            gaps.extend(unread.map(|listed| Gap::File(listed.path.span)));
+        }
+        if let Some(cognition) = self.cognition() {
+            let paths = ["overlay", "steering", "anchor"]
+                .into_iter()
+                .filter_map(|slot| cognition.get(slot))
+                .flat_map(cognition_paths);
+            gaps.extend(paths.filter(|path| self.home.cognition_file(path).is_none()).map(|path| Gap::File(path.span)));
+        }
+        gaps.into_iter().map(|gap| gap.reason(self.workspace)).collect()
+    }
+
+    /// What was assumed where the files do not decide.
+    pub fn assumptions(self, is_model_chosen: bool) -> Vec<String> {
+        let mut notes = Vec::new();
+        if is_model_chosen || !self.is_native() {
+            return notes;
+        }
+        if self.inherits_model() && self.position == Position::Main {
+            notes.push(say!("`model_alias: inherit` fails for a main agent, which has no caller."));
+        }
+        if self.own_model().is_none() && self.model_name.is_some() {
+            notes.push(say!("No file decides the model in this position, so this is the answer for `default_model`."));
+        }
+        let selections = [self.profile.frontmatter(), self.section("subagent")];
+        let selection = selections.into_iter().flatten().find_map(|keys| keys.get("model_selection"));
+        if self.position == Position::Sub && selection.is_some_and(|selection| selection.is_word("auto")) {
+            notes.push(say!("With `model_selection` set to `auto`, Kiki may pick another model as it runs."));
+        }
+        notes
+    }
+
+    /// The files beside the configuration that Kiki reads to start this agent.
+    pub fn files(self) -> Vec<FileId> {
+        let mut files: Vec<FileId> = self.profile.stack.iter().map(|layer| layer.file).collect();
+        files.extend(self.route.map(|route| route.file));
+        files.extend(self.persona.map(|persona| persona.file));
+        files.extend(self.recipes().filter_map(|layer| layer.recipe).flat_map(|recipe| &recipe.package.chain));
+        for part in self.field_layers().filter_map(|layer| layer.overrides?.part(self.position)) {
+            files.extend(part.files.iter().filter_map(|listed| Some(listed.file.as_ref()?.id)));
+        }
+        files.sort_unstable();
+        files.dedup();
+        files
+    }
+}
