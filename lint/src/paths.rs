@@ -33,8 +33,13 @@ pub fn is_within(inner: &Path, outer: &Path) -> bool {
     rest.is_some_and(|rest| rest.first().is_none_or(is_separator) || outer.last().is_some_and(is_separator))
 }
 
+/// A path as it is shown on every system. Windows gives a long or network path a `\\?\` prefix, which no user writes.
 pub fn with_slashes(path: &Path) -> String {
-    path.to_string_lossy().replace(MAIN_SEPARATOR, "/")
+    let text = path.to_string_lossy().replace(MAIN_SEPARATOR, "/");
+    match text.strip_prefix("//?/") {
+        Some(rest) => rest.strip_prefix("UNC/").map_or_else(|| rest.to_owned(), |share| format!("//{share}")),
+        None => text,
+    }
 }
 
 /// The last component, or `""` if there is none or it is not Unicode.
@@ -72,6 +77,13 @@ pub fn relative(base: &Path, target: &Path, starts_with_dot: bool) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_shown_path_has_no_verbatim_prefix() {
+        let shown = |written: &str| with_slashes(Path::new(&written.replace('/', std::path::MAIN_SEPARATOR_STR)));
+        assert_eq!(shown("//?/C:/项目/a.md"), "C:/项目/a.md");
+        assert_eq!(shown("//?/UNC/server/share/a.md"), "//server/share/a.md");
+    }
 
     #[test]
     fn join_folds_dots() {

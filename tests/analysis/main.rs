@@ -2,6 +2,8 @@
 
 mod any_input;
 mod boundary;
+mod budget;
+mod changes;
 mod family;
 mod kiki;
 mod kimi_cli;

@@ -50,7 +50,9 @@ impl Tree {
 
     pub fn render(&self, path: &str) -> Answer<String> {
         let (workspace, analysis) = self.analyse(path);
-        analysis.render(&workspace, &self.path(path), &RenderOptions::default()).map(Option::unwrap)
+        let context = Context { agent_file: Some(self.path(path)), ..Context::default() };
+        let rendered = analysis.rendered(&workspace, &RenderOptions { context, ..RenderOptions::default() })?;
+        Ok(rendered.text.unwrap().text())
     }
 }
 
