@@ -24,6 +24,7 @@ fn the_status_tells_errors_from_warnings_and_from_failures() {
 fn a_folder_with_nothing_of_ours_says_why() {
     let tree = Tree::new(&[("config.toml", "title = ["), ("README.md", "# Mine")]);
     assert_eq!(tree.run("check").exits(0).says("Found no file").says("--host").stdout, "");
+    tree.run("check --deny-warnings").exits(1).says("Found no file");
 }
 
 #[test]
@@ -118,4 +119,27 @@ fn completions_name_the_flags() {
     for shell in ["bash", "zsh", "fish", "powershell", "elvish"] {
         Tree::new(&[]).run(&format!("completions {shell}")).exits(0).prints("deny-warnings");
     }
+}
+
+#[test]
+fn a_report_goes_to_its_file_and_the_readable_one_to_the_terminal() {
+    let tree = Tree::new(&[(CONFIG, MISSPELT)]);
+    let run = tree.run("check --output-format gitlab --output-file out/质量.json");
+    run.exits(1).prints("error[unknown-field]").says("1 error");
+    assert_eq!(tree.read("out/质量.json"), tree.run("check --output-format gitlab").stdout);
+    tree.run("check --color always --output-file full.txt").exits(1).prints("\x1b[");
+    assert_eq!(tree.read("full.txt"), tree.run("check").stdout);
+    tree.run("check --output-file out").exits(2).says("Cannot write `out`");
+}
+
+#[test]
+fn a_file_outside_the_repository_is_judged_and_not_quoted() {
+    let tree = Tree::project(&[("a.yaml", "version: 1\nagent:\n  extend: ../private.yaml\n")]);
+    tree.write("../private.yaml", "db:\n  note: login: confidential\n");
+    let formats = crate::FORMATS.map(|format| format!("check --output-format {format}"));
+    for arguments in formats.iter().map(String::as_str).chain(["check --diff --unsafe-fixes", "inspect"]) {
+        let run = tree.run(arguments);
+        assert!(!(run.stdout + &run.stderr).contains("confidential"), "{arguments}");
+    }
+    tree.run("check").exits(1).prints("private.yaml:2:");
 }

@@ -111,3 +111,51 @@ fn a_read_only_folder_costs_only_its_own_files() {
     assert_eq!([tree.read("a/config.toml"), tree.read("b/config.toml")], [FAULTY.to_owned(), fixed(FAULTY)]);
     tree.shell("chmod 755 a").exits(0);
 }
+
+#[test]
+fn each_changed_file_is_named() {
+    let tree = Tree::new(&[("a/config.toml", FAULTY), ("中文/config.toml", FAULTY)]);
+    tree.run("check --fix").exits(0).says("Changed `a/config.toml`.").says("Changed `中文/config.toml`.");
+}
+
+#[test]
+fn nothing_outside_the_repository_is_changed_or_created() {
+    let outside = "Version: 1\nagent:\n  extend: default\n";
+    let spec = |base: &str| format!("version: 1\nagent:\n  extend: {base}\n");
+    let tree = Tree::project(&[("a.yaml", &spec("../base.yaml")), ("b.yaml", &spec("../new/made.yaml"))]);
+    tree.write("../base.yaml", outside);
+    tree.run("check --fix --unsafe-fixes").exits(1);
+    assert_eq!(tree.read("../base.yaml"), outside);
+    assert!(!tree.home.join("new").exists());
+}
+
+#[test]
+fn a_diff_that_would_not_apply_says_so() {
+    for line in ["# Print ##[group]x.", "# \u{202e}", "# api_key = \"sk-abcdefghijklmnop1234\""] {
+        let tree = Tree::new(&[(CONFIG, &format!("{FAULTY}{line}\r\n"))]);
+        tree.run("check --diff").exits(1).says("not as a patch");
+    }
+    let plain = Tree::new(&[(CONFIG, FAULTY)]).run("check --diff").exits(1);
+    assert!(!plain.stderr.contains("not as a patch"), "{plain:?}");
+}
+
+/// Unix replaces a file that is open. Windows does not, unless its holder allows it.
+#[test]
+fn a_file_that_another_program_holds_is_fixed_whole_or_left_whole() {
+    let tree = Tree::new(&[(CONFIG, FAULTY)]);
+    let mut options = fs::File::options();
+    #[cfg(windows)]
+    {
+        const FILE_SHARE_READ: u32 = 1;
+        std::os::windows::fs::OpenOptionsExt::share_mode(&mut options, FILE_SHARE_READ);
+    }
+    let held = options.read(true).open(tree.path(CONFIG)).unwrap();
+    if cfg!(windows) {
+        tree.run("check --fix").exits(2).says("another program has it open");
+        assert_eq!(tree.read(CONFIG), FAULTY);
+        drop(held);
+    }
+    tree.run("check --fix").exits(0);
+    assert_eq!(tree.read(CONFIG), fixed(FAULTY));
+    assert_eq!(files_under(&tree.root), [tree.path(CONFIG)]);
+}

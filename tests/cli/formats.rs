@@ -108,3 +108,41 @@ fn junit_counts_clean_files_as_passes() {
         "{report}"
     );
 }
+
+#[test]
+fn fingerprints_are_the_same_in_any_checkout_folder_and_language() {
+    let config = "[prompt.overrides]\nfiles = [\"missing.toml\"]\nfields.\"system.codign\" = \"x\"\n";
+    let fingerprints = |config: &str, folder: &str, arguments: &str| {
+        let tree = Tree::project(&[(CONFIG, config), ("sub/.keep", "")]);
+        let print = |format: &str| {
+            let mut command = tree.command(&format!("check {arguments} --output-format {format}"));
+            Run::of(command.current_dir(tree.path(folder)), "").json()
+        };
+        let issues = print("gitlab");
+        let gitlab: Vec<_> = issues.as_array().unwrap().iter().map(|issue| issue["fingerprint"].clone()).collect();
+        let results = print("sarif")["runs"][0]["results"].take();
+        let sarif = results.as_array().unwrap().iter().map(|result| &result["partialFingerprints"]["promptls/v1"]);
+        assert!(sarif.eq(&gitlab));
+        gitlab
+    };
+    let usual = fingerprints(config, "", "");
+    assert!(usual.len() >= 2);
+    assert_eq!(fingerprints(config, "sub", ".. --locale zh-CN"), usual);
+    assert_eq!(fingerprints(&format!("\n\n{config}").replace('\n', "\r\n"), "", ""), usual);
+}
+
+#[test]
+fn sarif_doubles_every_brace_of_a_message() {
+    let tree = Tree::new(&[(CONFIG, "[prompt.overrides.fields]\n\"system.shared\" = \"${0} ${a}\"\n")]);
+    let log: Value = serde_json::from_str(&print(&tree, "sarif")).unwrap();
+    let run = &log["runs"][0];
+    let mut texts: Vec<_> = run["results"].as_array().unwrap().iter().map(|result| &result["message"]).collect();
+    assert!(texts.iter().any(|message| message["text"].as_str().unwrap().contains("${{a}}")));
+    for rule in run["tool"]["driver"]["rules"].as_array().unwrap() {
+        texts.extend(["shortDescription", "fullDescription", "help"].map(|key| &rule[key]));
+    }
+    for message in texts {
+        let text = message["text"].as_str().unwrap();
+        assert!(!text.is_empty() && !text.replace("{{", "").replace("}}", "").contains(['{', '}']), "{text}");
+    }
+}

@@ -8,7 +8,15 @@ use crate::{CONFIG, FORMATS};
 /// Everything that prints something from a file.
 fn every_output(tree: &Tree, name: &str) -> Vec<(String, String)> {
     let checks = FORMATS.map(|format| format!("check --hints --output-format {format}"));
-    let questions = ["explain", "explain system.shared", "explain system.shared --all-contexts", "validate"];
+    let questions = [
+        "explain",
+        "explain system.shared",
+        "explain system.shared --all-contexts",
+        "validate",
+        "inspect",
+        "inspect a",
+        "render --agent a --blame",
+    ];
     let questions = questions
         .map(str::to_owned)
         .into_iter()
@@ -56,6 +64,9 @@ TEAM = "hunter2-env" oops
             assert!(!output.contains("hunter2"), "{arguments}:\n{output}");
         }
         assert!(outputs.iter().filter(|(_, output)| output.contains("*******")).count() >= 4);
+        for (arguments, output) in outputs.iter().filter(|(_, output)| output.contains("*******")) {
+            assert!(output.contains("Credentials are masked"), "{arguments}:\n{output}");
+        }
         // Masks are for showing: the file keeps every credential through a fix.
         assert_eq!(tree.read(CONFIG).matches("hunter2").count(), config.matches("hunter2").count());
     }

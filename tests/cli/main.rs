@@ -1,16 +1,23 @@
 //! The binary, run as users run it.
 
+mod audiences;
 mod check;
 mod configuration;
+mod diff;
 mod docs;
 mod fields;
 mod fixes;
 mod formats;
 mod generated;
+mod git;
 mod hostile_text;
+mod inspect;
+mod locale;
 mod migrate;
 mod registry;
+mod render;
 mod schemas;
+mod since;
 #[path = "../support/mod.rs"]
 mod support;
 mod suppressions;

@@ -1,6 +1,5 @@
 //! Gathers the differences of many contexts into changes, each of which is shown once.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use arcstr::Substr;
@@ -9,9 +8,9 @@ use rustc_hash::FxHashSet;
 
 use super::audience::{self, Product};
 use super::blocks::Versions;
-use super::edits::Edits;
+use super::edits::{Causes, Edits, HunkId};
 use super::parts::{Difference, Side};
-use super::{Change, Comparison, SourceLine, Subject, Version};
+use super::{Change, Comparison, Subject, Version};
 use crate::agent::{Audience, Prompt};
 use crate::inspect::Screen;
 use crate::{FileId, Span, paths, secrets};
@@ -86,8 +85,15 @@ impl Gathered {
             callers: Vec::new(),
         }));
         let mut changes = Vec::new();
-        for (key, occurrences) in self.0 {
-            let sources = occurrences.sources(comparison, edits);
+        let in_text = |found: &Occurrences| {
+            edits.within((comparison.before, &found.before.places), (comparison.after, &found.after.places))
+        };
+        let direct_causes: Vec<Causes> = self.0.values().map(in_text).collect();
+        let explained = direct_causes.iter().flat_map(Causes::keys).cloned().collect();
+        for ((key, occurrences), mut causes) in self.0.into_iter().zip(direct_causes) {
+            if causes.is_empty() {
+                causes = occurrences.nearest_causes(comparison, edits, &explained);
+            }
             let Occurrences { first, contexts, after: Traces { reasons, .. }, .. } = occurrences;
             let contexts = audience::simplify(contexts);
             let name = match key.subject {
@@ -104,7 +110,7 @@ impl Gathered {
                 after: shown(after, &first.after, &key),
                 tokens: first.tokens,
                 reasons: reasons.iter().map(|(reason, file)| after.sentence(reason, *file)).collect(),
-                sources,
+                sources: causes.into_values().collect(),
                 audience: contexts.iter().map(|product| names.audience(product)).collect(),
                 everyone: everyone.clone(),
             });
@@ -141,33 +147,30 @@ impl Traces {
 }
 
 impl Occurrences {
-    /// The edits to the text itself. Where it only starts or stops being sent, the edits that are closest to it.
-    fn sources(&self, comparison: &Comparison, edits: &Edits) -> Vec<SourceLine> {
+    /// For a text that was not edited itself, and only starts or stops being sent: the edits that are closest to it.
+    /// `explained` are the hunks that changed some other text.
+    fn nearest_causes(&self, comparison: &Comparison, edits: &Edits, explained: &FxHashSet<HunkId>) -> Causes {
         let (before, after) = (comparison.before, comparison.after);
-        let in_text = edits.within((before, &self.before.places), (after, &self.after.places));
-        if !in_text.is_empty() {
-            return in_text;
-        }
         let in_settings = edits.within((before, &self.before.settings), (after, &self.after.settings));
         if !in_settings.is_empty() {
             return in_settings;
         }
         let mut words = FxHashSet::from_iter([self.first.name.to_string()]);
-        let mut definitions = FxHashSet::default();
+        let mut own_files = FxHashSet::default();
         for (version, traces) in [(before, &self.before), (after, &self.after)] {
             let path = |file: FileId| version.workspace.document(file).path.clone();
             words.extend(traces.places.iter().map(|span| paths::name(&path(span.file)).to_owned()));
-            definitions.extend(traces.definitions.iter().map(|&file| path(file)));
+            own_files.extend(traces.places.iter().map(|span| span.file).chain(traces.definitions.clone()).map(path));
         }
-        let is_own = |path: &Path| definitions.contains(path);
         let names_it = |text: &str| words.iter().any(|word| text.contains(word.as_str()));
-        let tests: [&dyn Fn(&Path, &str) -> bool; 4] = [
-            &|path, text| is_own(path) && names_it(text),
-            &|_, text| names_it(text),
-            &|path, _| is_own(path),
-            &|_, _| true,
+        let tests: [&dyn Fn(&HunkId, &str) -> bool; 4] = [
+            &|hunk, text| !explained.contains(hunk) && names_it(text),
+            &|hunk, _| !explained.contains(hunk) && own_files.contains(&hunk.path),
+            &|hunk, _| own_files.contains(&hunk.path),
+            &|hunk, _| !explained.contains(hunk),
         ];
-        tests.into_iter().map(|test| edits.starts(test)).find(|lines| !lines.is_empty()).unwrap_or_default()
+        let found = tests.into_iter().map(|test| edits.starts(test)).find(|causes| !causes.is_empty());
+        found.unwrap_or_else(|| edits.starts(|_, _| true))
     }
 }
 

@@ -25,7 +25,16 @@ pub fn by_line(before: &str, after: &str) -> Vec<Vec<Passage>> {
     let before: Vec<&str> = before.split_inclusive('\n').collect();
     let after: Vec<&str> = after.split_inclusive('\n').collect();
     let groups = similar::group_diff_ops(operations(&before, &after), 1);
-    groups.iter().map(|group| passages(group, &before, &after)).collect()
+    let mut hunks: Vec<_> = groups.iter().map(|group| passages(group, &before, &after)).collect();
+    // A blank line at the edge is no context.
+    let is_blank = |passage: &Passage| matches!(passage, Passage::Same(lines) if lines.trim().is_empty());
+    for hunk in &mut hunks {
+        hunk.pop_if(|last| is_blank(last));
+        if hunk.first().is_some_and(is_blank) {
+            hunk.remove(0);
+        }
+    }
+    hunks
 }
 
 /// Chinese has no spaces, so each of its characters counts as a word.

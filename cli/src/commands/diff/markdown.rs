@@ -37,6 +37,12 @@ pub fn page(page: &Page, root: &Path) -> String {
         );
         text += &format!("\n{note}\n");
     }
+    // Prompts hold absolute paths, which say who ran this and where.
+    for (folder, stand_in) in [(Some(root), "."), (page.settings.user_home.as_deref(), "~")] {
+        if let Some(folder) = folder.filter(|folder| folder.components().count() > 2) {
+            text = text.replace(&*folder.to_string_lossy(), stand_in);
+        }
+    }
     text
 }
 
