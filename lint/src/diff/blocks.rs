@@ -1,31 +1,11 @@
 //! Sorts a host's contexts into blocks, in each of which an edit changes the same parts.
 
 use indexmap::IndexMap;
-use rustc_hash::FxHashMap;
 
 use super::audience::Product;
+use super::roster::Roster;
 use crate::Position;
-use crate::agent::{AgentChoice, ContextSpace, LayerKind, Member};
-
-/// The agents and models of two versions, matched by name and in the order of their names.
-pub struct Roster<'a> {
-    pub agents: Vec<Versions<'a, AgentChoice>>,
-    pub models: Vec<Versions<'a, Member>>,
-    pub positions: &'a [Position],
-    pub agent_layers: &'static [&'static LayerKind],
-    pub model_layers: &'static [&'static LayerKind],
-    /// Whether anything changed that can reach every agent.
-    pub is_shared_changed: bool,
-    agent_indices: FxHashMap<&'a str, usize>,
-    model_indices: FxHashMap<&'a str, usize>,
-}
-
-/// At least one version has it.
-pub struct Versions<'a, T> {
-    pub name: &'a str,
-    pub before: Option<&'a T>,
-    pub after: Option<&'a T>,
-}
+use crate::agent::{AgentChoice, Member};
 
 /// Agents of one shape on models of one shape, in one position.
 pub struct Block {
@@ -47,156 +27,137 @@ pub struct Group {
 }
 
 /// Members on which a change elsewhere has the same effect.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Class {
     shapes: [u64; 2],
     is_changed: bool,
 }
 
-impl<'a> Roster<'a> {
-    pub fn of(before: &'a ContextSpace, after: &'a ContextSpace) -> Roster<'a> {
-        let agents = Versions::matched(&before.agents, &after.agents, |agent| &agent.member.name);
-        let models = Versions::matched(&before.models, &after.models, |model| &model.name);
-        let in_use = if after.agents.is_empty() { before } else { after };
-        Roster {
-            agent_indices: agents.iter().enumerate().map(|(index, agent)| (agent.name, index)).collect(),
-            model_indices: models.iter().enumerate().map(|(index, model)| (model.name, index)).collect(),
-            agents,
-            models,
-            positions: &in_use.positions,
-            agent_layers: in_use.agent_layers,
-            model_layers: in_use.model_layers,
-            is_shared_changed: before.shared != after.shared,
-        }
-    }
-
-    /// They hold each context that both versions have and that can differ, once.
-    pub fn blocks(&self) -> Vec<Block> {
-        let mut model_classes: IndexMap<Class, Vec<usize>> = IndexMap::new();
-        for (index, model) in self.models.iter().enumerate() {
-            if let Some([before, after]) = model.both() {
-                model_classes.entry(Class::of(before, after)).or_default().push(index);
-            }
-        }
-        let mut agent_classes: IndexMap<(Class, Option<usize>), IndexMap<[&[String]; 2], Vec<usize>>> = IndexMap::new();
-        for (index, agent) in self.agents.iter().enumerate() {
-            let Some([before, after]) = agent.both() else { continue };
-            for caller in self.callers(before, after) {
-                let mut class = Class::of(&before.member, &after.member);
-                class.is_changed |= caller.is_some_and(|caller| self.is_agent_changed(caller));
-                let particular_models = [&before.particular_models[..], &after.particular_models];
-                agent_classes.entry((class, caller)).or_default().entry(particular_models).or_default().push(index);
-            }
-        }
-
-        let mut blocks = Vec::new();
-        for ((class, caller), groups) in agent_classes {
-            let groups: Vec<Group> = groups.into_iter().map(|(models, agents)| self.group(agents, models)).collect();
-            let mut add = |groups: &[Group], models: &[usize], are_models_changed: bool| {
-                if !self.is_shared_changed && !class.is_changed && !are_models_changed {
-                    return;
-                }
-                for position in self.positions_under(caller.is_some()) {
-                    let (groups, models, are_agents_changed) = (groups.to_vec(), models.to_vec(), class.is_changed);
-                    blocks.push(Block { groups, models, position, caller, are_agents_changed, are_models_changed });
-                }
-            };
-            for (model_class, models) in &model_classes {
-                add(&groups, models, model_class.is_changed);
-            }
-            let is_model_list_changed = self.models.iter().any(|model| model.both().is_none());
-            for group in &groups {
-                let whole = [Group { agents: group.agents.clone(), excluded_models: Vec::new() }];
-                for &model in &group.excluded_models {
-                    add(&whole, &[model], self.is_model_changed(model));
-                }
-                add(&whole, &[], is_model_list_changed);
-            }
-        }
-        blocks
-    }
-
-    /// A caller delegates, so its callee has one position.
-    pub fn positions_under(&self, has_caller: bool) -> Vec<Option<Position>> {
-        match self.positions {
-            [] => vec![None],
-            _ if has_caller => vec![Some(Position::Sub)],
-            positions => positions.iter().copied().map(Some).collect(),
-        }
-    }
-
-    pub fn model(&self, name: &str) -> Option<&Versions<'a, Member>> {
-        Some(&self.models[*self.model_indices.get(name)?])
-    }
-
-    /// No caller, and each that has a say and exists in both versions.
-    fn callers(&self, before: &AgentChoice, after: &AgentChoice) -> Vec<Option<usize>> {
-        let mut callers = vec![None];
-        for name in before.callers.iter().chain(&after.callers) {
-            if let Some(&caller) = self.agent_indices.get(name.as_str())
-                && self.agents[caller].both().is_some()
-            {
-                callers.push(Some(caller));
-            }
-        }
-        callers.sort();
-        callers.dedup();
-        callers
-    }
-
-    fn group(&self, agents: Vec<usize>, particular_models: [&[String]; 2]) -> Group {
-        let names = particular_models.into_iter().flatten();
-        let mut excluded_models: Vec<usize> =
-            names.filter_map(|name| self.model_indices.get(name.as_str()).copied()).collect();
-        excluded_models.retain(|&model| self.models[model].both().is_some());
-        excluded_models.sort();
-        excluded_models.dedup();
-        Group { agents, excluded_models }
-    }
-
-    fn is_agent_changed(&self, agent: usize) -> bool {
-        self.agents[agent].both().is_none_or(|[before, after]| Class::of(&before.member, &after.member).is_changed)
-    }
-
-    fn is_model_changed(&self, model: usize) -> bool {
-        self.models[model].both().is_none_or(|[before, after]| Class::of(before, after).is_changed)
-    }
+/// What makes blocks one family, though their agents name different models and callers.
+#[derive(PartialEq, Eq, Hash)]
+struct Likeness {
+    agents: Class,
+    caller: CallerRole,
+    models: ModelRole,
+    position: Option<Position>,
 }
 
-impl<'a, T> Versions<'a, T> {
-    fn matched(before: &'a [T], after: &'a [T], name_of: fn(&T) -> &String) -> Vec<Versions<'a, T>> {
-        let mut by_name: FxHashMap<&str, Versions<T>> = FxHashMap::default();
-        for member in before {
-            let name = name_of(member);
-            by_name.insert(name, Versions { name, before: Some(member), after: None });
-        }
-        for member in after {
-            let name = name_of(member);
-            by_name.entry(name).or_insert(Versions { name, before: None, after: None }).after = Some(member);
-        }
-        let mut matched: Vec<_> = by_name.into_values().collect();
-        matched.sort_by_key(|versions| versions.name);
-        matched
-    }
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum CallerRole {
+    None,
+    /// The agent's one caller, which its shape describes.
+    Only,
+    Named(usize),
+}
 
-    pub fn both(&self) -> Option<[&'a T; 2]> {
-        Some([self.before?, self.after?])
-    }
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum ModelRole {
+    Ordinary(Class),
+    /// With its rank among the agent's particular models, in each version.
+    Particular(Class, [Option<usize>; 2]),
+    /// No model is given. These are the classes of the particular ones, of which the agent may pin one.
+    Unnamed(Vec<Option<Class>>),
+}
 
-    /// The indices of the members that pass `test`.
-    pub fn indices(members: &[Self], test: impl Fn(&Self) -> bool) -> Vec<usize> {
-        (0..members.len()).filter(|&index| test(&members[index])).collect()
+/// Agents of one class, under one caller.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Cohort {
+    class: Class,
+    role: CallerRole,
+    caller: Option<usize>,
+}
+
+/// The particular models of an agent, in each version.
+type Particulars<'a> = [&'a [String]; 2];
+
+/// Families of alike blocks. They hold each context that both versions have and that can differ, once.
+pub fn families(roster: &Roster) -> Vec<Vec<Block>> {
+    let model_classes: Vec<Option<Class>> = roster.models.iter().map(|model| model.both().map(Class::of)).collect();
+    let mut models_by_class: IndexMap<Class, Vec<usize>> = IndexMap::new();
+    for (model, class) in model_classes.iter().enumerate() {
+        if let Some(class) = class {
+            models_by_class.entry(*class).or_default().push(model);
+        }
     }
+    let is_model_list_changed = model_classes.contains(&None);
+
+    let mut families: IndexMap<Likeness, Vec<Block>> = IndexMap::new();
+    for (cohort, agents_by_particulars) in cohorts(roster) {
+        let mut add = |groups: &[Group], models: &[usize], role: ModelRole, are_models_changed: bool| {
+            if !roster.is_shared_changed && !cohort.class.is_changed && !are_models_changed {
+                return;
+            }
+            for position in roster.positions_under(cohort.caller.is_some()) {
+                let likeness = Likeness { agents: cohort.class, caller: cohort.role, models: role.clone(), position };
+                families.entry(likeness).or_default().push(Block {
+                    groups: groups.to_vec(),
+                    models: models.to_vec(),
+                    position,
+                    caller: cohort.caller,
+                    are_agents_changed: cohort.class.is_changed,
+                    are_models_changed,
+                });
+            }
+        };
+        let mut groups = Vec::new();
+        for (particulars, agents) in agents_by_particulars {
+            let indices: Vec<_> = particulars.into_iter().flatten().map(|name| roster.model_index(name)).collect();
+            let mut excluded_models: Vec<usize> = indices.iter().flatten().copied().collect();
+            excluded_models.sort();
+            excluded_models.dedup();
+            let whole = [Group { agents: agents.clone(), excluded_models: Vec::new() }];
+            for &model in &excluded_models {
+                let Some(class) = model_classes[model] else { continue };
+                let ranks = particulars.map(|names| names.iter().position(|name| name == roster.models[model].name));
+                add(&whole, &[model], ModelRole::Particular(class, ranks), class.is_changed);
+            }
+            let classes = indices.iter().map(|model| model_classes[(*model)?]).collect();
+            add(&whole, &[], ModelRole::Unnamed(classes), is_model_list_changed);
+            groups.push(Group { agents, excluded_models });
+        }
+        for (class, models) in &models_by_class {
+            add(&groups, models, ModelRole::Ordinary(*class), class.is_changed);
+        }
+    }
+    families.into_values().collect()
+}
+
+fn cohorts<'a>(roster: &Roster<'a>) -> IndexMap<Cohort, IndexMap<Particulars<'a>, Vec<usize>>> {
+    let class_of = |[before, after]: [&AgentChoice; 2]| Class::of([&before.member, &after.member]);
+    let mut cohorts: IndexMap<Cohort, IndexMap<Particulars, Vec<usize>>> = IndexMap::new();
+    for (index, agent) in roster.agents.iter().enumerate() {
+        let Some([before, after]) = agent.both() else { continue };
+        let class = class_of([before, after]);
+        let particulars = [&before.particular_models[..], &after.particular_models];
+        let mut join = |cohort| cohorts.entry(cohort).or_default().entry(particulars).or_default().push(index);
+        join(Cohort { class, role: CallerRole::None, caller: None });
+
+        let names = before.callers.iter().chain(&after.callers);
+        let mut callers: Vec<usize> = names.filter_map(|name| roster.agent_index(name)).collect();
+        callers.sort();
+        callers.dedup();
+        for &caller in &callers {
+            let Some(versions) = roster.agents[caller].both() else { continue };
+            let class = Class { is_changed: class.is_changed || class_of(versions).is_changed, ..class };
+            let role = if callers.len() == 1 { CallerRole::Only } else { CallerRole::Named(caller) };
+            join(Cohort { class, role, caller: Some(caller) });
+        }
+    }
+    cohorts
 }
 
 impl Class {
-    fn of(before: &Member, after: &Member) -> Class {
+    fn of([before, after]: [&Member; 2]) -> Class {
         let is_changed = before.content != after.content || before.shape != after.shape;
         Class { shapes: [before.shape, after.shape], is_changed }
     }
 }
 
 impl Block {
+    pub fn contexts(&self) -> Vec<Product> {
+        self.groups.iter().filter_map(|group| self.row(group, &group.agents)).collect()
+    }
+
     /// The contexts of `agents`, which are in `group`, on each model that the block has for them.
     pub fn row(&self, group: &Group, agents: &[usize]) -> Option<Product> {
         let mut models = self.models.clone();

@@ -7,9 +7,9 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashSet;
 
 use super::audience::{self, Product};
-use super::blocks::Versions;
 use super::edits::{Causes, Edits, HunkId};
 use super::parts::{Difference, Side};
+use super::roster::Versions;
 use super::{Change, Comparison, Subject, Version};
 use crate::agent::{Audience, Prompt};
 use crate::inspect::Screen;

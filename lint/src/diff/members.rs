@@ -1,8 +1,8 @@
 //! Agents and models that only one version has.
 
 use super::audience::Product;
-use super::blocks::Versions;
 use super::parts::{Difference, Side};
+use super::roster::Versions;
 use super::{Comparison, Subject, Version};
 use crate::agent::{AgentChoice, Prompt};
 use crate::hosts::FileUse;

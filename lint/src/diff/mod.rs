@@ -11,6 +11,7 @@ mod edits;
 mod findings;
 mod members;
 mod parts;
+mod roster;
 mod survey;
 pub mod words;
 
@@ -19,16 +20,16 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use self::blocks::Roster;
 use self::changes::Gathered;
 use self::edits::Edits;
 pub use self::findings::new_findings;
+use self::roster::Roster;
 use crate::agent::{Agent, Audience, Context};
 use crate::explain::{Answer, RenderOptions};
 use crate::inspect::Screen;
-use crate::workspace::parallel_map;
 use crate::{Analysis, Document, FileId, Host, Workspace};
 
 /// The files at one time, and what the hosts make of them.
@@ -154,8 +155,9 @@ impl Diff {
             gathered.add(&[difference], &[contexts]);
         }
         let mut unknowns = BTreeSet::new();
-        let blocks = comparison.roster.blocks();
-        for sighting in parallel_map(&blocks, |block| survey::survey(&comparison, block)).into_iter().flatten() {
+        let families = blocks::families(&comparison.roster);
+        let sightings: Vec<_> = families.par_iter().flat_map(|family| survey::survey(&comparison, family)).collect();
+        for sighting in sightings {
             gathered.add(&sighting.differences, &sighting.contexts);
             unknowns.extend(sighting.unknowns);
         }

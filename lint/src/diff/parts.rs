@@ -4,7 +4,7 @@ use arcstr::Substr;
 use indexmap::IndexMap;
 
 use super::Subject;
-use super::blocks::Roster;
+use super::roster::Roster;
 use crate::agent::{LayerKind, Piece, Prompt};
 use crate::{FileId, Span};
 

@@ -21,8 +21,24 @@ pub struct Sighting {
     owners: Vec<Owners>,
 }
 
-pub fn survey(comparison: &Comparison, block: &Block) -> Vec<Sighting> {
-    let whole: Vec<Product> = block.groups.iter().filter_map(|group| block.row(group, &group.agents)).collect();
+/// What changes in a family of alike blocks.
+pub fn survey(comparison: &Comparison, family: &[Block]) -> Vec<Sighting> {
+    let is_unchanged = family.iter().all(|block| !block.are_agents_changed && !block.are_models_changed);
+    if family.len() > 1 && is_unchanged && !comparison.roster.agent_layers.is_empty() {
+        let contexts: Vec<Product> = family.iter().flat_map(Block::contexts).collect();
+        if contexts.is_empty() {
+            return Vec::new();
+        }
+        let sample = look(comparison, contexts);
+        if !sample.owners.iter().any(|owners| owners.agent || owners.model) {
+            return vec![sample];
+        }
+    }
+    parallel_map(family, |block| survey_block(comparison, block)).into_iter().flatten().collect()
+}
+
+fn survey_block(comparison: &Comparison, block: &Block) -> Vec<Sighting> {
+    let whole = block.contexts();
     if whole.is_empty() {
         return Vec::new();
     }
@@ -101,7 +117,7 @@ fn look(comparison: &Comparison, mut contexts: Vec<Product>) -> Sighting {
 
     let is_listed = |agent: &Answer<Agent>| {
         let model = agent.as_ref().ok().and_then(|agent| agent.context.model.as_ref());
-        model.is_some_and(|model| roster.model(model).is_some())
+        model.is_some_and(|model| roster.model_index(model).is_some())
     };
     // What an agent gets on each configured model is compared in that model's block.
     let only_model = first.models.is_empty() && is_listed(&before) && is_listed(&after);
