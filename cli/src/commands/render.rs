@@ -19,23 +19,17 @@ pub fn run(arguments: &Render) -> Outcome {
     let file = arguments.file.as_deref().map(|written| defining_file(&settings, written)).transpose()?;
     let (workspace, analysis) = super::load(settings, file.as_slice());
     let options = RenderOptions {
-        context: arguments.context.in_file(file.clone()),
+        context: arguments.context.in_file(file),
         variables: arguments.variables.clone(),
         slot: arguments.slot.clone(),
         options: arguments.options.clone(),
         is_steady: false,
     };
-    let rendered = match (analysis.rendered(workspace, &options), &file) {
-        (Err(why), Some(file)) if why.is_empty() => {
-            let text = analysis.render(workspace, file, &options).map_err(Failure::NoAnswer)?.map(Prompt::run_time);
-            Rendered { agent: None, tokens: text.as_ref().map_or(0, Prompt::tokens), text, is_masked: false }
-        }
-        (rendered, _) => rendered.map_err(Failure::NoAnswer)?,
-    };
-    let refusals = rendered.agent.as_ref().map_or(&[][..], |agent| &agent.refusals);
+    let rendered = analysis.rendered(workspace, &options).map_err(Failure::NoAnswer)?;
+    let refusals = analysis.refusals(workspace, &rendered, &options);
 
     if arguments.output.format() == Format::Json {
-        terminal::print_json(&json(workspace, &rendered))?;
+        terminal::print_json(&json(workspace, &rendered, &refusals))?;
     } else if refusals.is_empty() {
         print(arguments, workspace, &rendered)?;
     }
@@ -44,11 +38,11 @@ pub fn run(arguments: &Render) -> Outcome {
             terminal::note(sentence);
         }
     }
-    if !refusals.is_empty() {
-        return Err(Failure::NoAnswer(locale::paragraph(refusals)));
-    }
     if rendered.is_masked {
         terminal::note_masking();
+    }
+    if !refusals.is_empty() {
+        return Err(Failure::NoAnswer(locale::paragraph(refusals)));
     }
     Ok(Verdict::Clean)
 }
@@ -72,7 +66,7 @@ fn print(arguments: &Render, workspace: &Workspace, rendered: &Rendered) -> Resu
     terminal::print(|out| write!(out, "{}{end}", inert::text(&text)))
 }
 
-fn json(workspace: &Workspace, rendered: &Rendered) -> Value {
+fn json(workspace: &Workspace, rendered: &Rendered, refusals: &[String]) -> Value {
     let piece = |piece: &Piece| {
         let SourceLine { file, line } = SourceLine::of(workspace, piece.span());
         json!({
@@ -86,11 +80,11 @@ fn json(workspace: &Workspace, rendered: &Rendered) -> Value {
         "tokens": rendered.tokens,
         "has_markers": rendered.text.as_ref().is_some_and(Prompt::has_markers),
         "pieces": pieces.map(piece).collect::<Value>(),
+        "refusals": refusals,
     });
     if let Some(agent) = &rendered.agent {
         answer["host"] = json!(agent.host.id());
         answer["agent"] = json!(agent.name);
-        answer["refusals"] = json!(agent.refusals);
         answer["unknowns"] = json!(agent.unknowns);
         answer["notes"] = json!(agent.notes);
     }
