@@ -21,6 +21,7 @@ mod since;
 #[path = "../support/mod.rs"]
 mod support;
 mod suppressions;
+mod tutorial;
 
 const CONFIG: &str = ".kiki/config.toml";
 const FORMATS: [&str; 7] = ["full", "concise", "json", "sarif", "github", "gitlab", "junit"];

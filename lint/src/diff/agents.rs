@@ -3,9 +3,9 @@
 use arcstr::Substr;
 use rustc_hash::FxHashMap;
 
-use super::parts::{Difference, Outcome, Owners, Side, are_identical};
+use super::parts::{Difference, Outcome, Owners, Side, are_identical, name_at};
 use super::{Comparison, Subject, Version};
-use crate::agent::{Agent, Capability, LayerKind, Prompt, Source, Status, Value};
+use crate::agent::{Agent, Capability, Prompt, Source, Status, Value};
 use crate::explain::Answer;
 use crate::inspect::place;
 use crate::syntax;
@@ -136,12 +136,8 @@ fn names(capabilities: &[&Capability]) -> Side {
     if capabilities.is_empty() {
         return Side::default();
     }
-    // Each name keeps its place, so that one from outside the repository can be hidden.
-    let name = |capability: &&Capability| match place(&capability.chain) {
-        Some(span) => Prompt::written(syntax::Text::at(span, &capability.name), LayerKind::FRAMING.layer()),
-        None => Prompt::framing(capability.name.clone()),
-    };
-    Side::of(Some(&Prompt::join(capabilities.iter().map(name), ", ")))
+    let names = capabilities.iter().map(|capability| name_at(&capability.name, place(&capability.chain)));
+    Side::of(Some(&Prompt::join(names, ", ")))
 }
 
 fn add_skill(comparison: &Comparison, agent: &Agent, before: &Capability, after: &Capability, outcome: &mut Outcome) {

@@ -8,10 +8,10 @@ use rustc_hash::FxHashSet;
 
 use super::audience::{self, Product};
 use super::edits::{Causes, Edits, HunkId};
-use super::parts::{Difference, Side};
+use super::parts::{self, Difference, Side};
 use super::roster::Versions;
 use super::{Change, Comparison, Subject, Version};
-use crate::agent::{Audience, Prompt};
+use crate::agent::{Agent, Audience, Prompt};
 use crate::inspect::Screen;
 use crate::{FileId, Span, paths, secrets};
 
@@ -40,7 +40,7 @@ struct Occurrences {
 #[derive(Default)]
 struct Traces {
     places: FxHashSet<Span>,
-    /// The places of the settings that changed together with it.
+    /// The places of the modes and Recipes that changed together with it.
     settings: FxHashSet<Span>,
     definitions: FxHashSet<FileId>,
     reasons: IndexSet<(String, Option<FileId>)>,
@@ -65,7 +65,7 @@ impl Gathered {
             occurrences.contexts.extend_from_slice(contexts);
             occurrences.before.add(&difference.before);
             occurrences.after.add(&difference.after);
-            for setting in differences.iter().filter(|other| other.subject == Subject::Setting) {
+            for setting in differences.iter().filter(|other| is_about_texts(other)) {
                 occurrences.before.settings.extend(&setting.before.places);
                 occurrences.after.settings.extend(&setting.after.places);
             }
@@ -120,9 +120,14 @@ impl Gathered {
     }
 }
 
+/// Whether it is a setting that decides which texts are sent.
+fn is_about_texts(difference: &Difference) -> bool {
+    difference.subject == Subject::Setting && [Agent::MODE, Agent::RECIPE].contains(&difference.name.as_str())
+}
+
 /// A part can be named after what a file says, so its name is shown only if one of its texts is.
 fn first_place(side: &Side) -> Option<Span> {
-    side.text.as_ref()?.pieces().iter().find_map(|piece| piece.span())
+    parts::first_place(side.text.as_ref()?)
 }
 
 fn shown(screen: &Screen, side: &Side, key: &Key) -> Option<String> {

@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 use super::Subject;
 use super::roster::Roster;
 use crate::agent::{LayerKind, Piece, Prompt};
+use crate::syntax::Text;
 use crate::{FileId, Span};
 
 /// The id of the layer that hosts give to a variable's value.
@@ -68,11 +69,11 @@ impl Outcome {
         self.gather_built_in(first);
 
         let order = |of: &IndexMap<Substr, Prompt>, other: &IndexMap<Substr, Prompt>| {
-            let names: Vec<&str> = of.keys().filter(|name| other.contains_key(*name)).map(Substr::as_str).collect();
-            Prompt::framing(names.join("\n"))
+            let shared = of.iter().filter(|(name, _)| other.contains_key(*name));
+            Prompt::join(shared.map(|(name, text)| name_at(name, first_place(text))), "\n")
         };
         let (old_order, new_order) = (order(&old, &new), order(&new, &old));
-        if !are_identical(&old_order, &new_order) {
+        if old_order.text() != new_order.text() {
             let order =
                 Difference::new(Subject::Order, "order", Side::of(Some(&old_order)), Side::of(Some(&new_order)));
             self.differences.push(Difference { tokens: 0, ..order });
@@ -185,6 +186,18 @@ impl Owners {
 pub fn are_identical(before: &Prompt, after: &Prompt) -> bool {
     let is_same = |(old, new): (&Piece, &Piece)| old.text() == new.text() && old.layer.kind.id == new.layer.kind.id;
     before.len() == after.len() && before.pieces().iter().zip(after.pieces()).all(is_same)
+}
+
+/// A name that keeps the place of what it names, so that one from outside the repository can be hidden.
+pub fn name_at(name: &Substr, place: Option<Span>) -> Prompt {
+    match place {
+        Some(span) => Prompt::written(Text::at(span.before(), name), LayerKind::FRAMING.layer()),
+        None => Prompt::framing(name.clone()),
+    }
+}
+
+pub fn first_place(text: &Prompt) -> Option<Span> {
+    text.pieces().iter().find_map(Piece::span)
 }
 
 fn layers(text: &Prompt) -> impl Iterator<Item = &'static LayerKind> {

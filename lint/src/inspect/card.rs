@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use super::{AgentSummary, FileSummary, Screen, screen};
 use crate::agent::{self, Agent, Context, Piece, Prompt};
 use crate::explain::{Answer, RenderOptions};
-use crate::{Analysis, Position, Span, Workspace};
+use crate::{Analysis, Host, Position, Span, Workspace};
 
 /// It holds no credential, and no text of a file outside the repository.
 #[derive(Clone, Debug)]
@@ -50,8 +50,15 @@ pub struct Share {
 impl Card {
     pub fn of(workspace: &Workspace, analysis: &Analysis, context: &Context) -> Answer<Card> {
         let screen = Screen::new(workspace, analysis);
-        let options = RenderOptions { context: context.clone(), ..RenderOptions::default() };
-        let agent = analysis.agent(workspace, &options).map_err(|why| screen.sentence(&why, None))?;
+        let mut options = RenderOptions { context: context.clone(), ..RenderOptions::default() };
+        let agent = match analysis.agent(workspace, &options) {
+            Ok(agent) => agent,
+            Err(why) => {
+                let (host, listed) = listed(workspace, analysis, context).ok_or_else(|| screen.sentence(&why, None))?;
+                options.context = listed;
+                analysis.model(host).resolve(workspace, &options).map_err(|why| screen.sentence(&why, None))?
+            }
+        };
 
         let mut settings = Vec::new();
         for setting in &agent.settings {
@@ -73,6 +80,15 @@ impl Card {
             is_masked: screen.has_masked(),
         })
     }
+}
+
+/// The context of an agent that is asked for by its name in an inspection, which need not be the host's name for it.
+fn listed(workspace: &Workspace, analysis: &Analysis, asked: &Context) -> Option<(Host, Context)> {
+    analysis.hosts_in_use(workspace).into_iter().find_map(|host| {
+        let choices = analysis.model(host).contexts(workspace).agents;
+        let choice = choices.iter().find(|choice| Some(&choice.member.name) == asked.agent.as_ref())?;
+        Some((host, super::context_of(choice, asked)))
+    })
 }
 
 fn parts(screen: &Screen, prompt: &Prompt) -> Vec<Share> {
@@ -98,7 +114,8 @@ fn slots(agent: &Agent) -> Vec<Share> {
         }
     }
     if !agent.tools.is_empty() {
-        slots.push(Share::of(Agent::TOOLS_SLOT, &Vec::from_iter(agent.tools_text().pieces())));
+        let descriptions = agent.tools.iter().flat_map(|tool| tool.description.pieces());
+        slots.push(Share::of(Agent::TOOLS_SLOT, &Vec::from_iter(descriptions)));
     }
     slots
 }

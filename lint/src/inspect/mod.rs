@@ -136,17 +136,21 @@ fn files(screen: &Screen, host: Host, bytes_by_file: &FxHashMap<FileId, usize>) 
     files
 }
 
-fn measure(screen: &Screen, host: Host, choice: &AgentChoice, asked: &Context) -> Answer<Measured> {
+/// What selects an agent, completed by what the user asked for.
+fn context_of(choice: &AgentChoice, asked: &Context) -> Context {
     let own = choice.context.clone();
-    let context = Context {
+    Context {
         model: asked.model.clone().or(own.model),
         executor: asked.executor.clone().or(own.executor),
         position: asked.position.or(own.position),
         caller: own.caller.or_else(|| asked.caller.clone()),
-        persona: asked.persona.clone(),
+        persona: own.persona.or_else(|| asked.persona.clone()),
         ..own
-    };
-    let options = RenderOptions { context, ..RenderOptions::default() };
+    }
+}
+
+fn measure(screen: &Screen, host: Host, choice: &AgentChoice, asked: &Context) -> Answer<Measured> {
+    let options = RenderOptions { context: context_of(choice, asked), ..RenderOptions::default() };
     let agent = screen.analysis.model(host).resolve(screen.workspace, &options)?;
     Ok(Measured {
         summary: AgentSummary::of(screen, &agent, &choice.member.name, options.context),

@@ -56,9 +56,11 @@ impl<'a> Screen<'a> {
         if secrets::mask_prompt(self.workspace, &mut prompt) {
             self.has_masked.store(true, Ordering::Relaxed);
         }
+        // What a host puts around a hidden text can be made from its file too, such as a name or a path.
+        let shows_framing = prompt.pieces().iter().all(|piece| self.shows_place(piece.span()));
         let mut text = String::new();
         for piece in prompt.pieces() {
-            if self.shows_place(piece.span()) {
+            if piece.span().map_or(shows_framing || piece.text().trim().is_empty(), |span| self.shows(span.file)) {
                 text += piece.text();
             } else if !text.ends_with(HIDDEN) {
                 text += HIDDEN;

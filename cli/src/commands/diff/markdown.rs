@@ -59,7 +59,7 @@ fn row((index, change): (usize, &Change)) -> String {
         wording::title(change),
         first_words(change),
         who,
-        wording::tokens(change).unwrap_or_default(),
+        wording::tokens(change).unwrap_or_else(|| "±0".to_owned()),
     ])
 }
 
