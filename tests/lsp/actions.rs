@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use crate::editor::{Editor, assert_holds, list};
+use crate::editor::{Editor, assert_holds, list, string};
 use crate::samples::*;
 
 fn actions(editor: &mut Editor, only: &str) -> Vec<Value> {
@@ -87,4 +87,43 @@ fn fix_all_makes_the_safe_fixes_and_keeps_comments_and_line_ends() {
     let expected = "[prompt.overrides.fields]\r\n\"system.language\" = \"中文\" # why\r\n\"system.coding\" = \"x\"\r\n'system.reserch' = 'x'\r\n";
     assert_eq!(editor.text(CONFIG), expected);
     assert!(actions(&mut editor, "source.fixAll").is_empty());
+}
+
+fn all_actions(editor: &mut Editor) -> Vec<Value> {
+    let range = json!({"start": editor.position(), "end": editor.position()});
+    list(&editor.ask("codeAction", json!({"range": range, "context": {"diagnostics": []}})))
+}
+
+#[test]
+fn suppression_comes_last_once_and_is_never_preferred() {
+    let mut editor = changed(CONFIG, "${team}", "${ta█em} ${nobody}");
+    let actions = all_actions(&mut editor);
+    let is_suppression = |action: &Value| string(&action["title"]).starts_with("Suppress");
+    assert_eq!(actions.iter().position(is_suppression), Some(actions.len() - 1), "{actions:#?}");
+    assert!(actions[0]["isPreferred"] == true && actions[actions.len() - 1]["isPreferred"] != true);
+}
+
+#[test]
+fn every_remedy_of_a_finding_is_offered_and_mends_it() {
+    let faulty = || changed(CONFIG, "${team}", "${ta█em}");
+    let remedies = actions(&mut faulty(), "quickfix").len() - 1;
+    assert!(remedies >= 2, "the variable can be corrected or declared");
+    for index in 0..remedies {
+        let mut editor = faulty();
+        let action = actions(&mut editor, "quickfix").remove(index);
+        assert_eq!(action["isPreferred"] == true, index == 0);
+        editor.apply(&action["edit"]);
+        assert_eq!(editor.faults(CONFIG), [""; 0], "{}", action["title"]);
+    }
+}
+
+#[test]
+fn a_field_can_be_overridden_for_the_chosen_agent() {
+    let mut editor = at(CONFIG, "You wo█rk");
+    editor.configure(json!({"context": {"agent": "reviewer"}}));
+    let offered = actions(&mut editor, "refactor");
+    let action = offered.iter().find(|action| string(&action["title"]).contains("`reviewer`"));
+    editor.apply(&action.unwrap_or_else(|| panic!("{offered:#?}"))["edit"]);
+    assert_holds(&editor.text(PROFILE), &["system.shared", "You work for ${team}."]);
+    assert_eq!(editor.faults(PROFILE), [""; 0]);
 }

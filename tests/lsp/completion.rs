@@ -128,3 +128,33 @@ fn prose_and_comments_get_nothing() {
     ];
     assert_eq!(places.map(labels).concat(), [""; 0]);
 }
+
+#[test]
+fn required_and_common_keys_come_first() {
+    let in_order = |mut editor: Editor| {
+        let mut all = items(&mut editor);
+        all.sort_by_key(|item| string(&item["sortText"]).to_owned());
+        all.iter().map(|item| string(&item["label"]).to_owned()).collect::<Vec<_>>()
+    };
+    let keys = in_order(Editor::new(&[(PROFILE, "---\n█\n---\nWork.\n")]));
+    assert_eq!(keys[0], "description");
+    assert!(keys[..8].contains(&"system_prompt_mode".to_owned()), "{keys:?}");
+}
+
+#[test]
+fn a_key_with_one_possible_value_brings_it() {
+    assert_completes(OVERRIDES, "schema_version = 1", "sch█", "schema_version", "schema_version = 1");
+    assert_completes(RECIPE, "schema_version = 1", "schema_version = █", "1", "schema_version = 1");
+}
+
+#[test]
+fn the_list_opens_again_where_there_is_more_to_choose() {
+    let reopens = |mut editor: Editor, label: &str| {
+        let item = items(&mut editor).into_iter().find(|item| item["label"] == label).unwrap();
+        item["command"]["command"] == "editor.action.triggerSuggest"
+    };
+    assert!(reopens(changed(CONFIG, "prompt/base.toml", "█"), "prompt/"));
+    assert!(reopens(changed(PROFILE, "model_alias: fast", "█"), "model_alias"));
+    assert!(!reopens(changed(CONFIG, "base.toml", "█"), "prompt/base.toml"));
+    assert!(!reopens(changed(PROFILE, "description: Reviews changes", "█"), "description"));
+}

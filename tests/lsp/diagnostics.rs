@@ -244,3 +244,19 @@ fn a_file_opened_through_a_link_keeps_its_uri() {
     assert_eq!(published.iter().map(|params| editor.name(&params["uri"])).collect::<Vec<_>>(), [CONFIG]);
     assert_eq!(list(&published[0]["diagnostics"]).len(), 1);
 }
+
+#[test]
+fn a_value_that_never_takes_effect_has_one_diagnostic() {
+    let mut editor = changed(CONFIG, "\"system.shared\"", "█\"system.language\" = \"x\"\n\"system.shared\"");
+    editor.open(OVERRIDES);
+    let codes: Vec<Value> = editor.diagnostics()[OVERRIDES].iter().map(|each| each["code"].clone()).collect();
+    assert_eq!(codes, ["dead-override"]);
+}
+
+#[test]
+#[ignore = "the host still names the command"]
+fn no_message_sends_the_user_to_a_terminal_for_what_completion_lists() {
+    let mut editor = changed(CONFIG, "system.shared", "█system.nothing_like_a_field");
+    let message = editor.diagnostics()[CONFIG][0]["message"].to_string();
+    assert!(message.contains("nothing_like_a_field") && !message.contains("`promptls "), "{message}");
+}

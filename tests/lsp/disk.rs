@@ -47,7 +47,6 @@ fn a_link_on_the_way_to_a_target_may_be_switched() {
 }
 
 #[test]
-#[ignore = "the hosts do not support this yet"]
 fn a_file_that_changes_its_kind_is_judged_as_the_new_one() {
     let overlay = "[models.m.cognition]\noverlay = 't.md'\n";
     let mut editor = Editor::new(&[

@@ -99,3 +99,23 @@ fn users_text_stays_text_and_credentials_are_masked() {
     let answers = ["hover", "completion", "inlayHint"].map(|method| editor.ask(method, everything.clone()).to_string());
     assert!(!answers.iter().any(|answer| answer.contains("hunter2") || answer.contains("4f9Qz7")), "{answers:#?}");
 }
+
+#[test]
+fn a_value_is_shown_as_it_is_sent_with_its_size() {
+    assert_holds(&at(CONFIG, "system.sha█red").hover(), &["```text\n😀 You work for 平台组.\n```\n≈7 tokens"]);
+}
+
+#[test]
+fn what_is_written_for_others_is_listed_as_passed_over() {
+    let mut editor = changed(PROFILE, "  fields:", "  main:\n    fields:\n      system.language: x\n  fields:█");
+    editor.cursor.1 += "\n    sys".len();
+    assert_holds(&editor.hover(), &["position `sub`", "Passed over:\n- [.kiki/agents/reviewer.md:10] · "]);
+}
+
+#[test]
+fn an_agents_name_gives_its_card() {
+    let parts = ["**reviewer** · ", "Reviews changes", "- Model: `fast`", "- Mode: `append`", "`Read`", "- Prompt: ≈"];
+    assert_holds(&at(PROFILE, "name: rev█iewer").hover(), &parts);
+    assert_holds(&changed(PROFILE, "tools:", "preferred_subagents: [ex█plore]\ntools:").hover(), &["- Prompt: ≈"]);
+    assert_holds(&at(AGENT, "name: wri█ter").hover(), &["**writer**", "`Read` and `Write`", "writer.md:2"]);
+}

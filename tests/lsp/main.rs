@@ -8,13 +8,17 @@ mod completion;
 mod diagnostics;
 mod disk;
 mod editor;
+mod growth;
 mod hover;
+mod json;
 mod moves;
 mod navigation;
+mod panels;
 mod protocol;
 mod random;
 mod rename;
 mod robustness;
 mod samples;
+mod skeletons;
 #[path = "../support/mod.rs"]
 mod support;

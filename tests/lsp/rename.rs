@@ -120,7 +120,8 @@ fn a_project_with_a_home_of_its_own_is_left_alone() {
 fn a_file_that_nothing_lists_yet_changes_too() {
     let spare = (".kiki/prompt/spare.toml", "schema_version = 1\n[fields]\n'system.context' = 'Spare ${team}'\n");
     let mut editor = Editor::new(&[(CONFIG, "[prompt.variables]\n█team = 'x'\n"), spare]);
-    rename(&mut editor, "crew");
+    let edit = editor.ask("rename", json!({"newName": "crew"}));
+    editor.apply(&edit);
     assert_holds(&editor.text(spare.0), &["Spare ${crew}"]);
 }
 
@@ -159,17 +160,12 @@ fn a_yaml_alias_follows_only_where_it_is_the_same_name() {
 }
 
 #[test]
-#[ignore = "the hosts do not support this yet"]
 fn a_rename_that_would_leave_a_fault_is_refused() {
-    let files = [
-        (CONFIG, ""),
-        (".kiki/agents/a.md", "---\nname: █explore\ndescription: A\nsystem_prompt_mode: inherit\n---\n"),
-    ];
-    assert_holds(&refusal(Editor::new(&files), "scout"), &["would cause a fault in", "a.md"]);
+    let config = "default_model = 'moon/fast'\n[providers.█moon]\ntype = 'kimi'\n[models.fast]\nprovider = 'moon'\nmodel = 'k2'\n";
+    assert_holds(&refusal(Editor::new(&[(CONFIG, config)]), "sun"), &["would cause a fault in", "`moon/fast`"]);
 }
 
 #[test]
-#[ignore = "the hosts do not support this yet"]
 fn an_agent_is_renamed_by_its_name_key_which_is_added_if_need_be() {
     for (folder, key) in [(".kiki", "preferred_subagents"), (".kimi-code", "subagents")] {
         for name_key in ["name: scout\n", ""] {
@@ -186,7 +182,6 @@ fn an_agent_is_renamed_by_its_name_key_which_is_added_if_need_be() {
 }
 
 #[test]
-#[ignore = "the hosts do not support this yet"]
 fn a_provider_is_renamed() {
     let config = "[providers.█moon]\ntype = 'kimi'\n[models.fast]\nprovider = 'moon'\nmodel = 'k2'\n";
     let mut editor = Editor::new(&[(CONFIG, config)]);
@@ -208,4 +203,13 @@ fn a_picked_model_follows_its_rename_and_the_undoing_of_it() {
 
     editor.replace(CONFIG, "models.deep", "models.slow");
     assert_eq!(editor.client.take_calls("promptls/contextRenamed")[0]["to"], "slow");
+}
+
+#[test]
+fn a_persona_is_renamed_by_moving_its_folder() {
+    let persona = "---\nna█me: Ada\n---\nYou are Ada.\n";
+    let mut editor = Editor::new(&[(CONFIG, ""), (".kiki/personas/ada/persona.md", persona)]);
+    assert_eq!(editor.ask("prepareRename", json!({}))["placeholder"], "ada");
+    rename(&mut editor, "grace");
+    assert_eq!(editor.text(".kiki/personas/grace/persona.md"), persona.replace('█', ""));
 }

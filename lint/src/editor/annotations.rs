@@ -72,14 +72,7 @@ impl View<'_> {
     /// At the end of each shadowed value's line, what takes its place.
     fn winners(&self) -> Vec<InlayHint> {
         let unsilenced = self.analysis.shadowed(self.workspace, self.document.id, self.context);
-        // Being removed: until each host has `shadowed_values`, the label stands in.
         let mut hints = Vec::new();
-        for hint in &unsilenced {
-            if let Some(label) = hint.labels.first().filter(|label| label.message.starts_with("shadowed by")) {
-                let offset = line_around(&self.document.text, hint.span.start()).end;
-                hints.push(InlayHint { offset, label: label.message.replace('`', ""), target: Some(label.span) });
-            }
-        }
         let unsilenced: FxHashSet<Span> = unsilenced.iter().map(|hint| hint.span).collect();
         for model in self.hosts().map(|host| self.analysis.model(host)) {
             for value in model.shadowed_values(self.workspace, &self.document, self.context) {

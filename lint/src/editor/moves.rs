@@ -89,22 +89,10 @@ fn rewrite(workspace: &Workspace, written: &str, base: &Path, target: &Path) -> 
     } else if written.starts_with('~') || paths::is_absolute_anywhere(written) {
         paths::with_slashes(target)
     } else {
-        relative(base, target, written.starts_with("./") || written.starts_with("../"))
+        paths::relative(base, target, written.starts_with("./") || written.starts_with("../"))
     };
     if written.ends_with('/') && !path.ends_with('/') {
         path.push('/');
     }
     path
-}
-
-/// `target` as it is where no relative path leads to it, as on another drive.
-fn relative(base: &Path, target: &Path, starts_with_dot: bool) -> String {
-    for (levels, above) in base.ancestors().enumerate() {
-        if let Ok(rest) = target.strip_prefix(above) {
-            let needs_dot = levels == 0 && (starts_with_dot || rest.as_os_str().is_empty());
-            let start = if needs_dot { "./".to_owned() } else { "../".repeat(levels) };
-            return start + &paths::with_slashes(rest);
-        }
-    }
-    paths::with_slashes(target)
 }

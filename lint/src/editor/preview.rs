@@ -19,18 +19,17 @@ impl View<'_> {
     pub fn preview(&self, slot: Option<&str>) -> Answer<Rendered> {
         let host = self.hosts().next().ok_or_else(|| say!("No host reads this file."))?;
         let render = |context| context::render(self.workspace, self.analysis, host, context, slot);
-        // Being removed: until each host has `resolve`, the old text stands in.
-        let options =
-            RenderOptions { context: self.context.clone(), slot: slot.map(str::to_owned), ..RenderOptions::default() };
         let own = self.context_of_file();
-        if render(own.clone()).is_err_and(|why| why.is_empty()) {
-            let text = self.analysis.render(self.workspace, &self.path, &options)?.map(Prompt::run_time);
-            return Ok(Rendered { agent: None, text, tokens: 0, is_masked: false });
-        }
         if self.may_define_an_agent() || self.has_text_of_its_own(host, &own) {
             return render(own);
         }
         render(self.context.clone())
+    }
+
+    /// Why the host would not send what [`View::preview`] gave, a sentence each.
+    pub fn refusals(&self, preview: &Rendered) -> Vec<String> {
+        let options = RenderOptions { context: self.context_of_file(), ..RenderOptions::default() };
+        self.analysis.refusals(self.workspace, preview, &options)
     }
 
     /// The size of the agent that this file defines, if it defines one.

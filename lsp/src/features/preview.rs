@@ -34,7 +34,10 @@ impl Session {
         if agent.is_none() && !is_folder(&arguments.uri) {
             let Subject { view, locator } = self.panel_subject(&arguments.uri)?;
             let path = view.workspace.settings.show(&view.path);
-            return Ok(answer(&view.preview(slot).map_err(refusal)?, path, slot, &locator));
+            let rendered = view.preview(slot).map_err(refusal)?;
+            let mut answer = answer(&rendered, path, slot, &locator);
+            answer["refusals"] = view.refusals(&rendered).into();
+            return Ok(answer);
         }
         let mut context = self.options.context.clone();
         context.agent = agent.map(str::to_owned).or(context.agent);
