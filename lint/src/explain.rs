@@ -84,6 +84,8 @@ pub struct RenderOptions {
     pub options: Vec<(String, bool)>,
     /// Marks the date and the directory listing, so that two answers differ only by what their files say.
     pub is_steady: bool,
+    /// Leaves `Agent::skills` empty, since listing them costs as much as the home is large.
+    pub omits_skills: bool,
 }
 
 impl RenderOptions {

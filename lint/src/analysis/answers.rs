@@ -11,7 +11,7 @@ use crate::{Host, Workspace, limits, say, secrets, targets};
 
 /// What `render` and a preview show.
 pub struct Rendered {
-    /// Whose text it is. A Recipe's belongs to no agent.
+    /// Whose text it is, without its list of skills. A Recipe's belongs to no agent.
     pub agent: Option<Agent>,
     /// None for an absent slot.
     pub text: Option<Prompt>,
@@ -78,7 +78,7 @@ impl Analysis {
         let (mut agent, mut text) = match file.and_then(|file| model.render_part(workspace, &file, options)) {
             Some(text) => (None, text?),
             None => {
-                let agent = model.resolve(workspace, options)?;
+                let agent = model.resolve(workspace, &RenderOptions { omits_skills: true, ..options.clone() })?;
                 let text = slot_text(&agent, options.slot.as_deref())?;
                 (Some(agent), text)
             }

@@ -96,7 +96,10 @@ impl Search<'_> {
         }
         let agents = contexts.into_iter().filter_map(|context| {
             self.model
-                .resolve(self.workspace, &RenderOptions { context, is_steady: true, ..RenderOptions::default() })
+                .resolve(
+                    self.workspace,
+                    &RenderOptions { context, is_steady: true, omits_skills: true, ..RenderOptions::default() },
+                )
                 .ok()
         });
         agents.filter(|agent| agent.refusals.is_empty()).min_by_key(|agent| Reverse(agent.prompt.tokens()))
