@@ -23,7 +23,7 @@ pub fn run(arguments: &Render) -> Outcome {
         variables: arguments.variables.clone(),
         slot: arguments.slot.clone(),
         options: arguments.options.clone(),
-        is_steady: false,
+        ..RenderOptions::default()
     };
     let rendered = analysis.rendered(workspace, &options).map_err(Failure::NoAnswer)?;
     let refusals = analysis.refusals(workspace, &rendered, &options);

@@ -52,21 +52,6 @@ impl Analysis {
         Some(answer)
     }
 
-    /// Being replaced by [`Analysis::rendered`].
-    pub fn render(&self, workspace: &Workspace, path: &Path, options: &RenderOptions) -> Answer<Option<String>> {
-        let host = self.host_of(workspace, path)?;
-        let file = workspace.find(path).expect("a claimed file exists");
-        let text = match self.model(host).render(workspace, &file, options) {
-            Err(why) if why.is_empty() => {
-                let context = Context { agent_file: Some(path.to_owned()), ..options.context.clone() };
-                let rendered = self.rendered(workspace, &RenderOptions { context, ..options.clone() })?;
-                rendered.text.as_ref().map(Prompt::text)
-            }
-            text => text?,
-        };
-        Ok(text.map(|text| secrets::mask_text(&text, [&*workspace.read(&file)])))
-    }
-
     /// The system prompt or a slot: of the file `options.context.agent_file`, else of the agent that the context names.
     pub fn rendered(&self, workspace: &Workspace, options: &RenderOptions) -> Answer<Rendered> {
         first_answer(&self.hosts_for(workspace, &options.context)?, |host| self.rendered_for(workspace, host, options))

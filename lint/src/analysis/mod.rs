@@ -118,8 +118,8 @@ impl Analysis {
         }
         let mut hints = Vec::new();
         for kind in self.host_kinds(file) {
-            let found = self.model(kind.host).shadowed(workspace, &document, context);
-            hints.extend(found.into_iter().map(|hint| HostFault { host: Some(kind.host), fault: hint.into() }));
+            let found = self.model(kind.host).shadowed_values(workspace, &document, context);
+            hints.extend(found.into_iter().map(|value| HostFault { host: Some(kind.host), fault: value.hint }));
         }
         let mut findings = self.findings_of(workspace, &document, hints, false);
         findings.retain(|finding| finding.rule.severity == Severity::Hint);

@@ -1,7 +1,6 @@
 //! What every host offers once it has loaded its files.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use promptls_schemas::FileKind;
 
@@ -11,7 +10,7 @@ pub use crate::fault::Verdict;
 use crate::mention::{self, Mention};
 use crate::targets::Targets;
 use crate::workspace::Place;
-use crate::{Document, Fault, FileId, Finding, Fix, Span, Workspace};
+use crate::{Document, Fault, FileId, Fix, Span, Workspace};
 
 /// A host's loaded files. A method that takes a file or a mention is called only for files that the host claimed.
 ///
@@ -20,9 +19,7 @@ use crate::{Document, Fault, FileId, Finding, Fix, Span, Workspace};
 pub trait HostModel: Send + Sync {
     /// Every fault but those of [`HostModel::check_body`]. It may speak of any file: the analysis keeps what
     /// concerns the targets.
-    fn check(&self, _workspace: &Workspace, _targets: &Targets) -> Verdict {
-        Verdict::default()
-    }
+    fn check(&self, workspace: &Workspace, targets: &Targets) -> Verdict;
 
     /// The faults in the prose of one file. After a keystroke there, only this runs again.
     fn check_body(&self, _workspace: &Workspace, _document: &Document, _kind: &'static FileKind) -> Verdict {
@@ -36,9 +33,7 @@ pub trait HostModel: Send + Sync {
     }
 
     /// All that the model gets in one context. An agent, model or caller that does not exist is refused.
-    fn resolve(&self, _workspace: &Workspace, _options: &RenderOptions) -> Answer<Agent> {
-        Err(String::new())
-    }
+    fn resolve(&self, workspace: &Workspace, options: &RenderOptions) -> Answer<Agent>;
 
     /// The text of a file that is no agent, such as a Recipe, with `None` inside for an absent slot. For a file that
     /// defines an agent this gives `None`, and [`HostModel::resolve`] answers.
@@ -52,21 +47,12 @@ pub trait HostModel: Send + Sync {
     }
 
     /// Every context that can occur. It has no agents where the host is not in use.
-    fn contexts(&self, _workspace: &Workspace) -> ContextSpace {
-        ContextSpace::default()
-    }
+    fn contexts(&self, workspace: &Workspace) -> ContextSpace;
 
     /// What becomes of each file that lies where the host looks.
-    fn files(&self, _workspace: &Workspace) -> Vec<FileUse> {
-        Vec::new()
-    }
+    fn files(&self, workspace: &Workspace) -> Vec<FileUse>;
 
     fn explain(&self, workspace: &Workspace, question: &Question) -> Answer<Vec<Explanation>>;
-
-    /// Being replaced by [`HostModel::resolve`] and [`HostModel::render_part`].
-    fn render(&self, _workspace: &Workspace, _file: &Place, _options: &RenderOptions) -> Answer<Option<String>> {
-        Err(String::new())
-    }
 
     /// What `validate` prints about a configuration, as labels and values.
     fn overview(&self, _workspace: &Workspace, _context: &Context) -> Answer<Vec<(&'static str, String)>> {
@@ -107,12 +93,6 @@ pub trait HostModel: Send + Sync {
     /// The names that a user can choose for a context's `agent` and `model`.
     fn choices(&self) -> Choices {
         Choices::default()
-    }
-
-    /// Being replaced by [`HostModel::shadowed_values`].
-    fn shadowed(&self, workspace: &Workspace, document: &Arc<Document>, context: &Context) -> Vec<Finding> {
-        let shadowed = self.shadowed_values(workspace, document, context);
-        shadowed.iter().map(|value| value.hint.finding(workspace)).collect()
     }
 
     /// The values in a file that do not take effect in `context`.
