@@ -69,8 +69,8 @@ pub struct AgentChoice {
     pub member: Member,
     /// What selects this agent.
     pub context: Context,
-    /// The models that it has settings of its own for. Its `shape` does not speak for these.
+    /// The models that it has settings of its own for. Agents of one shape treat their first alike, and so on.
     pub particular_models: Vec<String>,
-    /// The agents that change what this one gets when they call it.
+    /// The agents that change what this one gets when they call it, in an order that its shape speaks for too.
     pub callers: Vec<String>,
 }

@@ -107,11 +107,15 @@ fn an_agent_that_kiki_would_not_start_says_why() {
     let tree = Tree::new(&[
         (".kiki/config.toml", &format!("{MODELS}[subagent]\ndeny_models = [\"fast\"]\n")),
         (".kiki/agents/skipped.md", &profile("colour: red\n", "Body.")),
+        (".kiki/agents/pinned.md", &profile("main: true\nmodel_alias: fast\n", "Body.")),
+        (".kiki/agents/heir.md", &profile("model_alias: inherit\n", "Body.")),
         (".kiki/agents/plain.md", &profile("", "Body.")),
     ]);
     let refusals = |agent, position| resolve(&tree, context(agent, position)).unwrap().refusals.join(" ");
     assert!(refusals("skipped", Position::Main).contains("Kiki skips"));
-    assert!(refusals("plain", Position::Sub).contains("deny_models"));
+    assert!(refusals("pinned", Position::Sub).contains("deny_models"));
+    assert!(refusals("heir", Position::Main).contains("`model_alias: inherit`"));
+    assert_eq!(refusals("plain", Position::Sub), "", "its model is only assumed");
     assert_eq!(refusals("plain", Position::Main), "");
 }
 

@@ -1,5 +1,7 @@
 //! Turns the context that a user asks for into a binding. A name that does not exist is refused.
 
+use promptls_schemas::kiki::vocabulary::NATIVE;
+
 use crate::explain::{Answer, Context};
 use crate::hosts::kiki::Kiki;
 use crate::hosts::kiki::persona::Persona;
@@ -38,8 +40,14 @@ pub fn defined_in<'a>(plain: Binding<'a>, file: FileId, context: &Context) -> An
 }
 
 /// The agent that the context names, else its persona's, else `agent`.
-pub fn named<'a>(plain: Binding<'a>, context: &Context) -> Answer<Binding<'a>> {
+pub fn named<'a>(plain: Binding<'a>, context: &'a Context) -> Answer<Binding<'a>> {
     let persona = persona(plain, context)?;
+    let engine = context.agent.as_deref();
+    if let Some(executor) = engine.and_then(|name| name.strip_prefix("engine:"))
+        && !matches!(executor, "" | NATIVE)
+    {
+        return Ok(Binding { engine, executor, ..plain });
+    }
     // A lease can give a private profile a name that nothing else knows.
     if let (Some(name), Some(caller)) = (&context.agent, &context.caller)
         && let Some(caller) = plain.home.profiles.find(caller, plain.project())

@@ -21,7 +21,12 @@ impl Kiki {
         let mut agent = effective_agent(binding, &options.context, &options.variables);
         agent.refusals.extend(binding.files().into_iter().filter_map(|file| self.errors_in(workspace, file)));
         // An error in the configuration may concern only another model.
-        agent.notes.extend(binding.home.config.files.iter().filter_map(|&file| self.errors_in(workspace, file)));
+        let in_config: Vec<String> =
+            binding.home.config.files.iter().filter_map(|&file| self.errors_in(workspace, file)).collect();
+        if !in_config.is_empty() || !agent.refusals.is_empty() || !options.options.is_empty() {
+            agent.refusals.extend(binding.text_refusals());
+        }
+        agent.notes.extend(in_config);
         Ok(agent)
     }
 
@@ -45,8 +50,7 @@ impl Kiki {
         let mut agents = plain.agents_here();
         let personas = home.personas.all.iter().filter(|persona| persona.loads());
         agents.extend(personas.filter_map(|persona| context::of_persona(plain, persona)));
-        let errors = &self.checked(workspace).errors;
-        context_space(plain, &agents, &|file| errors.contains_key(&file))
+        context_space(plain, &agents, &self.checked(workspace).errors.keys().copied().collect())
     }
 }
 

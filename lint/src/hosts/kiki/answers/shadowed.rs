@@ -14,6 +14,15 @@ use crate::{Fault, FileId, Position, Span, Workspace, paths, rules, say};
 
 /// `dead` holds the keys of values that have a warning already.
 pub fn values(plain: Binding, file: FileId, settings: &Context, dead: &FxHashSet<Span>) -> Vec<Shadowed> {
+    let home = plain.home;
+    let gives_values = home.config.files.contains(&file)
+        || home.profiles.in_file(file).is_some()
+        || home.profiles.route_in_file(file).is_some()
+        || home.override_files.contains(&file)
+        || home.packages.contains_key(&file);
+    if !gives_values {
+        return Vec::new();
+    }
     let Ok(binding) = cursor::binding_for_file(plain, file, settings) else { return Vec::new() };
     let mut seen = FxHashSet::default();
     let mut found = Vec::new();

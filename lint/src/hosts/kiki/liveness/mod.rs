@@ -64,10 +64,14 @@ impl<'a> Survey<'a> {
     fn of(plain: Binding<'a>) -> Survey<'a> {
         let mut survey = Survey { plain, fates: FxHashMap::default(), recipes: FxHashSet::default() };
         let config = &plain.home.config;
-        survey.try_owner(plain, plain.section("model_overrides"), config.global.as_deref(), None);
+        // The values of the configuration are tried with the profile that lets most of them through.
+        let openness = |profile: &&Profile| (!profile.is_native(), profile.replaces_prompt(), profile.stack.len());
+        let open =
+            plain.home.profiles.bindable().min_by_key(openness).map_or(plain, |profile| plain.of_profile(profile));
+        survey.try_owner(open, plain.section("model_overrides"), config.global.as_deref(), None);
         for model in &config.models.all {
             survey.try_owner(
-                plain.on_model(Some(&model.key)),
+                open.on_model(Some(&model.key)),
                 Some(&model.table),
                 model.layer.as_deref(),
                 model.recipe.as_deref(),

@@ -55,9 +55,10 @@ pub fn effective_agent(binding: Binding, asked: &Context, variables: &[(String, 
     if agent.tools.iter().any(|tool| tool.name == "Skill") {
         agent.skills = binding.listed_skills();
     }
-    agent.refusals = binding.refusals(&filler);
+    agent.refusals = binding.start_refusals(asked.model.is_some());
     agent.unknowns = binding.unknowns();
     agent.notes = binding.assumptions(asked.model.is_some());
+    agent.notes.extend(binding.rival_note());
     agent
 }
 
@@ -157,7 +158,7 @@ fn other_settings(binding: Binding) -> Vec<Value> {
         let offers = vec![Offer::plain(Origin::Model(model), provider)];
         chains.push(("provider".to_owned(), Chain { offers, ..Chain::default() }));
     }
-    if binding.cognition().is_some() || binding.recipes().next().is_some() {
+    if binding.may_have_cadence() {
         let of_sources = STEERING_SOURCES
             .iter()
             .flat_map(|source| CADENCE_KEYS.iter().map(move |key| format!("steering_sources.{source}.{}", key.name)));

@@ -19,6 +19,8 @@ pub struct Binding<'a> {
     pub profile: &'a Profile,
     pub route: Option<&'a Route>,
     pub persona: Option<&'a Persona>,
+    /// A name of the form `engine:<executor>`, which runs that executor with no role.
+    pub engine: Option<&'a str>,
     pub caller: Option<Caller<'a>>,
     /// An index into the configured models.
     pub model: Option<usize>,
@@ -48,6 +50,7 @@ impl<'a> Binding<'a> {
             profile,
             route: None,
             persona: None,
+            engine: None,
             caller: None,
             model: None,
             model_name: None,
@@ -63,6 +66,7 @@ impl<'a> Binding<'a> {
             profile,
             route: None,
             persona: None,
+            engine: None,
             caller: None,
             model: None,
             model_name: None,
@@ -100,7 +104,7 @@ impl<'a> Binding<'a> {
 
     /// The name that selects this agent.
     pub fn name(&self) -> &'a str {
-        self.route.map_or(self.profile.name.as_str(), |route| route.id.as_str())
+        self.engine.or(self.route.map(|route| route.id.as_str())).unwrap_or(&self.profile.name)
     }
 
     /// The model's key in the configuration, or else its name as it was given.
@@ -110,7 +114,7 @@ impl<'a> Binding<'a> {
 
     /// Where nothing says otherwise, a main profile is the session's own agent and any other is a subagent.
     pub fn usual_position(&self) -> Position {
-        let is_main = self.persona.is_some() || self.profile.is_main();
+        let is_main = self.persona.is_some() || (self.profile.is_main() && self.engine.is_none());
         if is_main && self.caller.is_none() { Position::Main } else { Position::Sub }
     }
 

@@ -97,7 +97,8 @@ impl<'a> Binding<'a> {
         loop {
             if let Some((author, file)) = lineage.author {
                 let has_base_joined = Mode::of(author) != Mode::Replace;
-                if has_base_joined && lineage.base.is_none() {
+                // The fault in a refused file may be a misspelt mode.
+                if author.is_refused() || (has_base_joined && lineage.base.is_none()) {
                     return None;
                 }
                 let embeds = embeds(&self.workspace.document(file));
@@ -117,6 +118,9 @@ impl<'a> Filler<'a> {
     /// The body with the route's text, the lease's and those of the matching entries around it.
     pub(super) fn role_text(&self) -> Prompt {
         let binding = self.binding;
+        if binding.engine.is_some() {
+            return Prompt::default();
+        }
         let mut text = self.profile_text(binding.profile);
         if let Some(route) = binding.route {
             let body = body_of(&binding.workspace.document(route.file)).clone();

@@ -143,7 +143,10 @@ impl<'a> Binding<'a> {
         }
         if !self.is_native() {
             let prompt = self.executor_prompt();
-            let is_embedded = field.is_section() && prompt.body.is_none() && self.body_without_sections().is_none();
+            let is_embedded = field.is_section()
+                && prompt.body.is_none()
+                && self.engine.is_none()
+                && self.body_without_sections().is_none();
             return if is_embedded || prompt.includes(&field.id) { None } else { Some(Unsent::NotIncluded) };
         }
         if field.is_section() {

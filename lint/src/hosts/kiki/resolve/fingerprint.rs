@@ -85,13 +85,9 @@ impl Fingerprint {
         }
     }
 
-    /// Prompt text. Its shape is the variables that it uses, and what else makes Kiki rework it.
     pub fn add_text(&mut self, text: &str) {
         self.add_content(text);
-        self.add((text.is_empty(), says_you_are(js_trim(text)), text.contains("\n\n\n")));
-        for name in placeholders::expressions(text).filter_map(|expression| expression.name()) {
-            self.add(name);
-        }
+        hash_shape_of_text(text, &mut self.shape);
     }
 
     pub fn add_overrides(&mut self, overrides: Option<&Layer>, registry: &Registry) {
@@ -148,12 +144,18 @@ impl Fingerprint {
 enum Detail {
     All,
     Shape,
+    /// The shape of prompt text.
+    Prose,
     KeysOnly,
 }
 
 impl Detail {
     fn below(self, key: &str) -> Detail {
-        if self == Detail::Shape && PASSED_ON.contains(&key) { Detail::KeysOnly } else { self }
+        match self {
+            Detail::Shape if PASSED_ON.contains(&key) => Detail::KeysOnly,
+            Detail::Shape if matches!(key, "prompt" | "body" | "append") => Detail::Prose,
+            same => same,
+        }
     }
 }
 
@@ -173,9 +175,18 @@ fn hash_node(node: &Node, detail: Detail, hasher: &mut impl Hasher) {
                 hash_node(item, detail, hasher);
             }
         }
+        Node::Text(text) if detail == Detail::Prose => hash_shape_of_text(text, hasher),
         Node::Text(text) if detail != Detail::KeysOnly => (**text).hash(hasher),
         Node::Bool(_, value) => value.hash(hasher),
         number if detail != Detail::KeysOnly => number.as_number().map(f64::to_bits).hash(hasher),
         _ => {}
+    }
+}
+
+/// The variables that a text uses, and what else makes Kiki rework it.
+fn hash_shape_of_text(text: &str, hasher: &mut impl Hasher) {
+    (text.is_empty(), says_you_are(js_trim(text)), text.contains("\n\n\n")).hash(hasher);
+    for name in placeholders::expressions(text).filter_map(|expression| expression.name()) {
+        name.hash(hasher);
     }
 }

@@ -3,8 +3,8 @@
 use super::binding::Binding;
 use super::chain::Gap;
 use super::slots::cognition_paths;
-use super::variables::Filler;
 use crate::hosts::kiki::check;
+use crate::hosts::kiki::profile::Fate;
 use crate::hosts::kiki::recipe::SlotFailure;
 use crate::wording::code;
 use crate::{FileId, Position, Span, Workspace, locale, say};
@@ -27,13 +27,14 @@ impl Gap {
 
 impl<'a> Binding<'a> {
     /// Why Kiki skips a file that defines this agent, or cannot start it on its model.
-    pub fn start_refusals(self) -> Vec<String> {
+    pub(super) fn start_refusals(self, is_model_chosen: bool) -> Vec<String> {
         let path = |file: FileId| code(self.workspace.settings.show(&self.workspace.document(file).path));
         let mut refusals = Vec::new();
-        if let (Some(name), Some(why)) = (self.profile.span(), self.profile.why_passed_over())
-            && self.profile.is_refused()
+        if let Some(why) = self.profile.why_passed_over()
+            && self.profile.fate != Fate::LeaseOnly
         {
-            refusals.push(locale::paragraph([say!("Kiki skips {path}.", path = path(name.file)), why]));
+            let skipped = self.profile.span().map(|name| say!("Kiki skips {path}.", path = path(name.file)));
+            refusals.push(locale::paragraph(skipped.into_iter().chain([why])));
         }
         if let Some(route) = self.route {
             if !self.home.config.reads_routes() {
@@ -45,7 +46,13 @@ impl<'a> Binding<'a> {
         if let Some(persona) = self.persona.filter(|persona| !persona.loads()) {
             refusals.push(say!("Kiki skips {path}.", path = path(persona.file)));
         }
-        if let Some(name) = self.model_name {
+        if !is_model_chosen && self.position == Position::Main && self.inherits_model() {
+            refusals.push(say!("`model_alias: inherit` fails for a main agent, which has no caller."));
+        }
+        // A model that is only assumed is no reason to refuse.
+        if let Some(name) = self.model_name
+            && (is_model_chosen || self.own_model().is_some())
+        {
             if self.is_native() && self.model.is_none() && self.home.config.is_complete {
                 refusals.push(say!(
                     "No model in config.toml answers to {name}, so the agent fails to start.",
@@ -64,10 +71,10 @@ impl<'a> Binding<'a> {
         refusals
     }
 
-    /// Those of [`Binding::start_refusals`], and the faults in the texts that win.
-    pub(super) fn refusals(self, filler: &Filler<'a>) -> Vec<String> {
+    /// The faults in the texts that win, which fail the start.
+    pub fn text_refusals(self) -> Vec<String> {
         let mut faults = Vec::new();
-        for (_, value) in &filler.overrides {
+        for (_, value) in self.effective_fields() {
             faults.extend(check::field_value(self.workspace, self.home, value, true).faults);
         }
         for slot in ["system", "steering", "anchor"] {
@@ -77,10 +84,7 @@ impl<'a> Binding<'a> {
                 faults.extend(failed.into_iter().map(|miss| miss.fault()));
             }
         }
-        let mut refusals = self.start_refusals();
-        refusals
-            .extend(faults.iter().filter(|fault| fault.is_error()).map(|fault| fault.finding(self.workspace).message));
-        refusals
+        faults.iter().filter(|fault| fault.is_error()).map(|fault| fault.finding(self.workspace).message).collect()
     }
 
     pub(super) fn unknowns(self) -> Vec<String> {
@@ -106,9 +110,6 @@ impl<'a> Binding<'a> {
         if is_model_chosen || !self.is_native() {
             return notes;
         }
-        if self.inherits_model() && self.position == Position::Main {
-            notes.push(say!("`model_alias: inherit` fails for a main agent, which has no caller."));
-        }
         if self.own_model().is_none() && self.model_name.is_some() {
             notes.push(say!("No file decides the model in this position, so this is the answer for `default_model`."));
         }
@@ -118,6 +119,17 @@ impl<'a> Binding<'a> {
             notes.push(say!("With `model_selection` set to `auto`, Kiki may pick another model as it runs."));
         }
         notes
+    }
+
+    /// Says so if the profile's name starts another file here.
+    pub(super) fn rival_note(self) -> Option<String> {
+        let project = self.profile.standing.project.or_else(|| self.project());
+        let holder = self.home.profiles.roster.holder(&self.profile.name, project)?;
+        if !self.profile.is_offered() || std::ptr::eq(holder, self.profile) {
+            return None;
+        }
+        let path = code(self.workspace.settings.show(&self.workspace.document(holder.span()?.file).path));
+        Some(say!("The name {name} starts {path} here, which is in a higher scope.", name = code(&holder.name), path))
     }
 
     /// The files beside the configuration that Kiki reads to start this agent.

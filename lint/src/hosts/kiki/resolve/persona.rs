@@ -4,20 +4,13 @@ use super::body::body_of;
 use super::built_in::marker;
 use super::origin::Origin;
 use super::prompt::{in_place_of_identity, replace_as_javascript};
-use super::variables::Filler;
-use crate::agent::{Content, LayerKind, Prompt};
+use super::variables::{Filler, PERSONA_PLACE};
+use crate::agent::Prompt;
 use crate::hosts::kiki::persona::Persona;
 use crate::syntax::{Style, Text, js_trim};
 
 /// Kiki cuts the examples at about 1,500 tokens.
 const EXAMPLE_BYTES: usize = 6000;
-
-/// Holds the persona's place while the steps before it run. No finished prompt has it.
-static PLACE: LayerKind = LayerKind { id: "persona-place", title: "" };
-
-pub fn place() -> Prompt {
-    Prompt::of(Content::Supplied("${persona}".into()), PLACE.layer())
-}
 
 impl Filler<'_> {
     /// Puts the block at the first `${persona}`, or else in place of the prompt's identity.
@@ -26,7 +19,7 @@ impl Filler<'_> {
         let block = self.persona_block(persona).in_part("persona");
         let (mut places, mut offset) = (Vec::new(), 0);
         for piece in text.pieces() {
-            if *piece.layer.kind == PLACE {
+            if *piece.layer.kind == PERSONA_PLACE {
                 places.push(offset..offset + piece.text().len());
             }
             offset += piece.text().len();

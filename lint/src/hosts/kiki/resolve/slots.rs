@@ -104,6 +104,12 @@ impl<'a> Binding<'a> {
         chain
     }
 
+    /// Whether the cognition or a Recipe could give any key that [`Binding::cadence_chain`] knows.
+    pub(super) fn may_have_cadence(self) -> bool {
+        let mut contents = self.recipes().filter_map(|layer| layer.recipe?.package.declaration.content(self.position));
+        self.cognition().is_some() || contents.any(|(_, content)| !content.cadence.is_empty())
+    }
+
     /// The text of a slot's offer. A mode has none.
     pub fn slot_text(self, offer: &Offer<'a>) -> Result<Option<Prompt>, SlotFailure> {
         match offer.written {

@@ -1,7 +1,8 @@
 //! Every context of a home, with fingerprints that show which of them an edit can have changed.
 
+use indexmap::IndexSet;
 use promptls_schemas::kiki::cognition::STEERING_SOURCES;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::binding::Binding;
 use super::body::body_of;
@@ -16,13 +17,9 @@ use crate::hosts::kiki::recipe::BoundRecipe;
 use crate::syntax::Table;
 use crate::{FileId, Position};
 
-/// `agents` are as [`Binding::agents_here`] gives them, followed by any with a persona. `has_errors` speaks of a file.
-pub fn context_space<'a>(
-    plain: Binding<'a>,
-    agents: &[Binding<'a>],
-    has_errors: &dyn Fn(FileId) -> bool,
-) -> ContextSpace {
-    let mut hasher = MemberHasher { plain, has_errors, recipes: FxHashMap::default() };
+/// `agents` are as [`Binding::agents_here`] gives them, followed by any with a persona. `faulty` files have errors.
+pub fn context_space<'a>(plain: Binding<'a>, agents: &[Binding<'a>], faulty: &FxHashSet<FileId>) -> ContextSpace {
+    let mut hasher = MemberHasher { plain, faulty, recipes: FxHashMap::default() };
     let mut callers: FxHashMap<&str, Vec<Binding>> = FxHashMap::default();
     for agent in agents.iter().filter(|agent| agent.caller.is_some() && agent.profile.is_offered()) {
         callers.entry(&agent.profile.name).or_default().push(*agent);
@@ -57,7 +54,7 @@ pub fn context_space<'a>(
 
 struct MemberHasher<'a, 'b> {
     plain: Binding<'a>,
-    has_errors: &'b dyn Fn(FileId) -> bool,
+    faulty: &'b FxHashSet<FileId>,
     /// By manifest, since many members share one.
     recipes: FxHashMap<FileId, Fingerprint>,
 }
@@ -77,7 +74,7 @@ impl<'a> MemberHasher<'a, '_> {
         for position in Position::ALL {
             self.add_errors(&mut print, self.plain.at(position));
             // A default names its model, which may be through an alias.
-            print.add(self.plain.at(position).on_chosen_model(None).model_key());
+            add_own_model(&mut print, self.plain.at(position));
         }
         if let Some(system) = self.plain.home.profiles.system() {
             self.add_profile(&mut print, system);
@@ -133,40 +130,28 @@ impl<'a> MemberHasher<'a, '_> {
             name = format!("{name} of {}", caller.profile.name);
         }
         for &position in agent.positions() {
-            // A default is in the shared fingerprint.
-            let bound = agent.at(position).on_chosen_model(None);
-            let is_pinned = bound.model_chain().winner().is_some_and(|winner| winner.origin.side() == Side::Agent);
-            print.add((is_pinned, bound.inherits_model()));
-            if is_pinned {
-                print.add_content(bound.model_key());
-            }
+            add_pin(&mut print, agent.at(position));
             self.add_errors(&mut print, agent.at(position));
         }
 
-        let mut callers: Vec<String> = Vec::new();
+        // Agents of one shape treat their first caller alike, and their second, and so on. So they do their models.
+        let mut callers = IndexSet::new();
         for &binding in leased {
             self.add_caller(&mut print, binding);
-            callers.extend(binding.caller.map(|caller| caller.profile.name.to_string()));
+            print.add(binding.caller.map(|caller| callers.insert_full(caller.profile.name.as_str())));
         }
         for caller in constraining.iter().filter(|caller| may_start(caller, agent.profile)) {
             add_constraints(&mut print, caller);
-            callers.push(caller.name.to_string());
+            print.add(callers.insert_full(caller.name.as_str()));
         }
+        let mut models = IndexSet::new();
         let particular = [agent].into_iter().chain(leased.iter().copied()).flat_map(Binding::particular_models);
-        let mut indexes = FxHashMap::default();
-        let mut particular_models = Vec::new();
         for key in particular.filter_map(|name| agent.on_model(Some(name)).model_key()) {
-            // Agents of one shape treat their first particular model alike, and their second, and so on.
-            print.add(*indexes.entry(key).or_insert_with(|| {
-                particular_models.push(key.to_owned());
-                particular_models.len()
-            }));
+            print.add(models.insert_full(key));
         }
-        callers.sort_unstable();
-        callers.dedup();
         AgentChoice {
-            particular_models,
-            callers,
+            particular_models: models.into_iter().map(str::to_owned).collect(),
+            callers: callers.into_iter().map(str::to_owned).collect(),
             member: Member { name, content: print.content(), shape: print.shape() },
             context,
         }
@@ -195,7 +180,11 @@ impl<'a> MemberHasher<'a, '_> {
         self.add_entries(&mut lent, &lease.entries);
         add_constraints(&mut lent, caller.profile);
         print.add_other(&lent);
-        print.add_content((&caller.profile.name, binding.on_chosen_model(None).model_key()));
+        print.add_content(&caller.profile.name);
+        add_pin(print, binding);
+        if binding.inherits_model() {
+            add_pin(print, binding.of_profile(caller.profile).at(Position::Main));
+        }
     }
 
     fn add_entries(&mut self, print: &mut Fingerprint, entries: &[ModelEntry]) {
@@ -220,8 +209,23 @@ impl<'a> MemberHasher<'a, '_> {
     }
 
     fn add_errors(&self, print: &mut Fingerprint, binding: Binding) {
-        print.add(binding.files().into_iter().any(self.has_errors));
+        print.add(!self.faulty.is_empty() && binding.files().iter().any(|file| self.faulty.contains(file)));
     }
+}
+
+/// A default model is no pin: it is in the shared fingerprint.
+fn add_pin(print: &mut Fingerprint, binding: Binding) {
+    let chain = binding.model_chain();
+    let pin = chain.winner().filter(|winner| winner.origin.side() == Side::Agent);
+    print.add(pin.map(|pin| pin.node().is_some_and(|name| name.is_word("inherit"))));
+    if pin.is_some() {
+        add_own_model(print, binding);
+    }
+}
+
+fn add_own_model(print: &mut Fingerprint, binding: Binding) {
+    let bound = binding.on_chosen_model(None);
+    print.add_content((bound.model_key(), bound.model.is_some()));
 }
 
 fn add_constraints(print: &mut Fingerprint, caller: &Profile) {

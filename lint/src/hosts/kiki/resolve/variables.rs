@@ -5,9 +5,11 @@ use promptls_schemas::kiki::assembly::{EXTERNAL_VARIABLES, MACHINE_VARIABLES, PO
 use super::binding::Binding;
 use super::chain::written_at;
 use super::origin::{Origin, VARIABLE};
-use super::persona;
-use crate::agent::{LayerKind, Prompt};
+use crate::agent::{Content, LayerKind, Prompt};
 use crate::hosts::kiki::overrides::Value;
+
+/// Holds the persona's place while the steps before it run. No finished prompt has it.
+pub static PERSONA_PLACE: LayerKind = LayerKind { id: "persona-place", title: "" };
 
 /// A binding with what it takes to turn its texts into a prompt.
 pub struct Filler<'a> {
@@ -48,7 +50,9 @@ impl<'a> Filler<'a> {
         match name {
             "product_name" => Some(self.product_name()),
             "role_additional" => Some(Prompt::default()),
-            "persona" if self.binding.persona.is_some() => Some(persona::place()),
+            "persona" if self.binding.persona.is_some() => {
+                Some(Prompt::of(Content::Supplied("${persona}".into()), PERSONA_PLACE.layer()))
+            }
             "persona" => Some(Prompt::default()),
             "delegation_context" => None,
             _ if is_native && POINTER_VARIABLES.contains(&name) => Some(Prompt::marker(name, LayerKind::BUILT_IN)),
