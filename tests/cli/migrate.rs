@@ -11,3 +11,15 @@ fn the_new_files_pass_a_check_and_are_never_replaced() {
     tree.run("migrate agent.yaml --out .kimi-code/agents").exits(2).says("nothing was written");
     tree.run("migrate scout.md --out other").exits(1).says("not a Kimi CLI spec");
 }
+
+#[test]
+fn a_dry_run_shows_the_files_without_credentials_and_writes_none() {
+    let spec =
+        "agent:\n  extend: default\n  system_prompt_path: s.md\n  system_prompt_args: {API_KEY: hunter2hunter2}\n";
+    let tree = Tree::new(&[("specs/scout.yaml", spec), ("specs/s.md", "Log in with ${API_KEY}.\n")]);
+    let run = tree.run("migrate specs --dry-run").exits(0).prints("Would write .kimi-code/agents/scout.md:\n---\n");
+    assert!(run.stdout.contains("Log in with **") && !run.stdout.contains("hunter2"), "{}", run.stdout);
+    assert!(!tree.path(".kimi-code").exists());
+    tree.run("migrate specs").exits(0);
+    assert!(tree.read(".kimi-code/agents/scout.md").ends_with("Log in with hunter2hunter2.\n"));
+}

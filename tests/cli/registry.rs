@@ -79,3 +79,45 @@ fn a_garbled_registry_is_named_and_passed_over() {
     tree.run("check").exits(0).says("The bundled registry was used.");
     sync(&tree, "", "").exits(0);
 }
+
+#[test]
+#[cfg_attr(not(unix), ignore = "needs a Unix shell")]
+fn kiki_runs_in_a_home_that_is_removed_afterwards() {
+    let tree = Tree::new(&[]);
+    let log = tree.path("homes.txt");
+    let first = format!("mkdir -p \"$KIKI_HOME\"; touch \"$HOME/mark\"; echo \"$KIKI_HOME\" >'{}'", log.display());
+    sync(&tree, &first, "").exits(0);
+    assert!(!tree.path(".kiki").exists() && !tree.path("mark").exists());
+    assert!(!std::path::Path::new(tree.read("homes.txt").trim()).exists());
+}
+
+/// An installation whose program only notes that it was started.
+fn kimi_cli(version: &str, launcher: &str) -> Tree {
+    let packages = "venv/lib/python3.13/site-packages";
+    let tree = Tree::new(&[
+        (&format!("{packages}/kimi_cli-{version}.dist-info/METADATA"), ""),
+        (&format!("{packages}/kimi_cli/agents/default/system.md"), "Help."),
+        (&format!("{packages}/kimi_cli/agents/default/agent.yaml"), "agent: {}"),
+        (".config/promptls/kimi-cli-registry.json", "old"),
+    ]);
+    tree.write("kimi.sh", format!("#!/bin/sh\n# {launcher}\ntouch '{}'\n", tree.path("started").display()));
+    tree.shell("mkdir venv/bin && install kimi.sh venv/bin/kimi && ln -s venv/bin/kimi kimi").exits(0);
+    tree
+}
+
+#[test]
+#[cfg_attr(not(unix), ignore = "needs a Unix shell")]
+fn kimi_cli_is_started_only_if_its_version_is_known_to_be_safe() {
+    for (version, launcher, cause, is_started) in [
+        ("1.52.0", "from kimi_cli import main", "`1.52.0`", false),
+        ("1.100.0", "from kimi_cli import main", "`1.100.0`", false),
+        ("2", "from kimi_cli import main", "`2`", false),
+        ("1.51.0", "some other program", "uv", false),
+        ("1.51.0", "from kimi_cli import main", "request", true),
+    ] {
+        let tree = kimi_cli(version, launcher);
+        tree.run("registry sync --host kimi-cli --kimi ./kimi").exits(2).says(cause);
+        assert_eq!(tree.path("started").exists(), is_started, "{version}");
+        assert_eq!(tree.read(".config/promptls/kimi-cli-registry.json"), "old");
+    }
+}

@@ -1,5 +1,7 @@
 //! The prompt: the template is rendered ahead of time, with a mark in place of each run-time value.
 
+use std::collections::BTreeSet;
+
 use promptls_schemas::kimi_cli::template::{ADDITIONAL_DIRS, OS, ROLE_ADDITIONAL, VARIABLES, Variable, find_variable};
 use promptls_schemas::kimi_code;
 
@@ -91,10 +93,7 @@ impl Conversion<'_> {
     fn note_captured_placeholders(&mut self, agent: MergedSpec, text: &str) {
         let place = agent.setting("system_prompt_path").map_or(agent.file().spec().head, |path| path.entry.span());
         let names = placeholders::expressions(text).filter_map(|expression| expression.name());
-        for name in names
-            .filter(|name| kimi_code::VARIABLES.describe(name).is_some())
-            .collect::<std::collections::BTreeSet<_>>()
-        {
+        for name in names.filter(|name| kimi_code::VARIABLES.describe(name).is_some()).collect::<BTreeSet<_>>() {
             let message = say!(
                 "The prompt holds {tag} as text, which Kimi Code will replace with a value. Reword it.",
                 tag = placeholder(name)

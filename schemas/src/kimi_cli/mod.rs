@@ -46,21 +46,6 @@ pub static STRAY: FileKind = FileKind { id: "kimi-cli-stray", ..INSTRUCTIONS };
 /// The keys that a spec must have once its bases are merged in.
 pub const REQUIRED: &[&str] = &["name", "system_prompt_path", "tools"];
 
-/// Keys that describe a file to people and promise nothing.
-pub const DESCRIPTIVE_KEYS: &[&str] = &[
-    "author",
-    "authors",
-    "comment",
-    "description",
-    "display_name",
-    "license",
-    "meta",
-    "metadata",
-    "notes",
-    "tags",
-    "title",
-];
-
 pub const BUILT_IN_SKILLS: &[&str] = &["kimi-cli-help", "skill-creator"];
 
 /// The folders whose `skills` are read in a project and in `~`, highest first.
@@ -83,7 +68,7 @@ const fn under_agent(path: &'static [&'static str; 2]) -> Foreign {
     foreign(path[1], "Indent it under `agent`.").moved_to(path)
 }
 
-const ROOT: Table = Table::new(Unknown::Dropped, &[ROOT_KEYS]).foreign(&[
+const ROOT: Table = Table::new(Unknown::Tolerated, &[ROOT_KEYS]).foreign(&[
     under_agent(&["agent", "extend"]),
     under_agent(&["agent", "name"]),
     under_agent(&["agent", "system_prompt_path"]),
@@ -131,7 +116,7 @@ const INLINE_PROMPT: &str =
     "Put the text in a file named by `system_prompt_path`, or in the argument `ROLE_ADDITIONAL` of `extend: default`.";
 const NO_SUCH_SETTING: &str = "A spec has no such setting; remove it.";
 
-pub const AGENT: Table = Table::new(Unknown::Dropped, &[AGENT_KEYS]).foreign(&[
+pub const AGENT: Table = Table::new(Unknown::Tolerated, &[AGENT_KEYS]).foreign(&[
     foreign("system_prompt", INLINE_PROMPT),
     foreign("prompt", INLINE_PROMPT),
     foreign("instructions", INLINE_PROMPT),
@@ -144,6 +129,14 @@ pub const AGENT: Table = Table::new(Unknown::Dropped, &[AGENT_KEYS]).foreign(&[
     ]),
     foreign("skills", "Every agent gets the skills that are found in the skill folders."),
     foreign("mcp_servers", "MCP servers are set in `mcp.json`."),
+    foreign("mcpServers", "MCP servers are set in `mcp.json`."),
+    foreign("hooks", "Hooks are set in `config.toml`."),
+    foreign("max_steps", "Set `max_steps_per_turn` under `[loop_control]` in `config.toml`."),
+    foreign("max_turns", "Set `max_steps_per_turn` under `[loop_control]` in `config.toml`."),
+    foreign("thinking", "Set `default_thinking` in `config.toml`, or start Kimi CLI with `--thinking`."),
+    foreign("max_tokens", NO_SUCH_SETTING).removable(),
+    foreign("top_p", NO_SUCH_SETTING).removable(),
+    foreign("permissions", NO_SUCH_SETTING).removable(),
     foreign("temperature", NO_SUCH_SETTING).removable(),
     foreign("permission", NO_SUCH_SETTING).removable(),
 ]);
@@ -157,7 +150,7 @@ const fn in_own_spec(name: &'static str) -> Foreign {
     foreign(name, "Move it to the subagent's own spec.")
 }
 
-const SUBAGENT: Table = Table::new(Unknown::Dropped, &[SUBAGENT_KEYS]).foreign(&[
+const SUBAGENT: Table = Table::new(Unknown::Tolerated, &[SUBAGENT_KEYS]).foreign(&[
     in_own_spec("model"),
     in_own_spec("when_to_use"),
     in_own_spec("tools"),

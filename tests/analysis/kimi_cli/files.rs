@@ -186,5 +186,5 @@ fn a_prompt_path_alone_makes_a_spec_only_beside_a_version_or_a_kimi_folder() {
 #[test]
 fn a_spec_that_lost_its_indentation_is_an_error() {
     let project = Tree::project(&[("a.yaml", "version: 1\nagent:\nextend: default\nname: a\n")]);
-    assert_eq!(project.findings_in("a.yaml")[0], "error wrong-type: agent");
+    assert_eq!(project.findings_in("a.yaml"), ["error wrong-type: agent"]);
 }

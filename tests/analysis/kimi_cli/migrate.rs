@@ -81,3 +81,18 @@ fn a_broken_spec_is_refused_with_its_reason() {
     let reason = convert(&project.workspace(), &project.root.join("agent.yaml")).err().unwrap();
     assert!(reason.contains("system.md:2") && reason.contains("`OWNER` is not defined"), "{reason}");
 }
+
+#[test]
+fn a_folder_gives_each_main_agent_and_each_subagent_once() {
+    let main = "agent:\n  extend: base.yaml\n  subagents:\n    helper: {path: helper.yaml, description: Helps.}\n";
+    let plain = "agent:\n  extend: default\n";
+    let project = Tree::project(&[
+        ("specs/base.yaml", plain),
+        ("specs/helper.yaml", plain),
+        ("specs/one.yaml", main),
+        ("specs/two.yaml", main),
+        ("specs/compose.yaml", "services: {}\n"),
+    ]);
+    let migration = convert(&project.workspace(), &project.path("specs")).unwrap();
+    assert_eq!(migration.files.iter().map(|file| &file.name).collect::<Vec<_>>(), ["one.md", "helper.md", "two.md"]);
+}

@@ -1,10 +1,14 @@
 //! The Kimi CLI host, beyond its conformance suite.
 
+mod config;
 mod editor;
 mod files;
 mod fixes;
 mod limits;
 mod migrate;
+mod noise;
+mod prompts;
+mod typing;
 
 use promptls_lint::agent::Agent;
 use promptls_lint::explain::{Answer, Context, RenderOptions};

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use arcstr::Substr;
-use promptls_schemas::kimi_cli::{AGENT, DESCRIPTIVE_KEYS, REQUIRED, SPEC};
+use promptls_schemas::kimi_cli::{AGENT, REQUIRED, SPEC};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::document::line_around;
@@ -162,7 +162,7 @@ fn is_taken_for_absent(entry: &Entry) -> bool {
     }
 }
 
-/// A key that is there for people, for another tool, or to hold a YAML anchor.
+/// A key that is marked as another tool's, or is there to hold a YAML anchor.
 fn is_for_others(document: &Document, entry: &Entry) -> bool {
     let key = &*entry.key;
     let has_anchor = || {
@@ -171,8 +171,5 @@ fn is_for_others(document: &Document, entry: &Entry) -> bool {
         line.trim_start_matches([':', ' ']).starts_with('&')
     };
     let is_own = || key == "agent" || key == "version" || AGENT.key(key).is_some();
-    DESCRIPTIVE_KEYS.contains(&key)
-        || key.starts_with("x-")
-        || key.starts_with(['_', '.', '$'])
-        || !is_own() && has_anchor()
+    key.starts_with("x-") || key.starts_with(['_', '.', '$']) || !is_own() && has_anchor()
 }

@@ -24,7 +24,7 @@ pub struct Usage {
     omitted: FxHashMap<usize, Vec<Place>>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Unread {
     OnlyKimiCode,
     AmongKimiCodeAgents,
@@ -49,7 +49,8 @@ impl Usage {
                 usage.omitted.insert(spec.index, files);
             }
         }
-        if !targets.given.is_empty() {
+        // An editor may open any of them next, and then keeps this analysis.
+        if !targets.given.is_empty() && !workspace.settings.for_editor {
             usage.bystanders = bystanders(workspace, targets, graph, templates);
         }
         usage

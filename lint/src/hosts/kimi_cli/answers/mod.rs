@@ -60,8 +60,9 @@ impl HostModel for Answers {
             return None;
         }
         if *kind == TEMPLATE {
-            let is_plain = host.templates.with_file(document.id).all(|set| check::is_plain(host, set));
-            return if is_plain { check::plain_facts(document) } else { None };
+            let is_self_contained =
+                host.templates.with_file(document.id).all(|set| check::is_self_contained(host, set));
+            return if is_self_contained { check::template_facts(document) } else { None };
         }
         let stands_alone = if *kind == SKILL {
             // A clash compares the two bodies.

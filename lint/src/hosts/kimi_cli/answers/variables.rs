@@ -18,7 +18,14 @@ use crate::{Document, FileId, Span, Workspace, say};
 
 /// For a name and a file, the declaration that the name stands for there.
 #[derive(Default)]
-pub struct Definitions(Mutex<FxHashMap<(String, FileId), Option<Span>>>);
+pub struct Definitions(Mutex<FxHashMap<(String, FileId), Option<Declaration>>>);
+
+#[derive(Clone, Copy)]
+enum Declaration {
+    Argument(Span),
+    /// The template that binds the name. Typing moves the place, so that is not kept.
+    Local(FileId),
+}
 
 /// The specs in which a name is one and the same variable, and the files that join them by declaring or using it.
 struct Sharers<'a> {
@@ -70,7 +77,7 @@ fn describe(variable: &Variable) -> String {
 
 impl Answers {
     /// The declaration that stands for all of them: the lowest base's argument, else a template's own binding.
-    fn definition(&self, workspace: &Workspace, file: FileId, name: &str) -> Option<Span> {
+    fn declaration(&self, workspace: &Workspace, file: FileId, name: &str) -> Option<Declaration> {
         if let Some(known) = self.definitions.0.lock().get(&(name.to_owned(), file)) {
             return *known;
         }
@@ -80,17 +87,19 @@ impl Answers {
         }
         let argument =
             sharers.specs.iter().find_map(|spec| Some(spec.argument_layers(name).next_back()?.entry.key.span));
-        let local = || sharers.templates.iter().find_map(|document| Template::of(document).locals.get(name).copied());
-        let definition = argument.or_else(local);
-        self.definitions.0.lock().extend(sharers.files.iter().map(|&file| ((name.to_owned(), file), definition)));
-        definition
+        let local = || sharers.templates.iter().find(|document| Template::of(document).locals.contains_key(name));
+        let declaration = argument.map(Declaration::Argument).or_else(|| Some(Declaration::Local(local()?.id)));
+        self.definitions.0.lock().extend(sharers.files.iter().map(|&file| ((name.to_owned(), file), declaration)));
+        declaration
     }
 
     pub(super) fn variable_referent(&self, workspace: &Workspace, file: FileId, name: &str) -> Option<Referent> {
-        let definition = self.definition(workspace, file, name);
-        let is_argument = match definition {
-            Some(span) => self.host.graph.specs_in(span.file).next().is_some(),
-            None => name == ROLE_ADDITIONAL,
+        let (definition, is_argument) = match self.declaration(workspace, file, name) {
+            Some(Declaration::Argument(span)) => (Some(span), true),
+            Some(Declaration::Local(file)) => {
+                (Template::of(&workspace.document(file)).locals.get(name).copied(), false)
+            }
+            None => (None, name == ROLE_ADDITIONAL),
         };
         let description = match find_variable(name) {
             _ if is_argument => say!("An argument from `system_prompt_args`."),

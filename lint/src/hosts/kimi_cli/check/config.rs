@@ -22,6 +22,10 @@ struct Undefined {
 }
 
 pub fn check(document: &Document) -> Vec<Fault> {
+    document.cached(faults).clone()
+}
+
+fn faults(document: &Document) -> Vec<Fault> {
     let config = Config::of(document);
     let mut faults = config.verdict.faults.clone();
     faults.extend(toml_version::check(document));
@@ -38,7 +42,7 @@ pub fn check(document: &Document) -> Vec<Fault> {
 fn undefined<'a>(used: impl IntoIterator<Item = &'a Text>, table: &'static str, defined: &[Entry]) -> Vec<Fault> {
     let names: FxHashSet<&str> = defined.iter().map(|entry| &*entry.key).collect();
     let known = Arc::new(names.iter().copied().collect::<KnownNames>());
-    let rule = if table == "models" { &rules::UNKNOWN_MODEL } else { &rules::INVALID_VALUE };
+    let rule = if table == "models" { &rules::UNKNOWN_MODEL } else { &rules::UNKNOWN_PROVIDER };
     let fault = |name: &Text| {
         Fault::new(rule, name.span, Undefined { name: name.clone(), table, known: known.clone() })
             .with_severity(Severity::Error)

@@ -25,9 +25,10 @@ use rustc_hash::FxHashSet;
 pub(super) use self::config::check as config_faults;
 pub(super) use self::skill_text::check as skill_text_faults;
 use self::templates::Judgements;
-pub(super) use self::templates::{in_text as template_text_faults, is_plain, plain_facts};
+pub(super) use self::templates::{facts as template_facts, in_text as template_text_faults, is_self_contained};
 use super::merged::MergedSpec;
 use super::model::KimiCli;
+use super::template_sets::TemplateSet;
 use crate::fault::Verdict;
 use crate::locale::translate;
 use crate::syntax::edit::{self, Editor};
@@ -48,11 +49,11 @@ pub struct Scope<'a> {
 /// Every fault but those of [`in_body`].
 pub(super) fn all(workspace: &Workspace, host: &KimiCli, targets: &Targets) -> Verdict {
     let scope = Scope::of_all(workspace, host);
-    let mut verdict = scope.check(|set| !is_plain(host, set));
+    let mut verdict = scope.check(|set| !is_self_contained(host, set));
     verdict.faults.extend(instructions::omitted(&scope));
-    verdict.faults.extend(unread::check(host, workspace));
-    verdict.faults = remarks::fold_repeats(workspace, targets, verdict.faults);
-    verdict.faults.extend(skills::across_files(workspace, host));
+    verdict.faults = remarks::fold_habits(workspace, targets, verdict.faults);
+    verdict.faults.extend(unread::check(workspace, host, targets));
+    verdict.faults.extend(skills::across_files(workspace, host, targets));
     for document in host.configs.read() {
         verdict.faults.extend(config::check(document));
     }
@@ -85,7 +86,7 @@ impl<'a> Scope<'a> {
     }
 
     /// With the faults of each template that `is_included` lets through.
-    pub fn check(&self, is_included: impl Fn(&super::template_sets::TemplateSet) -> bool) -> Verdict {
+    pub fn check(&self, is_included: impl Fn(&TemplateSet) -> bool) -> Verdict {
         let mut verdict = Verdict::from(self.loading_faults());
         verdict.extend(self.setting_faults());
         verdict.faults.extend(exclusions::check(self));

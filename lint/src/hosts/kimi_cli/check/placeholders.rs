@@ -1,6 +1,7 @@
 //! Variables that are written in another engine's way, and so reach the model as text.
 
 use promptls_schemas::kimi_cli::template::find_variable;
+use rustc_hash::FxHashSet;
 
 use super::templates::Misspelt;
 use crate::hosts::kimi_cli::model::KimiCli;
@@ -20,7 +21,7 @@ pub fn check(host: &KimiCli, set: &TemplateSet, document: &Document, misspelt: &
         return Vec::new();
     }
     let specs = set.specs.iter().map(|&index| host.graph.spec(index));
-    let arguments: rustc_hash::FxHashSet<&str> = specs.flat_map(|spec| spec.argument_names()).collect();
+    let arguments: FxHashSet<&str> = specs.flat_map(|spec| spec.argument_names()).collect();
     let mut faults = Vec::new();
     for (span, name) in literal.iter().take(limits::FINDINGS_SOUGHT) {
         let is_local = document.slice(*span).starts_with("{{") && Template::of(document).locals.contains_key(&**name);

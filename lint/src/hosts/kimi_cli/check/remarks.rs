@@ -1,9 +1,9 @@
 //! Faults that weigh less than they would alone: nothing runs into them yet, or another file has the same.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::targets::Targets;
-use crate::{Cause, Fault, FileId, Severity, Span, Wording, Workspace, rules, say, say_count};
+use crate::{Cause, Fault, Severity, Span, Wording, Workspace, rules, say, say_count};
 
 /// From this many files on, one cause gets one warning.
 pub const WORTH_FOLDING: usize = 3;
@@ -38,7 +38,7 @@ pub fn dormant(fault: Fault, remark: Remark) -> Fault {
 }
 
 /// The first of `faults`, which have one cause, speaks for the others if they are many. Those become hints.
-pub fn folded(faults: Vec<Fault>) -> Vec<Fault> {
+fn folded(faults: Vec<Fault>) -> Vec<Fault> {
     if faults.len() < WORTH_FOLDING {
         return faults;
     }
@@ -48,39 +48,43 @@ pub fn folded(faults: Vec<Fault>) -> Vec<Fault> {
     first.into_iter().chain(faults.map(|fault| fault.with_severity(Severity::Hint))).collect()
 }
 
-/// Generated specs repeat one habit. Warnings of one rule on the same text in different files are folded.
-pub fn fold_repeats(workspace: &Workspace, targets: &Targets, faults: Vec<Fault>) -> Vec<Fault> {
-    let habits = [
-        &rules::IGNORED_KEY,
-        &rules::INEFFECTIVE_SETTING,
-        &rules::UNUSED_ARGUMENT,
-        &rules::UNMATCHED_EXCLUSION,
-        &rules::LITERAL_PLACEHOLDER,
-        &rules::NEVER_LOADED,
-    ];
-    let (repeatable, mut kept): (Vec<_>, Vec<_>) =
-        faults.into_iter().partition(|fault| fault.severity == Severity::Warning && habits.contains(&fault.rule));
-    if repeatable.len() < WORTH_FOLDING {
-        kept.extend(repeatable);
-        return kept;
+/// As [`folded`], in the order of the paths. A file that is not reported cannot speak for one that is.
+pub fn folded_in_targets(workspace: &Workspace, targets: &Targets, faults: Vec<Fault>) -> Vec<Fault> {
+    if faults.len() < WORTH_FOLDING {
+        return faults;
     }
-    // A file that is not reported cannot speak for one that is.
-    let asked: FxHashSet<FileId> = targets.files.iter().filter_map(|file| workspace.id_of(&file.real)).collect();
+    let path = |fault: &Fault| workspace.document(fault.span.file).path.clone();
+    let (mut asked, mut others): (Vec<_>, Vec<_>) = faults.into_iter().partition(|fault| targets.touches(&path(fault)));
+    asked.sort_by_cached_key(path);
+    // `--fix` mends these all at once, and would pass over hints.
+    if asked.first().is_some_and(|first| first.finding(workspace).fix.is_some_and(|fix| fix.safe)) {
+        others.extend(asked);
+    } else {
+        others.extend(folded(asked));
+    }
+    others
+}
+
+/// Generated specs repeat one habit. Warnings of one rule on the same text in different files are folded.
+pub fn fold_habits(workspace: &Workspace, targets: &Targets, faults: Vec<Fault>) -> Vec<Fault> {
+    let habits =
+        [&rules::IGNORED_KEY, &rules::INEFFECTIVE_SETTING, &rules::UNUSED_ARGUMENT, &rules::UNMATCHED_EXCLUSION];
+    let mut kept = Vec::new();
     let mut groups: FxHashMap<(&str, String), Vec<Fault>> = FxHashMap::default();
-    for fault in repeatable {
+    for fault in faults {
+        if fault.severity != Severity::Warning || !habits.contains(&fault.rule) {
+            kept.push(fault);
+            continue;
+        }
         let written = workspace.document(fault.span.file).slice(fault.span).to_owned();
         let group = groups.entry((fault.rule.name, written)).or_default();
-        let is_new_file = group.last().is_none_or(|last| last.span.file != fault.span.file);
-        if asked.contains(&fault.span.file) && is_new_file {
-            group.push(fault);
-        } else {
+        if group.last().is_some_and(|last| last.span.file == fault.span.file) {
             kept.push(fault);
+        } else {
+            group.push(fault);
         }
     }
-    for mut group in groups.into_values() {
-        group.sort_by_cached_key(|fault| workspace.document(fault.span.file).path.clone());
-        kept.extend(folded(group));
-    }
+    kept.extend(groups.into_values().flat_map(|group| folded_in_targets(workspace, targets, group)));
     kept
 }
 

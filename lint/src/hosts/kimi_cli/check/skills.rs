@@ -6,13 +6,14 @@ use std::sync::Arc;
 
 use promptls_schemas::kimi_cli::{FOREIGN_SKILL_KEYS, SKILL};
 
-use super::remarks::{WORTH_FOLDING, folded};
+use super::remarks::{WORTH_FOLDING, folded_in_targets};
 use super::skill_text;
 use crate::hosts::kimi_cli::model::KimiCli;
 use crate::hosts::kimi_cli::skills::{Catalog, Fate, Misplacement, Role, Scope, Skill, SkillFile, is_falsy};
 use crate::syntax::edit::{self, Editor};
+use crate::targets::Targets;
 use crate::wording::code;
-use crate::{Cause, Document, Fault, Severity, Span, Wording, Workspace, rules, say};
+use crate::{Cause, Document, Fault, Fix, Severity, Span, Wording, Workspace, rules, say};
 
 #[derive(Debug)]
 enum SkillFault {
@@ -82,8 +83,8 @@ fn clash(workspace: &Workspace, catalog: &Catalog, skill: &Skill, winner: &Skill
 }
 
 /// Keys that promise behaviour. In a shared root they are there for another tool, so only Kimi CLI's own get these.
-pub fn across_files(workspace: &Workspace, host: &KimiCli) -> Vec<Fault> {
-    let mut by_root_and_key: BTreeMap<(&Path, &str), Vec<(&Path, Fault)>> = BTreeMap::new();
+pub fn across_files(workspace: &Workspace, host: &KimiCli, targets: &Targets) -> Vec<Fault> {
+    let mut by_root_and_key: BTreeMap<(&Path, &str), Vec<Fault>> = BTreeMap::new();
     for (catalog, skill) in host.skills.files().filter_map(|file| host.skills.listed(file)) {
         let root = &catalog.roots[skill.root];
         if root.is_shared || root.hidden_by.is_some() {
@@ -98,19 +99,17 @@ pub fn across_files(workspace: &Workspace, host: &KimiCli) -> Vec<Fault> {
                 let severity = if is_generated { Severity::Hint } else { Severity::Warning };
                 let fault = Fault::new(&rules::IGNORED_KEY, entry.key.span, SkillFault::ForeignKey(key));
                 let group = by_root_and_key.entry((&root.folder.path, key)).or_default();
-                group.push((&skill.place.path, fault.with_severity(severity)));
+                group.push(fault.with_severity(severity));
             }
         }
     }
     let mut faults = Vec::new();
-    for ((_, key), mut group) in by_root_and_key {
-        group.sort_by_key(|(path, _)| *path);
-        let group: Vec<Fault> = group.into_iter().map(|(_, fault)| fault).collect();
+    for ((_, key), group) in by_root_and_key {
         // So many skills that have this key come from a generator, which would only write it again.
         if key == FOREIGN_SKILL_KEYS[0] && group.len() >= WORTH_FOLDING {
             faults.extend(group.into_iter().map(|fault| fault.with_severity(Severity::Hint)));
         } else {
-            faults.extend(folded(group));
+            faults.extend(folded_in_targets(workspace, targets, group));
         }
     }
     faults
@@ -173,7 +172,7 @@ impl Cause for SkillFault {
 }
 
 /// A name in another script has no such form.
-fn typable_name(document: &Document, name: &str) -> Option<crate::Fix> {
+fn typable_name(document: &Document, name: &str) -> Option<Fix> {
     let words = name.split(|character: char| !character.is_ascii_alphanumeric() && character != '_');
     let typable = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-").to_lowercase();
     if !name.is_ascii() || typable.is_empty() {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use promptls_schemas::kimi_cli::{SPEC, tools};
+use rustc_hash::FxHashSet;
 
 use super::{Scope, removal};
 use crate::fault::Verdict;
@@ -85,7 +86,7 @@ fn unknown_models(scope: &Scope, used: Vec<&Text>) -> Verdict {
         return verdict;
     };
     let aliases: Vec<String> = models.iter().map(|model| model.key.to_string()).collect();
-    let defined: rustc_hash::FxHashSet<&str> = models.iter().map(|model| &*model.key).collect();
+    let defined: FxHashSet<&str> = models.iter().map(|model| &*model.key).collect();
     let known = Arc::new(KnownModels { index: aliases.iter().cloned().collect(), aliases });
     for alias in used.into_iter().filter(|alias| !alias.is_empty() && !defined.contains(&***alias)) {
         let cause = SubagentFault::UnknownModel { alias: alias.clone(), known: known.clone() };

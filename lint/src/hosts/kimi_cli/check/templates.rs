@@ -85,6 +85,7 @@ pub fn check(scope: &Scope, judgements: &Judgements, is_included: impl Fn(&Templ
     let loaded: FxHashSet<FileId> = loaded.filter(|(_, is_certain)| **is_certain).map(|(file, _)| *file).collect();
     let mut found = InTemplates::default();
     let mut seen_sets = FxHashSet::default();
+    let mut included_sets = FxHashSet::default();
     let mut seen_files = FxHashSet::default();
     for set in scope.specs.iter().filter_map(|spec| host.templates.of(*spec)).filter(|set| seen_sets.insert(set.index))
     {
@@ -98,6 +99,7 @@ pub fn check(scope: &Scope, judgements: &Judgements, is_included: impl Fn(&Templ
             faults.extend(placeholders::check(host, set, &document, &mut found.misspelt));
         }
         if is_included(set) {
+            included_sets.insert(set.index);
             found.faults.extend(faults);
         }
     }
@@ -109,7 +111,7 @@ pub fn check(scope: &Scope, judgements: &Judgements, is_included: impl Fn(&Templ
         if !host.usage.is_asked_about(agent) {
             continue;
         }
-        if is_included(set) {
+        if included_sets.contains(&set.index) {
             found.faults.extend_from_slice(&judgement.faults);
             included.push((agent, judgement));
         } else {
@@ -117,6 +119,7 @@ pub fn check(scope: &Scope, judgements: &Judgements, is_included: impl Fn(&Templ
         }
     }
     found.faults.extend(undefined::check(workspace, &included, &mut found.misspelt));
+    // Their faults are reported with their own files, so only the names count here.
     undefined::check(workspace, &left_out, &mut found.misspelt);
     found
 }
@@ -125,22 +128,30 @@ pub fn in_text(document: &Document) -> Vec<Fault> {
     [&shape::syntax_verdict(document, &TEMPLATE).faults[..], &Template::of(document).faults].concat()
 }
 
-/// Whether a set is one file of text and `${name}` that no other file's fault points into. Typing in such a file
-/// checks only that file again.
-pub fn is_plain(host: &KimiCli, set: &TemplateSet) -> bool {
-    let has_omission =
-        || set.specs.iter().any(|&spec| host.usage.omitted_instructions(host.graph.spec(spec)).is_some());
-    !set.has_logic && !set.is_opaque && host.templates.with_file(set.files[0]).count() == 1 && !has_omission()
+/// Whether a set is a few files that no other set loads and no spec's fault points into. Its faults are found file
+/// by file, so that typing its prose checks only that file again.
+pub fn is_self_contained(host: &KimiCli, set: &TemplateSet) -> bool {
+    // The whole set is followed once for each of its files.
+    const MOST_FILES: usize = 8;
+    let is_shared = |file: &FileId| host.templates.with_file(*file).nth(1).is_some();
+    let has_omission = |spec: &usize| host.usage.omitted_instructions(host.graph.spec(*spec)).is_some();
+    !set.is_opaque
+        && set.files.len() <= MOST_FILES
+        && !set.files.iter().any(is_shared)
+        && !set.specs.iter().any(has_omission)
 }
 
-/// All that other files' faults read of a plain template, unless it is no longer plain.
-pub fn plain_facts(document: &Document) -> Option<u64> {
+/// All that other files' faults read of a template: its tags, and what looks like one.
+pub fn facts(document: &Document) -> Option<u64> {
     let template = Template::of(document);
-    if template.has_logic || template.is_opaque {
+    if template.is_opaque {
         return None;
     }
     let mut hasher = FxHasher::default();
     usage::speaks_of_instructions(document).hash(&mut hasher);
+    for tag in template.tags() {
+        document.slice(tag).hash(&mut hasher);
+    }
     let literal = template::literal_placeholders(document).iter().map(|(span, name)| (document.slice(*span), name));
     for (written, name) in template.names.iter().map(|name| ("", name)).chain(literal) {
         (written, &**name, template::is_in_code(document, name.span.start())).hash(&mut hasher);
@@ -155,11 +166,12 @@ pub fn in_body(workspace: &Workspace, host: &KimiCli, document: &Document) -> Ve
             .skip(document.id, say!("No spec was found for a Kimi CLI template, so its variables were not checked."));
         return verdict;
     };
-    if !is_plain(host, set) {
+    if !is_self_contained(host, set) {
         return Verdict::default();
     }
     let specs = set.specs.iter().map(|&index| host.graph.spec(index));
     let specs: Vec<MergedSpec> = specs.filter(|spec| host.usage.why_unread(*spec).is_none()).collect();
     let agents = specs.iter().copied().filter(|spec| !spec.file().is_only_base).collect();
-    Scope { workspace, host, specs, agents }.template_faults().into()
+    let faults = Scope { workspace, host, specs, agents }.template_faults();
+    faults.into_iter().filter(|fault| fault.span.file == document.id).collect::<Vec<_>>().into()
 }

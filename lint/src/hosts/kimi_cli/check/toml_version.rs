@@ -9,7 +9,7 @@ use toml_parser::lexer::TokenKind;
 use crate::locale::translate;
 use crate::syntax::{self, Node};
 use crate::wording::code;
-use crate::{Cause, Document, Fault, Fix, Span, Wording, Workspace, rules, say};
+use crate::{Cause, Document, Edit, Fault, Fix, Span, Wording, Workspace, rules, say};
 
 #[derive(Debug)]
 enum Newer {
@@ -151,7 +151,7 @@ fn on_one_line(document: &Document, brace: Span, line_breaks: &[Span]) -> Option
     let with_indentation = |line_break: &Span| {
         let rest = &document.text[line_break.end()..];
         let end = document.text.len() - rest.trim_start_matches([' ', '\t']).len();
-        crate::Edit { span: document.span(line_break.start()..end), text: " ".to_owned() }
+        Edit { span: document.span(line_break.start()..end), text: " ".to_owned() }
     };
     Some(
         syntax::edit::guess(say!("Put it on one line"), line_breaks.iter().map(with_indentation).collect())

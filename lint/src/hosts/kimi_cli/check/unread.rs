@@ -1,11 +1,15 @@
 //! Specs, configs and other files that Kimi CLI never opens.
 
+use rustc_hash::FxHashMap;
+
+use super::remarks::folded_in_targets;
 use crate::hosts::kimi_cli::model::KimiCli;
 use crate::hosts::kimi_cli::usage::Unread;
+use crate::targets::Targets;
 use crate::wording::code;
-use crate::{Cause, Fault, Host, Span, Wording, Workspace, rules, say};
+use crate::{Cause, Document, Fault, Host, Span, Wording, Workspace, rules, say};
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum NeverRead {
     Spec(Unread),
     ProjectConfig,
@@ -13,21 +17,26 @@ enum NeverRead {
     MarkdownAgent,
 }
 
-pub fn check(host: &KimiCli, workspace: &Workspace) -> Vec<Fault> {
-    let mut faults = Vec::new();
+pub fn check(workspace: &Workspace, host: &KimiCli, targets: &Targets) -> Vec<Fault> {
+    let mut by_cause: FxHashMap<NeverRead, Vec<Fault>> = FxHashMap::default();
+    let mut report = |document: &Document, cause: NeverRead| {
+        by_cause.entry(cause).or_default().push(Fault::new(&rules::NEVER_LOADED, document.first_line(), cause));
+    };
     for spec in host.graph.specs() {
         if let Some(why) = host.usage.why_unread(spec) {
-            faults.push(Fault::new(&rules::NEVER_LOADED, spec.file().document.first_line(), NeverRead::Spec(why)));
+            report(&spec.file().document, NeverRead::Spec(why));
         }
     }
     for config in &host.configs.unread {
-        faults.push(Fault::new(&rules::NEVER_LOADED, config.first_line(), NeverRead::ProjectConfig));
+        report(config, NeverRead::ProjectConfig);
     }
     for stray in &host.strays {
-        let cause = if stray.is_command { NeverRead::Command } else { NeverRead::MarkdownAgent };
-        faults.push(Fault::new(&rules::NEVER_LOADED, workspace.document(stray.file).first_line(), cause));
+        report(
+            &workspace.document(stray.file),
+            if stray.is_command { NeverRead::Command } else { NeverRead::MarkdownAgent },
+        );
     }
-    faults
+    by_cause.into_values().flat_map(|faults| folded_in_targets(workspace, targets, faults)).collect()
 }
 
 impl Cause for NeverRead {

@@ -9,8 +9,8 @@ use crate::Span;
 use crate::agent::{Capability, LayerKind, Prompt, Source, Status};
 use crate::hosts::kimi_cli::config::Media;
 use crate::hosts::kimi_cli::merged::{ListedTool, MergedSpec, strings};
-use crate::hosts::kimi_cli::python;
 use crate::hosts::kimi_cli::registry::SUBAGENTS_HOLE;
+use crate::hosts::kimi_cli::{layers, python};
 use crate::syntax::{Entry, Text};
 
 #[derive(Default)]
@@ -126,7 +126,7 @@ impl Resolver<'_> {
         let own = |key: &'static str| {
             let setting = subagent.setting(key)?;
             let text = setting.entry.value.as_text().filter(|text| !text.is_empty())?;
-            Some(Prompt::written(text.clone(), crate::hosts::kimi_cli::layers::SPEC.named(setting.file.place.name())))
+            Some(Prompt::written(text.clone(), layers::SPEC.named(setting.file.place.name())))
         };
         let allowed = subagent.allowed_tools().map(|list| strings(list.entry).map(|path| tools::class(path)).collect());
         Some(SubagentLine {

@@ -65,6 +65,11 @@ impl Template {
         document.cached(parse::parse)
     }
 
+    /// All that lies between stretches of prose: tags, comments and `raw` blocks.
+    pub fn tags(&self) -> impl Iterator<Item = Span> {
+        self.prose.windows(2).map(|pair| pair[0].after().to(pair[1].before()))
+    }
+
     fn refuse(&mut self, fault: Fault) {
         self.is_broken = true;
         self.faults.push(fault);
