@@ -36,10 +36,10 @@ pub struct Name {
 }
 
 pub fn of<'a>(document: &'a Document, kind: &'static FileKind) -> &'a Comments {
-    document.cached_by(kind, |document, kind| read(document, kind))
+    document.cached_by(kind, read)
 }
 
-fn read(document: &Document, kind: &FileKind) -> Comments {
+fn read(document: &Document, kind: &'static FileKind) -> Comments {
     let (text, parsed) = (document.text.as_str(), syntax::parse(document, kind.syntax));
     let strings = Strings::of(document, kind.syntax);
     let keys = match (kind.syntax, parsed.fences) {
