@@ -54,7 +54,10 @@ pub(super) fn parse(document: &Document, dialect: YamlDialect) -> Parsed {
     if parsed.root.is_null() && (dialect == YamlDialect::JsYaml || block.is_empty()) {
         parsed.root = Node::Table(Table::empty(open));
     }
-    name_lost_indentation(document, block, &mut parsed);
+    name_lost_indentation(document, block.clone(), &mut parsed);
+    if dialect == YamlDialect::JsYaml {
+        name_glued_fence(document, block, &mut parsed);
+    }
     // An indented `---` is meant as a rule inside a block scalar if the real closing fence comes further down.
     let is_indented = line_around(text, close.start()).start < close.start();
     if is_indented && parsed.body.lines().any(|line| line.trim_end() == "---") {
@@ -66,6 +69,9 @@ pub(super) fn parse(document: &Document, dialect: YamlDialect) -> Parsed {
 /// The error for frontmatter that opens at `open` and never closes.
 fn unclosed(document: &Document, open: Range<usize>) -> SyntaxError {
     let (text, start) = (document.text.as_str(), next_line(&document.text, open.start));
+    if let Some(fence) = glued_fence(document, start..text.len()) {
+        return glued_fence_error(document, fence);
+    }
     let error = SyntaxError::new(document, open, YamlProblem::UnclosedFrontmatter);
     let is_yaml =
         |line: &&str| key_on(line).is_some() || line.starts_with([' ', '-']) && line.contains(char::is_alphanumeric);
@@ -108,6 +114,40 @@ fn name_lost_indentation(document: &Document, block: Range<usize>, parsed: &mut 
     }
     let repair = Some(Repair { edits, certainty: Certainty::Guess });
     parsed.errors = vec![SyntaxError { repair, ..SyntaxError::new(document, margin, YamlProblem::IndentedFirstKey) }];
+}
+
+/// A closing `---` at the end of the last value closes nothing, so each line of prose below it is an error.
+fn name_glued_fence(document: &Document, block: Range<usize>, parsed: &mut Parsed) {
+    let Some(last_error) = parsed.errors.last().map(|error| error.span.start()) else { return };
+    let Some(fence) = glued_fence(document, block.start..last_error.max(block.start)) else { return };
+    parsed.errors.retain(|error| error.span.start() < line_around(&document.text, fence.start()).start);
+    parsed.errors.push(glued_fence_error(document, fence));
+    // What follows the fence is prose, whatever keys it seems to have.
+    if let Node::Table(table) = &mut parsed.root {
+        table.entries = table.entries.iter().filter(|entry| entry.key.span < fence).cloned().collect();
+        table.damaged = true;
+    }
+}
+
+/// The first `---` that ends a key's line in `range`, with no blank line before it.
+fn glued_fence(document: &Document, range: Range<usize>) -> Option<Span> {
+    let mut start = range.start;
+    while start < range.end {
+        let line = document.text[line_around(&document.text, start)].trim_end();
+        if line.is_empty() {
+            return None;
+        }
+        if key_on(line).is_some() && line.ends_with("---") && !line.ends_with("----") {
+            let end = line_around(&document.text, start).start + line.len();
+            return Some(document.span(end - "---".len()..end));
+        }
+        start = next_line(&document.text, start);
+    }
+    None
+}
+
+fn glued_fence_error(document: &Document, fence: Span) -> SyntaxError {
+    SyntaxError::new(document, fence.range(), YamlProblem::GluedFence).repaired(fence.before(), "\n", Certainty::Guess)
 }
 
 /// Why a file has no frontmatter although its author wrote some.

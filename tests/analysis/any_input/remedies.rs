@@ -31,6 +31,15 @@ fn frontmatter_is_opened_closed_and_aligned() {
 }
 
 #[test]
+fn a_fence_at_the_end_of_a_value_is_one_error() {
+    let body = "\n# Title\n\nUse it: now: always\n* one\n\n---\nMore.\n";
+    let text = format!("---\ndescription: d---\n{body}");
+    assert_eq!(Tree::new(&[(AGENT, &text)]).findings(), ["error syntax-error: ---"]);
+    assert_mended(AGENT, &text, &format!("---\ndescription: d\n---\n{body}"));
+    assert_mended(AGENT, "---\ndescription: d---\nReview.\n", SOUND_AGENT);
+}
+
+#[test]
 fn a_value_is_closed_or_keeps_its_backslashes() {
     assert_mended(CONFIG, "[prompt.variables]\na = \"b\n", "[prompt.variables]\na = \"b\"\n");
     assert_mended(CONFIG, "[prompt.variables]\na = \"C:\\Users\"\n", "[prompt.variables]\na = \"C:\\\\Users\"\n");

@@ -32,7 +32,7 @@ impl Editor<'_> {
     pub(super) fn replace_in_yaml(&self, route: &Route, value: &Value) -> Option<Vec<Edit>> {
         let Stop { node, entry } = route.last();
         let is_in_flow = self.is_flow(route.holder()?.node);
-        let Some(entry) = entry.filter(|_| !is_in_flow) else {
+        let (Some(entry), false) = (entry, is_in_flow) else {
             let is_block = node.as_text().is_some_and(|text| text.style == Style::Block);
             if node.span().is_empty() || is_block {
                 return None;

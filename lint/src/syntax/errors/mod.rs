@@ -68,6 +68,8 @@ pub enum Limit {
 #[derive(Clone, Debug, PartialEq)]
 pub enum YamlProblem {
     UnclosedFrontmatter,
+    /// The closing `---` stands at the end of the last value.
+    GluedFence,
     IndentedFirstKey,
     TabIndentation,
     StrayTab,

@@ -61,6 +61,7 @@ pub fn repair_title(problem: &Problem) -> String {
         Problem::Yaml(YamlProblem::MissingDash) => say!("Make it an item of the list"),
         Problem::Yaml(YamlProblem::TabIndentation | YamlProblem::StrayTab) => say!("Write spaces"),
         Problem::Yaml(YamlProblem::UnclosedFrontmatter) => say!("Close the frontmatter below its keys"),
+        Problem::Yaml(YamlProblem::GluedFence) => say!("Put `---` on a line of its own"),
         Problem::Yaml(YamlProblem::IndentedFirstKey) => say!("Start the keys at column 1"),
         Problem::Yaml(YamlProblem::ControlCharacter) => say!("Remove the character"),
         Problem::Json(JsonProblem::ByteOrderMark) => say!("Remove the byte order mark"),
@@ -105,6 +106,10 @@ fn of_yaml(problem: &YamlProblem, outcome: &str) -> Wording {
         YamlProblem::UnclosedFrontmatter => (
             say!("The frontmatter is never closed, so {outcome}.", outcome),
             say!("End it with a line of exactly `---`."),
+        ),
+        YamlProblem::GluedFence => (
+            say!("This `---` is part of a value and does not close the frontmatter, so {outcome}.", outcome),
+            say!("Put it on a line of its own."),
         ),
         YamlProblem::IndentedFirstKey => (
             say!("The frontmatter's first key is indented, so {outcome}.", outcome),

@@ -105,7 +105,8 @@ impl Source<'_> {
 
     /// Blanks a single line's value, which keeps its key; failing that, all of `lines`. Returns whether anything changed.
     fn blank(&mut self, lines: Range<usize>) -> bool {
-        let value = errors::value_on(&self.text, lines.clone()).filter(|_| !self.text[lines.clone()].contains('\n'));
+        let is_one_line = !self.text[lines.clone()].contains('\n');
+        let value = if is_one_line { errors::value_on(&self.text, lines.clone()) } else { None };
         self.has_lost_keys |= value.is_none();
         let range = value.unwrap_or(lines);
         let was_text = !self.text[range.clone()].trim_matches(' ').is_empty();

@@ -57,7 +57,7 @@ fn number(text: &str, span: Span, dialect: YamlDialect) -> Option<Node> {
 fn digits(text: &str, radix: u32) -> Option<f64> {
     let mut digits = text.chars().filter(|&character| character != '_');
     let value = digits.try_fold(0.0, |value, digit| Some(value * f64::from(radix) + f64::from(digit.to_digit(radix)?)));
-    value.filter(|_| !text.is_empty())
+    if text.is_empty() { None } else { value }
 }
 
 fn integer(text: &str, dialect: YamlDialect) -> Option<f64> {
