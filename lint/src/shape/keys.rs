@@ -1,9 +1,9 @@
 //! Keys that a table does not know: misspelt, misplaced, removed, or from another host.
 
 use promptls_schemas::Syntax;
-use promptls_schemas::shape::{self, Foreign, Key, Nested, Unknown};
+use promptls_schemas::shape::{self, Foreign, Key, Nested, Shape, Unknown};
 
-use super::walk::{Subject, Walker};
+use super::walk::{Subject, Walker, alternative};
 use crate::finding::Tag;
 use crate::locale::translate;
 use crate::suggest::{Near, did_you_mean, nearest};
@@ -108,19 +108,28 @@ impl Origin {
         if shape.unknown == Unknown::Unchecked {
             return None;
         }
-        let is_of_root = subject.root.is_some_and(|root| !std::ptr::eq(root, shape) && root.key(key).is_some());
-        if is_of_root && subject.kind.syntax == Syntax::Toml && entry.value.as_table().is_none() {
+        if subject.kind.syntax == Syntax::Toml && suits_the_root(entry, shape, subject) {
             return Some(Origin::TopLevel);
         }
         if let Some(near) = nearest(key, shape.keys().map(|key| key.name)) {
             return Some(Origin::Misspelt(near));
         }
-        match shape.nested.or(super::old::nested(shape)) {
+        match shape.nested {
             Some(nested) if (nested.test)(key) => Some(Origin::Nested(nested)),
             _ if shape.unknown == Unknown::Tolerated => None,
             _ => Some(Origin::Unknown),
         }
     }
+}
+
+/// Whether the root, if it is not `shape` itself, has this key and would take its value.
+fn suits_the_root(entry: &Entry, shape: &shape::Table, subject: &Subject) -> bool {
+    let Some(root) = subject.root.filter(|root| !std::ptr::eq(*root, shape)) else { return false };
+    let Some(key) = root.key(&entry.key) else { return false };
+    // Of a key that is not checked we know too little, and a table has a header of its own.
+    !matches!(key.shape, Shape::Any)
+        && entry.value.as_table().is_none()
+        && alternative(&entry.value, &key.shape).is_some()
 }
 
 #[derive(Debug)]
@@ -177,7 +186,9 @@ impl UnknownKey {
             Origin::Foreign(foreign) => foreign.removed,
             _ => false,
         };
-        Some(self.key.replace_with(key.name).safe_if(is_certain && *is_clean))
+        // An agent runs without a key that is ignored, and the model would get something else with it.
+        let is_ignored = self.subject.is_lenient;
+        Some(self.key.replace_with(key.name).safe_if(is_certain && *is_clean && !is_ignored))
     }
 
     /// The fix that moves the entry to where it belongs, or removes it.

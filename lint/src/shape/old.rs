@@ -38,17 +38,3 @@ fn worded(faults: &[Fault]) -> Vec<Finding> {
     let workspace = Workspace::new(Settings::default());
     faults.iter().map(|fault| fault.finding(&workspace)).collect()
 }
-
-pub fn nested(table: &promptls_schemas::shape::Table) -> Option<&'static promptls_schemas::shape::Nested> {
-    table.key("fields")?;
-    Some(&promptls_schemas::shape::Nested {
-        under: "fields",
-        test: |key| matches!(key.split('.').next(), Some("system" | "tool" | "delegation")),
-        advice: "Field ids go one level down, under `fields`.",
-    })
-}
-
-pub fn key_for_text(table: &promptls_schemas::shape::Table) -> Option<fn(&str) -> &'static str> {
-    table.key("text")?;
-    Some(|text| if text.ends_with(".md") { "file" } else { "text" })
-}

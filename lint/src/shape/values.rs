@@ -125,7 +125,7 @@ pub fn mismatch(subject: &Subject, expected: &str, found: &str) -> Wording {
 /// The key under which a table among the alternatives of `shape` would take `text`.
 pub fn key_for_text(text: &Text, shape: &Shape) -> Option<&'static str> {
     shape.alternatives().iter().find_map(|shape| match shape {
-        Shape::Table(table) => Some(table.key_for_text.or(super::old::key_for_text(table))?(text)),
+        Shape::Table(table) => Some(table.key_for_text?(text)),
         _ => None,
     })
 }

@@ -20,6 +20,7 @@ fn assert_mended(file: &str, text: &str, expected: &str) {
 
 const CONFIG: &str = ".kiki/config.toml";
 const AGENT: &str = ".kimi-code/agents/a.md";
+const PROFILE: &str = ".kiki/agents/a.md";
 const PLUGIN: &str = "tools/kimi.plugin.json";
 const SOUND_AGENT: &str = "---\ndescription: d\n---\nReview.\n";
 
@@ -75,4 +76,29 @@ fn missing_keys_and_frontmatter_are_added() {
 fn json_loses_what_javascript_refuses() {
     let sound = "{\n  \"name\": \"tools\",\n  \"version\": \"1.0.0\"\n}\n";
     assert_mended(PLUGIN, "\u{feff}{\n  name： 'tools'\n  \"version\": \"1.0.0\",\n}\n", sound);
+}
+
+#[test]
+fn a_misplaced_key_moves_with_its_comments() {
+    assert_mended(
+        CONFIG,
+        "[prompt.overrides]\n# why\n\"system.coding\" = \"a\" # mine\n[prompt.overrides.fields]\n\"system.language\" = \"b\"\n",
+        "[prompt.overrides]\n[prompt.overrides.fields]\n\"system.language\" = \"b\"\n# why\n\"system.coding\" = \"a\" # mine\n",
+    );
+    assert_mended(
+        PROFILE,
+        "---\ndescription: d\ntemperature: 0.2 # cool\nrequest_params:\n  top_p: 0.9\n---\nx\n",
+        "---\ndescription: d\nrequest_params:\n  top_p: 0.9\n  temperature: 0.2 # cool\n---\nx\n",
+    );
+    let header = "schema_version = 1\nid = \"r\"\nname = \"R\"\nversion = \"1.0.0\"\n";
+    let prompts = "[prompts]\nsystem = { text = \"x\" }\n";
+    let description = "description = \"d\"\n";
+    assert_mended("r/recipe.toml", &[header, prompts, description].concat(), &[header, description, prompts].concat());
+}
+
+#[test]
+fn a_misspelt_key_does_not_hide_the_faults_below_it() {
+    let profile = "---\ndescription: d\nprompt_overides:\n  fields:\n    system.coding: [a]\n---\nx\n";
+    let findings = Tree::new(&[(PROFILE, profile)]).findings();
+    assert_eq!(findings, ["error unknown-key: prompt_overides", "error wrong-type: system.coding"]);
 }

@@ -46,6 +46,13 @@ fn a_second_key_on_a_line_is_not_made_text() {
 }
 
 #[test]
+fn a_key_that_is_ignored_is_not_switched_on() {
+    let (file, text) = ("tools/kimi.plugin.json", r#"{ "name": "tools", "system_prompt": "Be brief." }"#);
+    assert_eq!(Tree::new(&[(file, text)]).findings(), ["warning ignored-key: \"system_prompt\""]);
+    assert_eq!(fixed(&[(file, text)], file), text);
+}
+
+#[test]
 fn a_fix_that_leaves_a_new_finding_is_taken_back_and_the_others_stay() {
     let text = "[prompt.overrides.fields]\n\"system.nothing\" ＝ \"a\"\n\"system.coding\" ＝ \"b\"\n";
     assert_eq!(fixed(&[(CONFIG, text)], CONFIG), text.replace("＝ \"b\"", "= \"b\""));
