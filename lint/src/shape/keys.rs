@@ -1,7 +1,7 @@
 //! Keys that a table does not know: misspelt, misplaced, removed, or from another host.
 
 use promptls_schemas::Syntax;
-use promptls_schemas::shape::{self, Foreign, Key, Nested, Shape, Unknown};
+use promptls_schemas::shape::{self, Destination, Foreign, Key, Nested, Shape, Unknown};
 
 use super::walk::{Subject, Walker, alternative};
 use crate::finding::Tag;
@@ -198,7 +198,11 @@ impl UnknownKey {
         let from = editor.path_to(self.key.span)?;
         let (&own, table) = from.split_last()?;
         let to: Vec<Step> = match self.origin {
-            Origin::Foreign(Foreign { moved_to: Some(path), .. }) => path.iter().map(|&key| key.into()).collect(),
+            Origin::Foreign(&Foreign { moved_to: Some(destination), .. }) => match destination {
+                Destination::Path(path) => path.iter().map(|&key| key.into()).collect(),
+                Destination::Under(inner) => [table, &[inner.into(), own]].concat(),
+                Destination::Up => [table.split_last()?.1, &[own]].concat(),
+            },
             Origin::Foreign(foreign) if foreign.removable => {
                 return Some(edit::guess(say!("Remove {key}", key = code(&self.key)), editor.remove(&from)?));
             }

@@ -163,14 +163,25 @@ pub struct Foreign {
     pub advice: &'static str,
     /// The key that takes the same value.
     pub rename: Option<&'static str>,
-    /// The path from the root of the key that takes the same value in another table.
-    pub moved_to: Option<&'static [&'static str]>,
+    /// Where it belongs, if that is in another table.
+    pub moved_to: Option<Destination>,
     /// The remedy is to remove it.
     pub removable: bool,
     /// An older version of this host read it.
     pub removed: bool,
     /// The host accepts the key while it has no value.
     pub nullable: bool,
+}
+
+/// The place of a key that is written in the wrong table.
+#[derive(Clone, Copy, Debug)]
+pub enum Destination {
+    /// From the root, and ending in the key's name there.
+    Path(&'static [&'static str]),
+    /// The table of this name beside the key.
+    Under(&'static str),
+    /// The table above the key's own.
+    Up,
 }
 
 pub const fn foreign(name: &'static str, advice: &'static str) -> Foreign {
@@ -183,7 +194,15 @@ impl Foreign {
     }
 
     pub const fn moved_to(self, path: &'static [&'static str]) -> Foreign {
-        Foreign { moved_to: Some(path), ..self }
+        Foreign { moved_to: Some(Destination::Path(path)), ..self }
+    }
+
+    pub const fn moved_under(self, table: &'static str) -> Foreign {
+        Foreign { moved_to: Some(Destination::Under(table)), ..self }
+    }
+
+    pub const fn moved_up(self) -> Foreign {
+        Foreign { moved_to: Some(Destination::Up), ..self }
     }
 
     pub const fn removable(self) -> Foreign {

@@ -10,7 +10,12 @@ fn assert_mended(file: &str, text: &str, expected: &str) {
     for line_end in ["\n", "\r\n"] {
         let tree = Tree::new(&[(file, &text.replace('\n', line_end))]);
         let mut workspace = tree.workspace();
-        let fixed = fix::fix_all(&mut workspace, std::slice::from_ref(&tree.root), |_, _| true, |_| true);
+        let fixed = fix::fix_all(
+            &mut workspace,
+            std::slice::from_ref(&tree.root),
+            |finding, _| finding.severity != Severity::Hint,
+            |_| true,
+        );
         assert_eq!(workspace.read_path(&tree.path(file)).unwrap().text, expected.replace('\n', line_end));
         let left: Vec<_> =
             fixed.analysis.findings.iter().filter(|finding| finding.severity != Severity::Hint).collect();

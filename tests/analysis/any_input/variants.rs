@@ -95,6 +95,9 @@ fn what_a_host_minds_gets_one_finding_that_names_it() {
     for (path, bytes, cause) in cases {
         let tree = Tree::new(&[]);
         tree.write(path, &bytes);
+        if path == ".kiki/o.toml" {
+            tree.write(".kiki/config.toml", "prompt.overrides.files = [\"o.toml\"]");
+        }
         let messages: Vec<_> = tree
             .check()
             .1

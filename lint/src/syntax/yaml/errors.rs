@@ -55,6 +55,12 @@ pub fn describe(source: &Source, failure: &Failure, line: Range<usize>) -> Synta
         _ => return source.error(range, invalid),
     };
     let error = source.error(range.clone(), problem);
+    // A whole list or mapping has its fault in one member, and in quotes it would be one string.
+    if value.starts_with('[') && value.ends_with(']')
+        || value.starts_with('{') && value.ends_with('}') && value.contains(':')
+    {
+        return error;
+    }
     // With more lines or a comment, it is unclear where the value was meant to end.
     let end = source.end_of_block(line.clone());
     if end > line.end && !source.text[line.end..end].trim().is_empty() {
