@@ -27,6 +27,10 @@ pub enum Kind {
 /// The macros whose text is for developers.
 const INTERNAL_MACROS: &[&str] = &["assert", "debug", "error", "info", "panic", "unreachable", "warn"];
 
+/// Text that goes into a prompt or an agent's file, and so is never translated.
+const FOR_MODELS: &[&str] =
+    &[", Background: yes).", "No description provided.", "No skills found.", "The {name} agent."];
+
 pub fn all() -> Vec<Message> {
     let mut messages = strings();
     messages.retain(|message| message.kind != Kind::Unmarked);
@@ -42,7 +46,7 @@ pub fn all() -> Vec<Message> {
 
 #[test]
 fn no_sentence_escapes_translation() {
-    let is_sentence = |text: &str| text.trim_end().ends_with(['.', '?']) && text.split(' ').count() > 2;
+    let is_sentence = |text: &str| is_sentence(text) && !FOR_MODELS.contains(&text);
     let unmarked = strings().into_iter().filter(|found| found.kind == Kind::Unmarked && is_sentence(&found.english));
     let unmarked: Vec<_> = unmarked.map(|found| format!("{}: {}", found.file, found.english)).collect();
     assert!(unmarked.is_empty(), "put these in `say!` or `phrase!`: {unmarked:#?}");
@@ -66,7 +70,7 @@ struct Collector<'a> {
 impl Collector<'_> {
     fn add(&mut self, english: String, kind: Kind) {
         // The tables are constants, so their texts carry no mark. Whatever has words in it is one.
-        let is_table_text = self.file.starts_with("schemas/") && has_words(&english);
+        let is_table_text = self.file.starts_with("schemas/") && (has_words(&english) || is_sentence(&english));
         let kind = if kind == Kind::Unmarked && is_table_text { Kind::Plain } else { kind };
         self.found.push(Message { english, file: self.file.to_owned(), kind });
     }
@@ -113,6 +117,10 @@ impl Collector<'_> {
             self.add(lines.join(" ").trim_end_matches('.').to_owned(), Kind::Help);
         }
     }
+}
+
+fn is_sentence(text: &str) -> bool {
+    text.trim_end().ends_with(['.', '?']) && text.split(' ').count() > 2
 }
 
 fn has_words(text: &str) -> bool {
