@@ -56,9 +56,9 @@ pub fn describe(source: &Source, failure: &Failure, line: Range<usize>) -> Synta
     };
     let error = source.error(range.clone(), problem);
     // A whole list or mapping has its fault in one member, and in quotes it would be one string.
-    if value.starts_with('[') && value.ends_with(']')
-        || value.starts_with('{') && value.ends_with('}') && value.contains(':')
-    {
+    let is_one_list = value.starts_with('[') && value.find(']') == Some(value.len() - 1);
+    let is_one_mapping = value.starts_with('{') && value.ends_with('}') && value.contains(':');
+    if is_one_list || is_one_mapping {
         return error;
     }
     // With more lines or a comment, it is unclear where the value was meant to end.
