@@ -17,7 +17,7 @@ pub const SKELETONS: &[Skeleton] = &[
     },
     Skeleton {
         title: phrase!("Kimi Code plugin"),
-        patterns: &["kimi.plugin.json"],
+        patterns: &["kimi.plugin.json", "plugin.json"],
         text: "{\n  \"name\": \"${1:{name}}\",\n  \"description\": \"${2:What this plugin adds}\"\n\\}\n",
     },
 ];

@@ -8,10 +8,10 @@ use crate::hosts::family::roster::Contender;
 use crate::hosts::kimi_code::agents::{Agents, Outcome};
 use crate::hosts::kimi_code::plugins::Plugin;
 use crate::hosts::kimi_code::resolve::{self, Session};
-use crate::hosts::kimi_code::{KimiCode, instructions};
+use crate::hosts::kimi_code::{KimiCode, check, instructions};
 use crate::hosts::{FileStatus, FileUse};
 use crate::locale::translate;
-use crate::{FileId, Workspace, say, shape};
+use crate::{Fault, FileId, Workspace, say, shape};
 
 pub fn all(workspace: &Workspace, host: &KimiCode) -> Vec<FileUse> {
     // A file's first entry counts, so those that say why it is not read come first.
@@ -48,7 +48,24 @@ pub fn all(workspace: &Workspace, host: &KimiCode) -> Vec<FileUse> {
     }
     let mut seen = FxHashSet::default();
     uses.retain(|used| seen.insert(used.file));
+    give_first_errors(workspace, host, &mut uses);
     uses
+}
+
+/// Gives each dropped file its first error as the reason, if it has one.
+fn give_first_errors(workspace: &Workspace, host: &KimiCode, uses: &mut [FileUse]) {
+    if uses.iter().all(|used| used.status != FileStatus::Dropped) {
+        return;
+    }
+    let mut errors = check::files(workspace, host).faults;
+    errors.retain(Fault::is_error);
+    errors.sort_by_key(|error| error.span);
+    for used in uses.iter_mut().filter(|used| used.status == FileStatus::Dropped) {
+        let first = errors.get(errors.partition_point(|error| error.span.file < used.file));
+        if let Some(error) = first.filter(|error| error.span.file == used.file) {
+            used.reason = Some(error.finding(workspace).message);
+        }
+    }
 }
 
 fn loaded_unless(has_errors: bool, file: FileId) -> FileUse {
