@@ -33,7 +33,7 @@ pub fn run(arguments: &RegistrySync) -> Outcome {
     let update = match host {
         Host::Kiki => from_kiki(&program, &settings, &path),
         Host::KimiCli => sync::kimi_cli::read(&program).map(|synced| from_kimi(host, synced, &settings, &path)),
-        Host::KimiCode => Err(miette!("Kimi Code cannot be read yet.")),
+        Host::KimiCode => sync::kimi_code::read(&program).map(|synced| from_kimi(host, synced, &settings, &path)),
     };
     let update =
         update.wrap_err_with(|| say!("Cannot read {host}, so the registry is unchanged", host = host.title()))?;

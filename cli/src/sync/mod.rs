@@ -3,6 +3,7 @@
 mod capture;
 pub mod kiki;
 pub mod kimi_cli;
+pub mod kimi_code;
 mod mock;
 mod program;
 mod scratch;

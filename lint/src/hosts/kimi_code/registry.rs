@@ -5,8 +5,13 @@ use std::collections::BTreeMap;
 use promptls_schemas::kimi_code::{BUILT_IN_DEFINITIONS, LISTED_BUILT_IN_SKILLS, MAIN_AGENT};
 use serde::{Deserialize, Serialize};
 
+use super::HOST;
 use crate::Settings;
 use crate::agent::{LayerKind, Prompt};
+use crate::hosts::session;
+
+/// The version of the stored file.
+pub const FORMAT: u32 = 1;
 
 /// Where the plugins' blocks go in the template of `plugin_sections`.
 pub const PLUGIN_BLOCKS: &str = "plugin_blocks";
@@ -55,7 +60,11 @@ pub(super) struct Registry {
 
 impl Registry {
     pub fn of(settings: &Settings) -> &Registry {
-        settings.cached(|_settings| Registry { texts: outline(), is_synced: false, fault: None })
+        settings.cached(|settings| match session::registry::read(settings, HOST, FORMAT) {
+            Ok(Some(texts)) => Registry { texts, is_synced: true, fault: None },
+            Ok(None) => Registry { texts: outline(), is_synced: false, fault: None },
+            Err(why) => Registry { texts: outline(), is_synced: false, fault: Some(why) },
+        })
     }
 
     /// One of [`Registry::texts`] as a prompt.
