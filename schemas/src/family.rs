@@ -161,19 +161,6 @@ impl PartialEq for SkillFormat {
     }
 }
 
-/// Being replaced by [`SkillFormat`].
-pub struct Skills {
-    /// `<folder>/SKILL.md`.
-    pub in_folder: &'static FileKind,
-    /// `<root>/<name>.md`.
-    pub flat: &'static FileKind,
-    pub variables: &'static [Described],
-    /// How much of a description the model sees.
-    pub listed_characters: Option<usize>,
-    /// Whether anything can invoke a skill of type `reference`, as far as is known.
-    pub invokes_references: bool,
-}
-
 /// What the hosts list for a flat skill that has no text.
 pub const NO_DESCRIPTION: &str = "No description provided.";
 

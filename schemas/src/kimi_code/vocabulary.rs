@@ -109,6 +109,3 @@ pub const OTHER_BUILT_IN_SKILLS: &[&str] = &["write-goal", "sub-skill", "sub-ski
 
 /// The built-in skills that the model is told of.
 pub const LISTED_BUILT_IN_SKILLS: [&str; 3] = ["check-kimi-code-docs", "update-config", "write-goal"];
-
-/// Being replaced by [`built_in_agent`].
-pub const BUILT_IN_AGENTS: &[&str] = &["agent", "coder", "explore", "plan"];

@@ -38,9 +38,9 @@ fn a_promise_in_a_generated_skill_asks_for_no_action() {
 }
 
 #[test]
-fn no_safe_fix_rewrites_prose() {
+fn no_safe_fix_rewrites_a_word_of_prose() {
     let tree = Tree::project(&[(".kimi-code/agents/a.md", &agent("", "Write {{ os }}, ${ cwd } or ${KIMI_OS}."))]);
     let safety: Vec<_> =
         tree.check().1.findings.iter().map(|finding| finding.fix.as_ref().map(|fix| fix.safe)).collect();
-    assert_eq!(safety, [Some(false); 3]);
+    assert_eq!(safety, [Some(false), Some(true), Some(false)]);
 }

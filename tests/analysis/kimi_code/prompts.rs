@@ -85,10 +85,11 @@ fn a_long_description_is_cut_between_graphemes() {
 }
 
 #[test]
-fn a_skill_that_is_switched_off_by_its_path_lets_the_next_through() {
+fn a_skill_that_is_switched_off_by_its_path_lets_the_next_scope_through() {
     let config = "[[skills.config]]\npath = \"{ROOT}/.kimi-code/skills/a/SKILL.md\"\nenabled = false\n";
     let own = skill("a", "", "");
     let tree = project(config, &[(".kimi-code/skills/a/SKILL.md", &own), ("../.kimi-code/skills/a.md", "The user's.")]);
+    tree.write(".agents/skills/a.md", "A second one of the project's.");
     assert!(resolve(&tree, Context::default()).unwrap().prompt.text().contains("### User\n- a: The user's.\n"));
 }
 
@@ -109,4 +110,22 @@ fn names_are_sorted_in_the_users_locale() {
         let names: Vec<&str> = agent.skills.iter().map(|skill| skill.name.as_str()).collect();
         assert_eq!(names[..5], expected);
     }
+}
+
+#[test]
+fn a_subfolders_own_host_folder_does_not_make_it_a_project() {
+    let files =
+        [("api/.kimi-code/AGENTS.md", "Version every route."), (".kimi-code/agents/a.md", &agent("", "${agents_md}"))];
+    let tree = project("", &files);
+    let workspace = crate::support::workspace(&tree.home, &tree.path("api"));
+    let options = RenderOptions { context: named("a"), ..RenderOptions::default() };
+    let agent = Analysis::run(&workspace, &[]).model(Host::KimiCode).resolve(&workspace, &options).unwrap();
+    assert!(agent.prompt.text().ends_with("Version every route."));
+}
+
+#[test]
+fn extra_folders_count_in_the_order_of_the_config() {
+    let files = [("crew/a.md", &*agent("", "Relative.")), ("../team/a.md", &agent("", "Absolute."))];
+    let tree = project("extra_agent_dirs = [\"crew\", \"~/team\"]", &files);
+    assert_eq!(resolve(&tree, named("a")).unwrap().prompt.text(), "Relative.");
 }

@@ -5,10 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-pub use super::frontmatter::is_absent as lacks_frontmatter;
 use super::layout::Root;
-pub use super::names::Name;
-pub use super::old::agent_files::{check_with_frontmatter, empty_body, name_clash, readme_warning, report_strays};
 use super::scope::Scope;
 use crate::syntax::Table;
 use crate::targets::Targets;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-pub use super::scope::{Scope, Standing};
+use super::scope::{Scope, Standing};
 use crate::hosts::is_in_use;
 use crate::syntax::Text;
 use crate::targets::{Site, Targets};
@@ -123,8 +123,6 @@ impl Layout {
     /// The existing roots called `name`, in the order in which a scope's files claim names.
     pub fn roots(&self, workspace: &Workspace, name: &str, extra: &[Text]) -> Vec<Root> {
         let mut roots = Roots { workspace, found: Vec::new() };
-        let (relative, anywhere): (Vec<&Text>, _) = extra.iter().partition(|written| depends_on_project(written));
-
         if self.owns_files {
             let user = Standing::everywhere(Scope::User);
             if let Some(home) = &self.home {
@@ -134,15 +132,18 @@ impl Layout {
                 roots.add_shared(self.host, site, name, user);
             }
         }
-        for written in anywhere {
-            roots.add_extra(Path::new(""), written, Standing::everywhere(Scope::Extra));
-        }
+        let in_project = |scope, index| Standing { scope, project: Some(index), is_judged: true };
         for (index, site) in self.projects.iter().enumerate() {
-            let project = Standing { scope: Scope::Project, project: Some(index), is_judged: true };
-            roots.add(&site.folder.join(self.host.folder()).join(name), project, None);
-            roots.add_shared(self.host, site, name, project);
-            for written in &relative {
-                roots.add_extra(&site.project, written, Standing { scope: Scope::Extra, ..project });
+            roots.add(&site.folder.join(self.host.folder()).join(name), in_project(Scope::Project, index), None);
+            roots.add_shared(self.host, site, name, in_project(Scope::Project, index));
+        }
+        for written in extra {
+            if !depends_on_project(written) {
+                roots.add_extra(Path::new(""), written, Standing::everywhere(Scope::Extra));
+                continue;
+            }
+            for (index, site) in self.projects.iter().enumerate() {
+                roots.add_extra(&site.project, written, in_project(Scope::Extra, index));
             }
         }
         roots.found

@@ -1,6 +1,6 @@
 //! What was meant as a variable in a prompt and reaches the model as written.
 //!
-//! Every fix here changes words that the model gets, so none is safe.
+//! The fixes here change words that the model gets, so only the one that removes spaces from `${ name }` is safe.
 
 use std::cell::LazyCell;
 
@@ -116,7 +116,10 @@ impl Judge<'_> {
         }
         let is_well_formed = whole.starts_with("${") && whole.ends_with('}') && whole.len() == name.len() + 3;
         match (self.is_known(name), is_well_formed) {
-            (true, false) => return Some(Slip::Malformed { name: name.to_owned() }),
+            (true, false) => {
+                let is_only_spaced = !suspect.in_code && whole.replace(' ', "") == format!("${{{name}}}");
+                return Some(Slip::Malformed { name: name.to_owned(), is_only_spaced });
+            }
             (false, true) => {}
             _ => return None,
         }
@@ -174,7 +177,7 @@ struct Literal {
 #[derive(Debug)]
 enum Slip {
     OfKimiCli { counterpart: Option<&'static str> },
-    Malformed { name: String },
+    Malformed { name: String, is_only_spaced: bool },
     Removed,
     Misspelt { name: Text, meant: Near },
     Tag,
@@ -201,11 +204,11 @@ impl Cause for Literal {
                     None => wording.and(say!("It has no counterpart; remove it.")).fix(remove()),
                 }
             }
-            Slip::Malformed { name } => Wording::new(say!(
+            Slip::Malformed { name, is_only_spaced } => Wording::new(say!(
                 "{text} is not a form that {host} substitutes, so it reaches the model as written. Write exactly {variable}.",
                 text, host, variable = placeholder(name)
             ))
-            .fix(rewrite(name)),
+            .fix(rewrite(name).map(|fix| fix.safe_if(*is_only_spaced))),
             Slip::Removed => Wording::new(say!(
                 "{text} is no longer a variable of {host}, so it reaches the model as written. Remove it.",
                 text, host

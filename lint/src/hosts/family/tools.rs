@@ -3,7 +3,6 @@
 use promptls_schemas::Syntax;
 use promptls_schemas::family::{DELEGATION_TOOLS, FOREIGN_TOOLS, Tools};
 
-pub use super::old::tools::check;
 use crate::fault::{Cause, Wording};
 use crate::hosts::{Candidate, Referent};
 use crate::locale::{paragraph, translate};

@@ -13,6 +13,7 @@ use crate::hosts::Inventory;
 use crate::hosts::family::layout::{Layout, Root};
 use crate::hosts::family::skills::SkillCatalog;
 use crate::hosts::family::unread::{self, Unread};
+use crate::hosts::session::project_root;
 use crate::syntax::Text;
 use crate::targets::Targets;
 use crate::workspace::Place;
@@ -65,6 +66,13 @@ impl Home {
         let skills = skills.checked(workspace, targets, inventory);
         let listings = (0..=layout.projects.len()).map(|_| OnceLock::new()).collect();
         Home { layout, config, installed, agents, skills, misplaced, listings }
+    }
+
+    /// The project that Kimi Code reads if it is started in the working directory, or else the nearest to that.
+    pub fn working_project(&self, workspace: &Workspace) -> Option<usize> {
+        let root = project_root(workspace, &workspace.settings.working_dir);
+        let at_root = self.layout.projects.iter().position(|site| site.folder == root);
+        at_root.or_else(|| self.layout.working_project(workspace))
     }
 }
 

@@ -21,7 +21,6 @@ pub use self::answers::{describe_skill_variable, skill_variable_candidates};
 pub use self::skill::{Outcome, Skill, start_within};
 pub use self::switches::{Selector, Switch, Switches};
 use super::layout::{Root, touches};
-pub use super::old::skills::{Catalog, check_file, describe_variable, explain_rivals, variable_candidates};
 use super::promises::{self, Promiser};
 use super::roster::Roster;
 use super::scope::Scope;

@@ -30,9 +30,6 @@ pub fn read(workspace: &Workspace, roots: &[Root], format: &'static SkillFormat,
             scan.found.push(scan.skill(&root.folder, format.in_folder));
         }
         for mut skill in scan.found {
-            if skill.outcome == Outcome::Loaded && switches.turn_off(&skill.key(), Some(&skill.place.real)) {
-                skill.outcome = Outcome::SwitchedOff;
-            }
             if skill.outcome == Outcome::Loaded
                 && let Some(holder) = skills.taken_in_scope(&skill.key(), skill.standing)
             {
@@ -45,7 +42,20 @@ pub fn read(workspace: &Workspace, roots: &[Root], format: &'static SkillFormat,
             skills.push(skill);
         }
     }
+    switch_off(skills.all_mut(), switches);
     skills
+}
+
+/// This comes last, since a skill that is switched off still keeps its name from the others of its scope.
+fn switch_off(skills: &mut [Skill], switches: &Switches) {
+    for index in 0..skills.len() {
+        let skill = &skills[index];
+        skills[index].outcome = match skill.outcome {
+            Outcome::Loaded if switches.turn_off(&skill.key(), Some(&skill.place.real)) => Outcome::SwitchedOff,
+            Outcome::LosesName(winner) if skills[winner].outcome == Outcome::SwitchedOff => Outcome::BehindSwitchedOff,
+            other => other,
+        };
+    }
 }
 
 struct Scan<'a> {

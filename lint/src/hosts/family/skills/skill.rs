@@ -10,7 +10,7 @@ use crate::hosts::family::names::Name;
 use crate::hosts::family::roster::Contender;
 use crate::hosts::family::scope::{Scope, Standing};
 use crate::shape::{self, Verdict};
-use crate::syntax::{self, Table, Text};
+use crate::syntax::{self, Node, Table, Text};
 use crate::workspace::Place;
 use crate::{Document, FileId, Span, Workspace, phrase};
 
@@ -32,6 +32,8 @@ pub enum Outcome {
     Loaded,
     Refused,
     SwitchedOff,
+    /// It loses its name to a skill of its scope that is then switched off.
+    BehindSwitchedOff,
     /// An earlier skill of its scope has the name. This is its index in the catalog.
     LosesName(usize),
 }
@@ -46,7 +48,7 @@ impl Skill {
     }
 
     pub fn loses_name(&self) -> bool {
-        matches!(self.outcome, Outcome::LosesName(_))
+        matches!(self.outcome, Outcome::LosesName(_) | Outcome::BehindSwitchedOff)
     }
 
     /// Trimmed. A flat file without the key is described by its first line.
@@ -99,11 +101,16 @@ pub fn start_within(text: &str, most: usize) -> &str {
 /// Whether only the user may invoke the skill.
 pub(super) fn is_manual(frontmatter: &Table) -> bool {
     const KEYS: [&str; 3] = ["disableModelInvocation", "disable-model-invocation", "disable_model_invocation"];
-    KEYS.iter().any(|key| frontmatter.bool(key) == Some(true))
+    last_of(frontmatter, &KEYS).and_then(Node::as_bool) == Some(true)
 }
 
 pub(super) fn when_to_use(frontmatter: &Table) -> Option<&Text> {
-    ["whenToUse", "when-to-use", "when_to_use"].iter().find_map(|key| frontmatter.text(key))
+    last_of(frontmatter, &["whenToUse", "when-to-use", "when_to_use"])?.as_text()
+}
+
+/// Of a key that is written in several spellings, the last counts.
+fn last_of<'a>(frontmatter: &'a Table, spellings: &[&str]) -> Option<&'a Node> {
+    Some(&frontmatter.entries.iter().rfind(|entry| spellings.contains(&&*entry.key))?.value)
 }
 
 impl Contender for Skill {
@@ -124,6 +131,7 @@ impl Contender for Skill {
         match self.outcome {
             Outcome::Loaded | Outcome::LosesName(_) => None,
             Outcome::Refused => Some(phrase!("It has errors.")),
+            Outcome::BehindSwitchedOff => Some(phrase!("An earlier file in its scope has the name.")),
             Outcome::SwitchedOff => Some(phrase!("`[[skills.config]]` switches it off.")),
         }
     }

@@ -27,7 +27,7 @@ pub fn all(workspace: &Workspace, host: &KimiCode) -> Vec<FileUse> {
         });
     }
     for home in &host.homes {
-        let project = home.layout.working_project(workspace);
+        let project = home.working_project(workspace);
         uses.extend(home.config.file.map(|file| loaded_unless(home.config.is_refused, file)));
         uses.extend(home.installed.file.map(|file| loaded_unless(home.installed.is_refused, file)));
         uses.extend(agent_files(workspace, &home.agents, project));

@@ -41,7 +41,7 @@ impl<'a> Session<'a> {
             }
             None => (host.home_of(file).unwrap_or_else(|| host.default_home(workspace)), None, None),
         };
-        let project = own_project.or_else(|| home.layout.working_project(workspace));
+        let project = own_project.or_else(|| home.working_project(workspace));
         let mut working_dir = workspace.settings.working_dir.clone();
         if let Some(site) = project.map(|index| &home.layout.projects[index])
             && project_root(workspace, &working_dir) != site.folder
@@ -134,7 +134,7 @@ impl KimiCode {
     /// The user's. Where there is none and the project has no agents or skills, one that the repository holds.
     fn default_home(&self, workspace: &Workspace) -> &Home {
         let primary = &self.homes[0];
-        let project = primary.layout.working_project(workspace);
+        let project = primary.working_project(workspace);
         let mut roots = primary.agents.roots.iter().chain(primary.skills.roots());
         if primary.layout.home.is_some() || roots.any(|root| project.is_some() && root.standing.project == project) {
             return primary;

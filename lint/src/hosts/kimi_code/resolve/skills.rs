@@ -59,22 +59,37 @@ impl Lister<'_> {
         for (record, plugin) in home.installed.active() {
             self.add_scope(&plugin.skills, Scope::Plugin, Some(&record.id), None);
         }
-        self.add_scope(&home.skills, Scope::Extra, None, None);
+        let added = self.session.added_folders().into_iter().map(|folder| project_root(workspace, &folder));
+        let projects: Vec<PathBuf> = [self.session.root()].into_iter().chain(added).collect();
+
+        // A relative extra folder is looked for in each project.
+        let mut extra = Vec::new();
+        for project in &projects {
+            extra.extend(
+                home.config.extra_skill_dirs.iter().filter_map(|written| workspace.settings.expand(project, written)),
+            );
+        }
+        self.add_scope(&self.catalog(&extra, Scope::Extra), Scope::Extra, None, None);
         self.add_scope(&home.skills, Scope::User, None, None);
 
-        let added = self.session.added_folders().into_iter().map(|folder| project_root(workspace, &folder));
-        for project in [self.session.root()].into_iter().chain(added) {
+        for project in projects {
             // A home that a repository holds has the user's scope.
             if !home.layout.is_primary && home.layout.user_site.as_ref().is_some_and(|site| site.folder == project) {
                 continue;
             }
             let folders = [HOST.folder(), SHARED_FOLDER].map(|name| project.join(name).join("skills"));
-            let folders = folders.iter().filter_map(|folder| workspace.find_folder(folder));
-            let roots =
-                folders.map(|folder| Root { folder, standing: Standing::everywhere(Scope::Project), named_by: None });
-            let catalog = SkillCatalog::unchecked(roots.collect(), &SKILLS).with_switches(home.config.switches.clone());
+            let catalog = self.catalog(&folders, Scope::Project);
             self.add_scope(&catalog, Scope::Project, None, Some(&workspace.real_path(&project)));
         }
+    }
+
+    /// The skills in those of `folders` that exist.
+    fn catalog(&self, folders: &[PathBuf], scope: Scope) -> SkillCatalog {
+        let mut roots = Vec::new();
+        for folder in folders.iter().filter_map(|folder| self.session.workspace.find_folder(folder)) {
+            roots.push(Root { folder, standing: Standing::everywhere(scope), named_by: None });
+        }
+        SkillCatalog::unchecked(roots, &SKILLS).with_switches(self.session.home.config.switches.clone())
     }
 
     fn add_built_in(&mut self) {
@@ -95,9 +110,7 @@ impl Lister<'_> {
     }
 
     fn add_scope(&mut self, catalog: &SkillCatalog, scope: Scope, prefix: Option<&str>, project: Option<&Path>) {
-        let seen_from = self.session.project;
-        let is_meant = |standing: Standing| standing.scope == scope && standing.is_seen_from(seen_from);
-        for root in catalog.roots().iter().filter(|root| is_meant(root.standing)) {
+        for root in catalog.roots().iter().filter(|root| root.standing.scope == scope) {
             let folder = if root.folder.is_folder() { &root.folder.real } else { root.folder.parent() };
             if self.roots.iter().all(|known| known != folder) {
                 self.roots.push(folder.to_path_buf());
@@ -109,7 +122,7 @@ impl Lister<'_> {
             _ => Group::Extra,
         };
         for skill in catalog.skills(self.session.workspace).all() {
-            if is_meant(skill.standing) && skill.passed_over().is_none() {
+            if skill.standing.scope == scope && skill.passed_over().is_none() {
                 let name = with_prefix(&skill.name.text, prefix);
                 let listed = skill.is_listed().then(|| self.capability(skill, &name));
                 self.add(&name, Entry { group, project: project.map(Path::to_owned), listed });

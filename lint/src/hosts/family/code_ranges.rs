@@ -1,3 +1,0 @@
-//! Being removed.
-
-pub use crate::syntax::code_ranges::CodeRanges;
