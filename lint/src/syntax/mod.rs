@@ -3,6 +3,7 @@
 pub mod code_ranges;
 pub mod edit;
 mod errors;
+mod escapes;
 pub mod frontmatter;
 mod json;
 mod offsets;

@@ -3,7 +3,8 @@
 use promptls_schemas::Syntax;
 use serde_json::Value;
 
-use crate::syntax::spelling::{self, needs_escape};
+use crate::syntax::escapes::needs_escape;
+use crate::syntax::spelling;
 use crate::syntax::yaml::can_be_unquoted;
 
 /// `value` on one line.

@@ -10,8 +10,8 @@ mod tests;
 use toml_parser::lexer::{Lexer, Token, TokenKind};
 use toml_parser::{ParseError, Source};
 
-use self::statement::{Reader, Statement};
-use self::tables::Tables;
+use self::statement::Reader;
+use self::tables::{Statement, Tables};
 use super::errors::{Certainty, Limit, Problem};
 use super::{Node, Parsed, SyntaxError};
 use crate::document::{line_around, next_line};

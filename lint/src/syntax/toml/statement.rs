@@ -8,19 +8,12 @@ use toml_parser::lexer::Token;
 use toml_parser::parser::{EventReceiver, ValidateWhitespace, parse_document};
 use toml_parser::{ErrorSink, ParseError, Raw, Source, Span};
 
-use super::tables::Tables;
+use super::tables::{Statement, Tables};
 use crate::syntax::{Node, Style, Table, Text};
 use crate::{Document, limits, phrase};
 
 /// Marks the one error that is the hosts' and not TOML's.
 pub const OUT_OF_RANGE: &str = "out of range";
-
-/// What a statement holds, beside the keys that stay in [`Reader::keys`].
-pub enum Statement {
-    Blank,
-    Header { span: crate::Span, is_array: bool },
-    Pair(Node),
-}
 
 pub struct Reader<'a> {
     document: &'a Document,

@@ -3,9 +3,15 @@
 use arcstr::Substr;
 use rustc_hash::FxHashMap;
 
-use super::statement::Statement;
 use crate::syntax::{Entry, Node, Problem, SyntaxError, Table, Text};
 use crate::{Document, Span};
+
+/// What a statement holds, beside its keys.
+pub enum Statement {
+    Blank,
+    Header { span: Span, is_array: bool },
+    Pair(Node),
+}
 
 pub struct Tables<'a> {
     document: &'a Document,

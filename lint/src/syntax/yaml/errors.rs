@@ -7,7 +7,7 @@ use granit_parser::ErrorKind;
 use super::Source;
 use crate::document::line_around;
 use crate::syntax::errors::{Certainty, Limit, Problem, YamlProblem};
-use crate::syntax::{SyntaxError, spelling};
+use crate::syntax::{SyntaxError, escapes};
 use crate::wording::ascii_twin;
 
 /// Where and why a pass over the text stopped.
@@ -44,7 +44,7 @@ pub fn describe(source: &Source, failure: &Failure, line: Range<usize>) -> Synta
         let error = source.error(range.clone(), Problem::InvalidEscape);
         let content = value.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
         let Some(content) = content.filter(|content| !content.contains('"')) else { return error };
-        return error.repaired(source.span(range), spelling::double_quoted(content), Certainty::Guess);
+        return error.repaired(source.span(range), escapes::double_quoted(content), Certainty::Guess);
     }
     let (problem, mut certainty) = match value.chars().next() {
         Some('"' | '\'' | '|' | '>') => return source.error(range, invalid),
@@ -72,7 +72,7 @@ pub fn describe(source: &Source, failure: &Failure, line: Range<usize>) -> Synta
         let words = value.split_whitespace().filter_map(|word| word.strip_suffix(':'));
         certainty = Certainty::UnlessKeys(words.map(str::to_owned).collect());
     }
-    error.repaired(source.span(range), spelling::double_quoted(value), certainty)
+    error.repaired(source.span(range), escapes::double_quoted(value), certainty)
 }
 
 /// A word followed by a full-width colon, or by a colon with no space after it. `line` lacks its indentation.

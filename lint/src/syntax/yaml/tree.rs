@@ -10,7 +10,7 @@ use super::errors::{self, Failure, Stop};
 use super::{Source, characters};
 use crate::document::line_around;
 use crate::syntax::warnings::Misreading;
-use crate::syntax::{Entry, Limit, Node, Parsed, Problem, Style, SyntaxError, Table, Text, YamlProblem, spelling};
+use crate::syntax::{Entry, Limit, Node, Parsed, Problem, Style, SyntaxError, Table, Text, YamlProblem, escapes};
 use crate::{Edit, Span, limits};
 
 pub fn build(source: &Source) -> Result<Parsed, Failure> {
@@ -225,7 +225,7 @@ impl<'a> Builder<'a> {
         }
         let line = line_around(&document.text, text.span.end());
         let meant = document.span(text.span.start()..line.end);
-        let quoted = spelling::double_quoted(document.slice(meant).trim_end());
+        let quoted = escapes::double_quoted(document.slice(meant).trim_end());
         let quoting = (line.start <= meant.start()).then_some(Edit { span: meant, text: quoted });
         let lost = document.span(text.span.end() + 1..line.end);
         self.warn(lost, Misreading::CutByComment { key: key.to_string(), quoting });
