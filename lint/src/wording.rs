@@ -1,7 +1,5 @@
 //! The parts of messages that every check shares.
 
-use std::fmt::Write;
-
 use crate::say;
 
 /// One of two whole sentences, by a number that they call `count`: `say_count!(n, "{count} file", "{count} files")`.
@@ -91,76 +89,6 @@ fn list<T: AsRef<str>>(items: impl IntoIterator<Item = T>, join_last: fn(String,
     }
 }
 
-/// Being replaced by [`any_of`] and [`all_of`].
-pub fn listing<T: AsRef<str>>(items: impl IntoIterator<Item = T>, conjunction: &str) -> String {
-    const MOST: usize = 16;
-    let mut items = items.into_iter();
-    let mut shown: Vec<String> = items.by_ref().take(MOST).map(code).collect();
-    match items.count() {
-        0 => {}
-        more => shown.push(format!("{more} more")),
-    }
-    let last = shown.pop().unwrap_or_default();
-    let mut text = shown.join(", ");
-    if !text.is_empty() {
-        write!(text, " {conjunction} ").expect("writing to a string");
-    }
-    text + &last
-}
-
-/// Being replaced by [`say_count!`].
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
-/// Being replaced by `suggest::Near`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Near<'a> {
-    pub name: &'a str,
-    /// They differ only in case and separators, so there is no doubt about what was meant.
-    pub certain: bool,
-}
-
-pub fn nearest<'a>(written: &str, known: impl IntoIterator<Item = &'a str>) -> Option<Near<'a>> {
-    if written.len() > 200 {
-        return None;
-    }
-    let wanted: String = letters(written).collect();
-    let allowed = match wanted.chars().count() {
-        0..=2 => 0,
-        3..=7 => 1,
-        8..=15 => 2,
-        _ => 3,
-    };
-    let bucket = |letter: char| letter as usize % 32;
-    let mut tally = [0i32; 32];
-    wanted.chars().for_each(|letter| tally[bucket(letter)] += 1);
-    // An edit changes at most two letter counts, which rules out most names far faster than the distance does.
-    let may_be_near = |name: &&str| {
-        let mut difference = tally;
-        letters(name).for_each(|letter| difference[bucket(letter)] -= 1);
-        *name != written && difference.iter().map(|count| count.unsigned_abs() as usize).sum::<usize>() <= 2 * allowed
-    };
-    let distance = |name: &'a str| (strsim::osa_distance(&wanted, &letters(name).collect::<String>()), name);
-    let (distance, name) =
-        known.into_iter().filter(may_be_near).map(distance).min().filter(|&(distance, _)| distance <= allowed)?;
-    Some(Near { name, certain: distance == 0 })
-}
-
-/// A name without its case and separators.
-fn letters(name: &str) -> impl Iterator<Item = char> {
-    name.chars().filter(|letter| !matches!(letter, '_' | '-' | '.' | ' ')).map(|letter| letter.to_ascii_lowercase())
-}
-
-/// Being replaced by `suggest::did_you_mean`.
-pub fn suggestion(near: Option<Near>, otherwise: &str) -> String {
-    match near {
-        Some(near) => format!(" Did you mean {}?", code(near.name)),
-        None if otherwise.is_empty() => String::new(),
-        None => format!(" {otherwise}"),
-    }
-}
-
 /// Punctuation that a Chinese input method types in place of ASCII.
 pub fn ascii_twin(character: char) -> Option<char> {
     match character {
@@ -186,11 +114,6 @@ pub fn full_width_advice(text: &str) -> Option<String> {
     Some(say!("{typed} is a full-width character; write {meant}.", typed, meant))
 }
 
-/// Being replaced by [`full_width_advice`].
-pub fn full_width_note(text: &str) -> String {
-    full_width_advice(text).map(|advice| format!(" {advice}")).unwrap_or_default()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -200,13 +123,5 @@ mod tests {
         assert_eq!(code("a`b"), "`` a`b ``");
         assert_eq!(code("a\n\u{1b}[31m"), "`a\\n\\u{1b}[31m`");
         assert_eq!(code("中文"), "`中文`");
-    }
-
-    #[test]
-    fn nearest_is_certain_only_about_case_and_separators() {
-        let known = ["model_alias", "tools"];
-        assert_eq!(nearest("modelAlias", known), Some(Near { name: "model_alias", certain: true }));
-        assert_eq!(nearest("tolos", known), Some(Near { name: "tools", certain: false }));
-        assert_eq!(nearest("color", known), None);
     }
 }

@@ -193,7 +193,7 @@ impl UnknownKey {
 
     /// The fix that moves the entry to where it belongs, or removes it.
     fn restructure(&self, workspace: &Workspace) -> Option<Fix> {
-        let document = self.subject.document(workspace, self.key.span)?;
+        let document = workspace.document(self.key.span.file);
         let editor = Editor::new(&document, self.subject.kind.syntax);
         let from = editor.path_to(self.key.span)?;
         let (&own, table) = from.split_last()?;

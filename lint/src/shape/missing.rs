@@ -47,7 +47,7 @@ impl Cause for MissingKeys {
 
 impl MissingKeys {
     fn addition(&self, title: String, span: Span, workspace: &Workspace) -> Option<Fix> {
-        let (document, kind) = (self.subject.document(workspace, span)?, self.subject.kind);
+        let (document, kind) = (workspace.document(span.file), self.subject.kind);
         let editor = Editor::new(&document, kind.syntax);
         let path = match self.table.entries.first() {
             Some(first) => editor.path_to(first.key.span)?.split_last()?.1.to_vec(),

@@ -5,14 +5,12 @@ mod encoding;
 mod frontmatter;
 mod keys;
 mod missing;
-mod old;
 mod types;
 mod values;
 mod verdict;
 mod walk;
 
 pub use describe::{expected, type_name};
-pub use old::{check, check_file, check_syntax};
 use promptls_schemas::FileKind;
 use promptls_schemas::shape::Shape;
 pub use verdict::{Refusal, Verdict};
@@ -58,5 +56,5 @@ pub fn frontmatter_verdict<'a>(document: &'a Document, kind: &'static FileKind) 
 
 /// Checks `node`, which stands at `place`, against `shape`.
 pub fn judge(node: &Node, shape: &'static Shape, place: Span, kind: &'static FileKind) -> Verdict {
-    walk::Walker::run(node, shape, place, kind, true)
+    walk::Walker::run(node, shape, place, kind)
 }

@@ -105,7 +105,7 @@ impl WrongType {
     /// The fix that removes a key with no value, unless the key is required.
     fn removal(&self, workspace: &Workspace) -> Option<Fix> {
         let (kind, place) = (self.subject.kind, self.subject.place);
-        let document = self.subject.document(workspace, place)?;
+        let document = workspace.document(place.file);
         let editor = Editor::new(&document, kind.syntax);
         let path = editor.path_to(place)?;
         let key = path.last()?.key()?;

@@ -1,7 +1,5 @@
 //! The one walk of a tree beside its shape.
 
-use std::sync::Arc;
-
 use arcstr::Substr;
 use promptls_schemas::shape::{self, Key, Shape};
 use promptls_schemas::{FileKind, Syntax};
@@ -10,7 +8,7 @@ use super::{Refusal, Verdict};
 use crate::locale::translate;
 use crate::syntax::{Entry, Node, Text};
 use crate::wording::code;
-use crate::{Cause, Document, Fault, Span, Workspace, limits, rules, say};
+use crate::{Cause, Fault, Span, limits, rules, say};
 
 pub struct Walker {
     /// The keys from the root down to the value at hand.
@@ -33,8 +31,6 @@ pub struct Subject {
     pub is_required: bool,
     /// The root table's shape, to recognise a key that slipped under a TOML header.
     pub root: Option<&'static shape::Table>,
-    /// Being removed with `old`, which words its faults without their workspace.
-    pub has_workspace: bool,
 }
 
 impl Subject {
@@ -54,33 +50,15 @@ impl Subject {
         translate(self.refusal.unwrap_or(self.kind.refusal)).to_owned()
     }
 
-    pub fn document(&self, workspace: &Workspace, span: Span) -> Option<Arc<Document>> {
-        self.has_workspace.then(|| workspace.document(span.file))
-    }
-
     fn at_key(&self, key: &Text) -> Subject {
         Subject { name: Some(key.value.clone()), place: key.span, is_required: false, ..self.clone() }
     }
 }
 
 impl Walker {
-    pub fn run(
-        node: &Node,
-        shape: &'static Shape,
-        place: Span,
-        kind: &'static FileKind,
-        has_workspace: bool,
-    ) -> Verdict {
-        let subject = Subject {
-            kind,
-            name: None,
-            place,
-            refusal: None,
-            is_lenient: false,
-            is_required: false,
-            root: None,
-            has_workspace,
-        };
+    pub fn run(node: &Node, shape: &'static Shape, place: Span, kind: &'static FileKind) -> Verdict {
+        let subject =
+            Subject { kind, name: None, place, refusal: None, is_lenient: false, is_required: false, root: None };
         let mut walker = Walker { path: Vec::new(), verdict: Verdict::default() };
         walker.value(node, shape, &subject);
         walker.verdict

@@ -193,10 +193,3 @@ impl Absence {
         }
     }
 }
-
-/// Being replaced by [`Absence`].
-pub fn absence_note(document: &Document) -> &str {
-    let note: &String =
-        document.cached(|document| Absence::of(document).map(|it| format!(" {}", it.advice())).unwrap_or_default());
-    note
-}

@@ -7,7 +7,7 @@ use arcstr::Substr;
 use promptls_schemas::Syntax;
 
 use super::{offsets, spelling, yaml};
-use crate::wording::{Near, code};
+use crate::wording::code;
 use crate::{Document, Fix, Span, say, suggest};
 
 /// A decoded string that knows where each of its bytes was written.
@@ -170,11 +170,6 @@ impl Text {
     /// The fix for a slip. It is safe if there is no doubt about what was meant, and the text is no part of a prompt.
     pub fn correct_to(&self, near: &suggest::Near) -> Fix {
         self.replace_with(&near.name).safe_if(near.is_certain && self.style != Style::Block)
-    }
-
-    /// Being replaced by [`Text::correct_to`].
-    pub fn correct(&self, near: Option<Near>) -> Option<Fix> {
-        near.map(|near| self.replace_with(near.name).safe_if(near.certain && self.style != Style::Block))
     }
 }
 
