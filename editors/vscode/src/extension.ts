@@ -2,19 +2,20 @@ import * as vscode from "vscode";
 
 import { chooseContext, ContextItem } from "./context";
 import { ExplainPanel } from "./explain";
-import { Previews } from "./preview";
-import { describe, DOCUMENTS, Server } from "./server";
+import { PreviewPanel, type PreviewSubject } from "./preview/panel";
+import { DOCUMENTS, Server } from "./server";
 import { Settings } from "./settings";
-
-const RECIPE_SLOTS = ["system", "steering", "anchor"];
+import { InspectionTree } from "./tree/view";
+import { describe, withoutLinks } from "./wording";
 
 let running: Server | undefined;
 
 export function activate(extension: vscode.ExtensionContext): void {
   const settings = new Settings(extension.workspaceState);
   const server = (running = new Server(extension.extensionPath, settings));
-  const explanation = new ExplainPanel(server);
-  const previews = new Previews(server);
+  const explanation = new ExplainPanel(extension, server);
+  const preview = new PreviewPanel(extension, server);
+  const tree = new InspectionTree(server, extension.workspaceState);
 
   // Most windows never hold a file that could be ours, and need no server.
   const startFor = (document: vscode.TextDocument): void => {
@@ -26,20 +27,23 @@ export function activate(extension: vscode.ExtensionContext): void {
     settings,
     server,
     explanation,
-    previews,
-    new ContextItem(server, settings),
+    preview,
+    tree,
+    new ContextItem(server, settings, (file) => tree.offerFor(file)),
     vscode.workspace.onDidOpenTextDocument(startFor),
-    vscode.commands.registerCommand("promptls.restart", () => server.restart()),
-    vscode.commands.registerCommand("promptls.showLog", () => {
+    command("promptls.restart", () => server.restart()),
+    command("promptls.showLog", () => {
       server.log.show();
     }),
-    fileCommand("promptls.explain", ({ document, selection }) => explanation.open(document, selection.active)),
-    fileCommand("promptls.preview", ({ document }) => previews.open(document.uri)),
-    fileCommand("promptls.previewSlot", async ({ document }) => {
-      const slot = await vscode.window.showQuickPick(RECIPE_SLOTS, { title: "Recipe slot" });
-      if (slot) await previews.open(document.uri, slot);
+    command("promptls.inspect", () => tree.reveal()),
+    command("promptls.explain", () => {
+      const { document, selection } = fileEditor();
+      return explanation.open(document, selection.active);
     }),
-    fileCommand("promptls.chooseContext", ({ document }) => chooseContext(server, settings, document.uri)),
+    command("promptls.preview", (file?: vscode.Uri) => preview.open({ uri: (file ?? editedFile()).toString() })),
+    command("promptls.previewSlot", () => preview.openSlot(editedFile())),
+    command("promptls.showPrompt", (subject: PreviewSubject) => preview.open(subject)),
+    command("promptls.chooseContext", (file?: vscode.Uri) => chooseContext(server, settings, file ?? editedFile())),
   );
 }
 
@@ -47,17 +51,25 @@ export async function deactivate(): Promise<void> {
   await running?.stop();
 }
 
-/** Registers a command on the file being edited, and shows the user why it failed if it does. */
-function fileCommand(id: string, run: (editor: vscode.TextEditor) => Promise<void>): vscode.Disposable {
-  return vscode.commands.registerCommand(id, async () => {
-    // The focus may be in one of our views, beside the file.
-    const editors = [vscode.window.activeTextEditor, ...vscode.window.visibleTextEditors];
-    const editor = editors.find((editor) => editor?.document.uri.scheme === "file");
+/** Registers a command that tells the user why it failed, if it does. */
+function command(id: string, run: (argument: never) => Promise<void> | void): vscode.Disposable {
+  return vscode.commands.registerCommand(id, async (argument: never) => {
     try {
-      if (!editor) throw new Error("Open a saved configuration, profile, Recipe or spec first.");
-      await run(editor);
+      await run(argument);
     } catch (error) {
-      void vscode.window.showWarningMessage(describe(error));
+      void vscode.window.showWarningMessage(withoutLinks(describe(error)));
     }
   });
+}
+
+function fileEditor(): vscode.TextEditor {
+  // The focus may be in one of our panels, beside the file.
+  const editors = [vscode.window.activeTextEditor, ...vscode.window.visibleTextEditors];
+  const editor = editors.find((editor) => editor?.document.uri.scheme === "file");
+  if (!editor) throw new Error(vscode.l10n.t("Open a saved configuration, profile, Recipe or spec first."));
+  return editor;
+}
+
+function editedFile(): vscode.Uri {
+  return fileEditor().document.uri;
 }

@@ -6,24 +6,22 @@ import {
   ExecuteCommandRequest,
   LanguageClient,
   type LanguageClientOptions,
-  type Position,
+  type InitializeParams,
   State,
 } from "vscode-languageclient/node";
 
 import { PROGRAM_SETTING, serverProgram } from "./program";
+import type { Commands, ContextRenamed } from "./protocol";
 import type { Settings } from "./settings";
+import { describe, withoutLinks } from "./wording";
 
 /** By name, since plain VS Code has no language for TOML or Jinja. The server decides which of these are ours. */
-export const DOCUMENTS = [{ scheme: "file", pattern: "**/*.{toml,md,yaml,yml,j2,jinja,jinja2,txt}" }];
-
-interface Commands {
-  explain: {
-    argument: { position?: Position; name?: string };
-    answer: { name: string | null; markdown: string };
-  };
-  preview: { argument: { slot?: string }; answer: { text: string | null } };
-  choices: { argument: object; answer: { ours: boolean; agents: string[]; models: string[]; positions: string[] } };
-}
+export const DOCUMENTS = [
+  "**/*.{toml,md,yaml,yml,j2,jinja,jinja2,txt}",
+  "**/kimi.plugin.json",
+  "**/.kimi-plugin/plugin.json",
+  "**/plugins/installed.json",
+].map((pattern) => ({ scheme: "file", pattern }));
 
 /** The language server's process: starts it, keeps its settings current, and tells the user when it fails. */
 export class Server implements vscode.Disposable {
@@ -32,7 +30,7 @@ export class Server implements vscode.Disposable {
   failure: string | undefined;
 
   private readonly changed = new vscode.EventEmitter<void>();
-  /** Fires once the server has been sent something that may change its answers, and when it starts or fails. */
+  /** Fires when the server's answers may have changed, and when it starts or fails. */
   readonly onDidChange = this.changed.event;
 
   private client: LanguageClient | undefined;
@@ -71,7 +69,7 @@ export class Server implements vscode.Disposable {
     });
   }
 
-  /** Runs one of the server's commands on a file. A rejection's message is meant for the user. */
+  /** Runs one of the server's commands on a file or folder. A rejection's message is meant for the user. */
   async ask<Name extends keyof Commands>(
     name: Name,
     file: vscode.Uri,
@@ -79,7 +77,8 @@ export class Server implements vscode.Disposable {
   ): Promise<Commands[Name]["answer"]> {
     this.start();
     await this.started;
-    if (!this.client || this.failure) throw new Error(this.failure ?? "The promptls server is restarting.");
+    if (!this.client || this.failure)
+      throw new Error(this.failure ?? vscode.l10n.t("The promptls server is restarting."));
     const request = { command: `promptls.server.${name}`, arguments: [{ uri: file.toString(), ...argument }] };
     return (await this.client.sendRequest(ExecuteCommandRequest.type, request)) as Commands[Name]["answer"];
   }
@@ -93,40 +92,33 @@ export class Server implements vscode.Disposable {
     this.failure = undefined;
     const command = serverProgram(this.extensionPath);
     this.log.info(`Starting ${command}`);
-    const client = new QuietClient("promptls", "promptls", { command, args: ["server"] }, this.options());
+    const client = new Client("promptls", "promptls", { command, args: ["server"] }, this.options());
     this.client = client;
     client.onDidChangeState(({ newState }) => {
       if (newState === State.Running) setImmediate(this.announce);
     });
+    client.onNotification("promptls/changed", this.announce);
+    client.onNotification("promptls/contextRenamed", ({ key, to }: ContextRenamed) => this.settings.pick(key, to));
     await client.start().catch((error: unknown) => {
       this.log.error(describe(error));
       this.fail(
-        `The promptls server "${command}" did not start. ` +
-          `Install it again, or set ${PROGRAM_SETTING} to a promptls program built for this machine.`,
+        vscode.l10n.t(
+          'The promptls server "{0}" did not start. Install it again, or set {1} to a promptls program built for this machine.',
+          command,
+          PROGRAM_SETTING,
+        ),
       );
     });
   }
 
   private options(): LanguageClientOptions {
-    const thenAnnounce = async <T>(event: T, next: (event: T) => Promise<void>): Promise<void> => {
-      await next(event);
-      this.announce();
-    };
     let crashes = 0;
     return {
       documentSelector: DOCUMENTS,
       outputChannel: this.log,
       initializationOptions: () => this.settings.section,
       initializationFailedHandler: () => false,
-      middleware: {
-        didOpen: thenAnnounce,
-        didChange: thenAnnounce,
-        didClose: thenAnnounce,
-        workspace: {
-          didChangeWatchedFile: thenAnnounce,
-          configuration: ({ items }) => items.map(() => this.settings.section),
-        },
-      },
+      middleware: { workspace: { configuration: ({ items }) => items.map(() => this.settings.section) } },
       errorHandler: {
         error: () => ({ action: ErrorAction.Continue, handled: true }),
         closed: () => {
@@ -135,7 +127,9 @@ export class Server implements vscode.Disposable {
           if (wasRunning && ++crashes === 1) return { action: CloseAction.Restart, handled: true };
           if (crashes > 0) {
             this.fail(
-              "The promptls server stopped unexpectedly, twice. Look in its log for the cause, then restart it.",
+              vscode.l10n.t(
+                "The promptls server stopped unexpectedly, twice. Look in its log for the cause, then restart it.",
+              ),
             );
           }
           return { action: CloseAction.DoNotRestart, handled: true };
@@ -160,21 +154,26 @@ export class Server implements vscode.Disposable {
   private fail(message: string): void {
     this.failure = message;
     this.announce();
-    void vscode.window.showErrorMessage(message, "Restart", "Show log", "Open setting").then((choice) => {
-      if (choice === "Restart") void this.restart();
-      if (choice === "Show log") this.log.show();
-      if (choice === "Open setting") vscode.commands.executeCommand("workbench.action.openSettings", PROGRAM_SETTING);
+    const restart = vscode.l10n.t("Restart");
+    const showLog = vscode.l10n.t("Show log");
+    const openSetting = vscode.l10n.t("Open setting");
+    void vscode.window.showErrorMessage(withoutLinks(message), restart, showLog, openSetting).then((choice) => {
+      if (choice === restart) void this.restart();
+      if (choice === showLog) this.log.show();
+      if (choice === openSetting) vscode.commands.executeCommand("workbench.action.openSettings", PROGRAM_SETTING);
     });
   }
 }
 
-/** Keeps the library's errors to the log: it would raise several notices for one failure, none with a remedy. */
-class QuietClient extends LanguageClient {
+class Client extends LanguageClient {
+  /** Keeps the library's errors to the log: it would raise several notices for one failure, none with a remedy. */
   override error(message: string, data?: unknown): void {
     super.error(message, data, false);
   }
-}
 
-export function describe(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
+  /** Asks for the server's own notifications, and for a command on its code lenses. */
+  protected override fillInitializeParams(params: InitializeParams): void {
+    super.fillInitializeParams(params);
+    params.capabilities.experimental = { promptls: true };
+  }
 }

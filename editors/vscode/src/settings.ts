@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 
-export const CONTEXT_KEYS = ["agent", "model", "executor", "position"] as const;
-export type ContextKey = (typeof CONTEXT_KEYS)[number];
+import { CONTEXT_KEYS, type ContextKey } from "./protocol";
+
 /** The binding that hovers and previews answer for. An empty string leaves that part to the host's default. */
 export type Context = Record<ContextKey, string>;
 
@@ -24,7 +24,7 @@ export class Settings implements vscode.Disposable {
   get context(): Context {
     const configured = vscode.workspace.getConfiguration("promptls.context");
     const value = (key: ContextKey): string => this.picks.get<string>(key) ?? configured.get<string | null>(key) ?? "";
-    return { agent: value("agent"), model: value("model"), executor: value("executor"), position: value("position") };
+    return Object.fromEntries(CONTEXT_KEYS.map((key) => [key, value(key)])) as Context;
   }
 
   /** The `promptls` section as the server reads it. */

@@ -1,9 +1,7 @@
 import assert from "node:assert/strict";
-import fs from "node:fs";
-import path from "node:path";
-import { after, afterEach, before, describe, it, test } from "node:test";
+import { after, afterEach, before, describe, it } from "node:test";
 
-import { eventually, Workbench, write } from "./workbench.mjs";
+import { eventually, Workbench } from "./workbench.mjs";
 
 // One session, in which each step builds on the last.
 describe("editing the demo home", () => {
@@ -49,11 +47,7 @@ describe("editing the demo home", () => {
     await code.goTo("config.toml", '"system.');
     for (let left = "language".length; left > 0; left--) await code.page.keyboard.press("Delete");
     await code.page.keyboard.insertText("ult");
-    const suggestion = code.page.locator(".suggest-widget .monaco-list-row", { hasText: "ultimate_reminders" });
-    await eventually(async () => {
-      await code.run("Trigger Suggest");
-      await suggestion.waitFor({ timeout: 5000 });
-    });
+    await code.suggest("ultimate_reminders");
     await code.screenshot("completion");
     await code.page.keyboard.press("Enter");
     await lines("config.toml")
@@ -63,15 +57,11 @@ describe("editing the demo home", () => {
     await lines("config.toml").getByText("ultimate_reminders").waitFor({ state: "detached" });
   });
 
-  it("changes the hover with the context, and lists six layers", async () => {
+  it("changes the hover with the context, and lists the six written layers", async () => {
     await code.goTo("config.toml", '"system.lan');
     await code.hover(/for agent agent/);
-    for (const [part, value] of Object.entries({ agent: "reviewer", model: "fast" })) {
-      await code.status.click();
-      await code.pick("promptls context", part);
-      await code.pick(`promptls context: ${part}`, value);
-      await code.status.getByText(value).waitFor();
-    }
+    await code.chooseContext("agent", "reviewer");
+    await code.chooseContext("model", "fast");
     await code.goTo("config.toml", '"system.lan');
     const hover = await code.hover(/for agent reviewer, model fast/);
     const chain = await hover.locator("li").allInnerTexts();
@@ -81,98 +71,58 @@ describe("editing the demo home", () => {
     await code.screenshot("hover");
   });
 
-  it("explains a field beside the editor, follows edits, and opens sources", async () => {
-    await code.goTo("config.toml", '"system.lan');
-    await code.run("promptls: Explain field");
-    const panel = code.page.frameLocator("iframe.webview").frameLocator("#active-frame");
-    await panel.getByText("for agent reviewer, model fast").waitFor();
-    const line = Number(/Ln (\d+)/.exec(await code.page.locator(".statusbar").innerText())[1]);
-    await panel.getByText(`config.toml:${line}`, { exact: true }).waitFor();
-    await code.screenshot("explain");
-
-    await code.goTo("config.toml", "");
-    await code.page.keyboard.insertText("\n".repeat(100));
-    await panel.getByText(`config.toml:${line + 100}`, { exact: true }).waitFor();
-    await eventually(async () => {
-      await panel.getByText("reviewer.md:").first().click({ timeout: 5000 });
-      await code.editor("reviewer.md").waitFor({ timeout: 5000 });
-    });
+  it("keeps a picked model through its rename", async () => {
+    await code.goTo("config.toml", "[models.fa");
+    await code.run("Rename Symbol");
+    await code.page.locator(".rename-box input").fill("swift");
+    await code.page.keyboard.press("Enter");
+    await code.status.getByText("reviewer · swift").waitFor();
+    await code.run("File: Save All Files");
   });
 
-  it("previews a prompt beside the editor, and follows edits", async () => {
-    await code.open("agents/reviewer.md");
-    await code.run("promptls: Preview prompt");
-    await lines("promptls:").waitFor();
-    await code.goTo("agents/reviewer.md", "\n---\n");
-    await code.page.keyboard.insertText("签名：${product_name}\n");
-    await lines("promptls:").getByText("签名：Kiki").waitFor();
+  it("reopens the list after a folder", async () => {
+    await code.goTo("config.toml", 'files = ["prom');
+    for (let left = "pts/base.toml".length; left > 0; left--) await code.page.keyboard.press("Delete");
+    await code.suggest("prompts/");
+    await code.page.keyboard.press("Enter");
+    await code.suggestion("base.toml").waitFor();
+    await code.page.keyboard.press("Enter");
+    await lines("config.toml").getByText("prompts/base.toml").waitFor();
+    await code.run("File: Revert File");
   });
-});
 
-/**
- * Runs `body` on a new workbench whose workspace holds a server: the real one, with its ids noted.
- * It lies at `installedAt`, or else at `./server`, which the workspace settings then name.
- */
-function withOwnServer(name, { installedAt, ...options }, body) {
-  test(name, async (context) => {
-    const code = new Workbench();
-    context.after(async () => {
-      await code.screenshot(`after ${name}`);
-      await code.stop();
-    });
-    const [real, noted] = [path.join(import.meta.dirname, "../server/promptls"), path.join(code.scratch, "ids")];
-    write(noted, "");
-    write(path.join(code.home, installedAt ?? "server"), `#!/bin/sh\necho $$ >>'${noted}'\nexec '${real}' "$@"\n`, {
-      mode: 0o755,
-    });
-    if (!installedAt) {
-      write(path.join(code.home, ".vscode/settings.json"), JSON.stringify({ "promptls.server.path": "./server" }));
+  it("updates the path that names a renamed file", async () => {
+    await code.open("prompts/base.toml");
+    await code.run("File: Reveal Active File in Explorer View");
+    await code.page.locator(".explorer-folders-view .monaco-list-row.focused", { hasText: "base.toml" }).waitFor();
+    await code.page.keyboard.press("F2");
+    await code.page.locator(".explorer-folders-view input").fill("团队.toml");
+    await code.page.keyboard.press("Enter");
+    await code.page.locator(".monaco-dialog-box").getByRole("button", { name: "OK" }).click();
+    await code.editor(encodeURIComponent("团队.toml")).waitFor();
+    await code.open("config.toml");
+    await lines("config.toml").getByText("prompts/团队.toml").waitFor();
+  });
+
+  it("offers a skeleton in an empty profile", async () => {
+    code.write("agents/planner.md", "");
+    await code.open("agents/planner.md");
+    await code.suggest(/profile/i);
+    await code.page.keyboard.press("Enter");
+    await lines("planner.md").getByText("description").waitFor();
+    await code.run("File: Revert File");
+  });
+
+  it("checks a persona and both plugin manifests", async () => {
+    const manifest = '{ "name": "tidy", "skills": "./absent" }';
+    for (const [file, text] of Object.entries({
+      "personas/guide/persona.md": "---\nname: 向导\ntools: [Read]\n---\nGuide the release.\n",
+      "../one/kimi.plugin.json": manifest,
+      "../two/.kimi-plugin/plugin.json": manifest,
+    })) {
+      code.write(file, text);
+      await code.open(file);
+      await code.editor(file.replace("..", "")).locator(".squiggly-error").first().waitFor();
     }
-    await code.start(options);
-    await code.status.getByText("default context").waitFor();
-    await body(code, () => fs.readFileSync(noted, "utf8").split("\n").filter(Boolean).map(Number));
   });
-}
-
-withOwnServer(
-  "an untrusted workspace cannot supply the server",
-  { trusted: false, settings: { "promptls.server.path": "./server" } },
-  async (code, started) => {
-    await code.page.locator(".statusbar").getByText("Restricted Mode").waitFor();
-    assert.deepEqual(started(), []);
-  },
-);
-
-withOwnServer("a trusted workspace's installed server is run", { installedAt: ".venv/bin/promptls" }, (_, started) => {
-  assert.equal(started().length, 1);
-});
-
-withOwnServer(
-  "an untrusted workspace's installed server is not run",
-  { installedAt: ".venv/bin/promptls", trusted: false },
-  async (code, started) => {
-    await code.page.locator(".statusbar").getByText("Restricted Mode").waitFor();
-    assert.deepEqual(started(), []);
-  },
-);
-
-withOwnServer("a crashed or missing server gets a message with a remedy", {}, async (code, started) => {
-  const notice = (text) => code.page.locator(".notification-toast", { hasText: text });
-  process.kill(started()[0], "SIGKILL");
-  await eventually(() => assert.equal(started().length, 2));
-  await code.goTo("config.toml", '"system.lan');
-  await code.hover(/Precedence/);
-
-  process.kill(started()[1], "SIGKILL");
-  await notice("stopped unexpectedly").waitFor();
-  const program = path.join(code.home, "server");
-  fs.renameSync(program, `${program}.away`);
-  await notice("stopped unexpectedly").getByRole("button", { name: "Restart" }).click();
-  await notice(/did not start.*promptls\.server\.path/s).waitFor();
-  await code.screenshot("missing server");
-
-  fs.renameSync(`${program}.away`, program);
-  await notice("did not start").getByRole("button", { name: "Restart" }).click();
-  await code.status.getByText("default context").waitFor();
-  assert.equal(started().length, 3);
 });

@@ -10,8 +10,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 
 import { chromium } from "playwright-core";
 
-/** Generous, for a loaded machine. Nothing waits this long unless it fails. */
-const PATIENCE_MS = 120_000;
+/** Generous, for a loaded machine. Nothing waits this long unless it fails. The variable shortens a failing run. */
+const PATIENCE_MS = Number(process.env.PROMPTLS_PATIENCE_MS ?? 120_000);
 const SCREENSHOTS = path.join(import.meta.dirname, "../screenshots");
 
 const SETTINGS = {
@@ -26,6 +26,7 @@ const SETTINGS = {
   "git.enabled": false,
   "security.workspace.trust.startupPrompt": "never",
   "files.autoSave": "off",
+  "window.autoDetectColorScheme": true,
   "editor.hover.above": false,
   "editor.occurrencesHighlight": "off",
   "workbench.hover.delay": 600_000,
@@ -58,7 +59,7 @@ export class Workbench {
     fs.cpSync(path.join(import.meta.dirname, "../../../fixtures/kiki-home"), this.home, { recursive: true });
   }
 
-  async start({ trusted = true, settings = {} } = {}) {
+  async start({ trusted = true, settings = {}, language } = {}) {
     write(path.join(this.scratch, "data/User/settings.json"), JSON.stringify({ ...SETTINGS, ...settings }));
     const folders = ["--user-data-dir", `${this.scratch}/data`, "--extensions-dir", `${this.scratch}/extensions`];
     // An unset gallery would mean the public one.
@@ -96,6 +97,8 @@ export class Workbench {
     });
     this.page = await this.browser.newPage({ viewport: { width: 1280, height: 900 }, deviceScaleFactor: 1.5 });
     this.page.setDefaultTimeout(PATIENCE_MS);
+    // A language pack would set this. Without one, only the extension's texts are translated.
+    if (language) await this.page.addInitScript(`globalThis._VSCODE_NLS_LANGUAGE = "${language}"`);
     const payload = JSON.stringify([["openFile", `vscode-remote://${host}${this.home}/config.toml`]]);
     await this.page.goto(
       `http://${host}/?folder=${encodeURIComponent(this.home)}&payload=${encodeURIComponent(payload)}`,
@@ -107,6 +110,14 @@ export class Workbench {
     await this.browser?.close();
     this.killServer();
     fs.rmSync(this.scratch, { recursive: true, force: true, maxRetries: 10 });
+  }
+
+  async reload() {
+    // While its address names a file to open, a window restores no other editor.
+    await this.page.evaluate('history.replaceState(null, "", location.href.split("&payload=")[0])');
+    const loaded = this.page.waitForEvent("load");
+    await this.run("Developer: Reload Window");
+    await loaded;
   }
 
   /** The whole process group: the extension host and the language server are in it. */
@@ -121,6 +132,46 @@ export class Workbench {
 
   get status() {
     return this.page.locator('.statusbar-item[id="promptls.promptls.context"]');
+  }
+
+  read(file) {
+    return fs.readFileSync(path.join(this.home, file), "utf8");
+  }
+
+  /** Writes a file of the home, as another program would. */
+  write(file, text) {
+    write(path.join(this.home, file), text);
+  }
+
+  /** The page inside one of the extension's panels: `preview` or `explain`. */
+  async panel(kind) {
+    const selector = kind === "preview" ? "main" : "article";
+    return eventually(async () => {
+      for (const frame of this.page.frames()) {
+        const isPanel = frame.parentFrame()?.parentFrame() && (await frame.locator(selector).isVisible());
+        if (isPanel) return frame;
+      }
+      assert.fail(`no ${kind} panel`);
+    });
+  }
+
+  suggestion(text) {
+    return this.page.locator(".suggest-widget .monaco-list-row.focused", { hasText: text });
+  }
+
+  /** Opens the completion list, with this item first. */
+  async suggest(text) {
+    await eventually(async () => {
+      await this.run("Trigger Suggest");
+      await this.suggestion(text).waitFor({ timeout: 5000 });
+    });
+  }
+
+  async chooseContext(part, value) {
+    await this.status.click();
+    await this.pick("promptls context", part);
+    await this.pick(`promptls context: ${part}`, value);
+    await this.status.getByText(value).waitFor();
   }
 
   /** Picks `label` in the quick pick that is open, or about to open, under `title`. */
@@ -144,7 +195,7 @@ export class Workbench {
 
   /** Puts the cursor just after the first occurrence of `text` in the file as it is on disk. */
   async goTo(file, text) {
-    const whole = fs.readFileSync(path.join(this.home, file), "utf8");
+    const whole = this.read(file);
     assert.ok(whole.includes(text), `${file} lacks ${text}`);
     const lines = whole.slice(0, whole.indexOf(text) + text.length).split("\n");
     const [line, column] = [lines.length, lines.at(-1).length + 1];
