@@ -1,2 +1,3 @@
 std = 'luajit'
 globals = { 'vim' }
+files['lua/promptls/locales'] = { max_line_length = false }

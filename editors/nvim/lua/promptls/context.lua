@@ -1,10 +1,14 @@
---- The agent, model, executor and position that a server answers for.
+--- The agent, model and the rest that a server answers for.
 
-local Source = require('promptls.source')
+local say = require('promptls.locale').say
+local wording = require('promptls.wording')
 
 local M = {}
 
-local KEYS = { 'agent', 'model', 'executor', 'position' }
+local KEYS = { 'agent', 'model', 'executor', 'position', 'caller', 'persona' }
+
+--- The list of the server's `choices` that holds each key's values.
+local CHOICES = { agent = 'agents', model = 'models', position = 'positions', caller = 'callers', persona = 'personas' }
 
 ---@param client vim.lsp.Client
 ---@param key string
@@ -18,17 +22,16 @@ end
 ---@param key string
 ---@return string[]
 local function values(source, key)
-  local choices = source:choices() or {}
-  return ({ agent = choices.agents, model = choices.models, position = choices.positions })[key] or {}
+  local choices = source:wait_for('choices')
+  return choices and choices[CHOICES[key]] or {}
 end
 
 ---@param client vim.lsp.Client
 ---@param changes table<string, string>
-local function apply(client, changes)
+function M.apply(client, changes)
   client.settings = vim.tbl_deep_extend('force', client.settings, { promptls = { context = changes } })
   client:notify('workspace/didChangeConfiguration', { settings = client.settings })
-  local description = M.describe(client)
-  vim.notify('promptls: ' .. (description == '' and 'default context' or description))
+  wording.inform(M.sentence(client))
 end
 
 ---@param source promptls.Source
@@ -37,17 +40,18 @@ local function pick_value(source, key)
   ---@param value string?
   local function on_choice(value)
     if value then
-      apply(source.client, { [key] = vim.trim(value) })
+      M.apply(source.client, { [key] = vim.trim(value) })
     end
   end
   if key == 'executor' then
-    vim.ui.input({ prompt = 'Executor (empty for the default): ', default = chosen(source.client, key) }, on_choice)
+    local prompt = say('Executor (empty for the default):') .. ' '
+    vim.ui.input({ prompt = prompt, default = chosen(source.client, key) }, on_choice)
     return
   end
   vim.ui.select(vim.list_extend({ '' }, values(source, key)), {
-    prompt = 'promptls ' .. key,
+    prompt = say('promptls context: {key}', { key = key }),
     format_item = function(value)
-      return value == '' and '(default)' or value
+      return value == '' and say('(default)') or value
     end,
   }, on_choice)
 end
@@ -55,9 +59,9 @@ end
 ---@param source promptls.Source
 local function pick(source)
   vim.ui.select(KEYS, {
-    prompt = 'promptls context',
+    prompt = say('promptls context'),
     format_item = function(key)
-      return ('%s: %s'):format(key, chosen(source.client, key) or '(default)')
+      return ('%s: %s'):format(key, chosen(source.client, key) or say('(default)'))
     end,
   }, function(key)
     if key then
@@ -77,12 +81,13 @@ function M.change(source, assignments)
   for _, assignment in ipairs(assignments) do
     local key, value = assignment:match('^(%a+)=(.*)$')
     if not vim.list_contains(KEYS, key) then
-      Source.warn(('Write KEY=VALUE, not "%s". The keys are %s.'):format(assignment, table.concat(KEYS, ', ')))
+      local parts = { text = assignment, keys = table.concat(KEYS, ', ') }
+      wording.warn(say('Write KEY=VALUE, not "{text}". The keys are {keys}.', parts))
       return
     end
     changes[key] = value
   end
-  apply(source.client, changes)
+  M.apply(source.client, changes)
 end
 
 ---@param source promptls.Source
@@ -95,15 +100,32 @@ function M.complete(source, word)
   end, key and values(source, key) or KEYS)
 end
 
+---@param context table<string, any>
+---@return string text As `:Promptls context` takes it.
+function M.format(context)
+  local parts = {}
+  for _, key in ipairs(KEYS) do
+    if type(context[key]) == 'string' and context[key] ~= '' then
+      table.insert(parts, key .. '=' .. context[key])
+    end
+  end
+  return table.concat(parts, ' ')
+end
+
 ---@param client vim.lsp.Client
 ---@return string
 function M.describe(client)
-  local parts = {}
-  for _, key in ipairs(KEYS) do
-    local value = chosen(client, key)
-    parts[#parts + 1] = value and ('%s=%s'):format(key, value)
+  return M.format(vim.tbl_get(client.settings, 'promptls', 'context') or {})
+end
+
+---@param client vim.lsp.Client
+---@return string
+function M.sentence(client)
+  local description = M.describe(client)
+  if description == '' then
+    return say('The context is the default one.')
   end
-  return table.concat(parts, ' ')
+  return say('The context is {context}.', { context = description })
 end
 
 return M

@@ -2,26 +2,28 @@
 
 local Source = require('promptls.source')
 local context = require('promptls.context')
+local paths = require('promptls.paths')
 local program = require('promptls.program')
+local say = require('promptls.locale').say
 
 local M = {}
 
 local VERSION_TIMEOUT_MS = 5000
 
 local function check_program()
-  local config = assert(vim.lsp.config.promptls)
-  local command = config.cmd
+  local command = assert(vim.lsp.config.promptls).cmd
   if command == program.start then
-    command = { program.find(vim.fs.root(vim.fn.getcwd(), config.root_markers)) }
+    command = { program.find(program.root_of(vim.fn.getcwd())) }
   elseif type(command) ~= 'table' then
-    vim.health.info('`cmd` is a function, so the program is not checked')
+    vim.health.info(say('`cmd` is a function, so the program is not checked'))
     return
   end
   local path = vim.fn.exepath(command[1])
   if path == '' then
-    vim.health.error(('`%s` is not an executable program'):format(command[1]), {
-      'Run `cargo install --locked --path .` in a checkout of promptls,',
-      "or name the program: vim.lsp.config('promptls', { cmd = { '/path/to/promptls', 'server' } })",
+    local example = "vim.lsp.config('promptls', { cmd = { '/path/to/promptls', 'server' } })"
+    vim.health.error(say('`{program}` is not an executable program', { program = command[1] }), {
+      say('Run `cargo install --locked --path .` in a checkout of promptls.'),
+      say('Or name the program: {example}', { example = example }),
     })
     return
   end
@@ -29,39 +31,44 @@ local function check_program()
   if run.code == 0 then
     vim.health.ok(('%s (%s)'):format(vim.trim(run.stdout), path))
   else
-    vim.health.error(('`%s --version` failed: %s'):format(path, vim.trim(run.stderr or '')), 'Install it again.')
+    local parts = { program = path, reason = vim.trim(run.stderr or '') }
+    vim.health.error(say('`{program} --version` failed: {reason}', parts), say('Install it again.'))
   end
 end
 
 ---@param client vim.lsp.Client
 local function check_client(client)
-  vim.health.start('Server for ' .. (client.root_dir or 'files outside any project'))
-  local description = context.describe(client)
-  vim.health.info('Context: ' .. (description == '' and 'default' or description))
+  if client.root_dir then
+    vim.health.start(say('Server for {folder}', { folder = client.root_dir }))
+  else
+    vim.health.start(say('Server for files outside any project'))
+  end
+  vim.health.info(context.sentence(client))
   for buffer in vim.spairs(client.attached_buffers) do
-    local source = Source.of(buffer)
-    local choices = source and source:choices()
-    local name = vim.fn.fnamemodify(vim.api.nvim_buf_get_name(buffer), ':~:.')
+    local source = Source.find(paths.of_buffer(buffer))
+    local choices = source and source:wait_for('choices')
+    local parts =
+      { file = vim.fn.fnamemodify(vim.api.nvim_buf_get_name(buffer), ':~:.'), log = vim.lsp.log.get_filename() }
     if not choices then
-      vim.health.warn(name .. ': the server did not answer', 'See ' .. vim.lsp.log.get_filename())
+      vim.health.warn(say('The server did not answer for {file}', parts), say('See {log}', parts))
     elseif choices.ours then
-      vim.health.ok(name .. ' is checked')
+      vim.health.ok(say('{file} is checked', parts))
     else
-      vim.health.info(name .. ' is left alone: no host reads it')
+      vim.health.info(say('{file} is left alone: no host reads it', parts))
     end
   end
 end
 
 function M.check()
-  vim.health.start('Set-up')
+  vim.health.start(say('Set-up'))
   if vim.fn.has('nvim-0.12') == 0 then
-    vim.health.warn('promptls is tested with Neovim 0.12', 'Upgrade Neovim if anything below fails.')
+    vim.health.warn(say('promptls is tested with Neovim 0.12'), say('Upgrade Neovim if anything below fails.'))
   end
   check_program()
   if vim.lsp.is_enabled('promptls') then
-    vim.health.ok('The server is enabled')
+    vim.health.ok(say('The server is enabled'))
   else
-    vim.health.warn('The server is not enabled', "Add vim.lsp.enable('promptls') to init.lua.")
+    vim.health.warn(say('The server is not enabled'), say("Add vim.lsp.enable('promptls') to init.lua."))
   end
   vim.iter(vim.lsp.get_clients({ name = 'promptls' })):each(check_client)
 end
