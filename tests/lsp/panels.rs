@@ -109,3 +109,18 @@ fn the_inspection_lists_agents_and_files_and_follows_edits() {
     editor.replace(PROFILE, "mode: append", "mode: [");
     assert_eq!(find(&mut editor, "files", PROFILE).unwrap()["status"], "dropped");
 }
+
+#[test]
+fn a_pick_for_one_host_leaves_the_others_alone() {
+    let mut editor = Editor::in_folders(FILES, &["work"]);
+    editor.configure(json!({"context": {"model": "slow", "caller": "reviewer"}}));
+    let agents = list(&editor.run("inspect", "work", json!({})).unwrap()["agents"]);
+    let lead = agents.iter().find(|agent| agent["host"] == "kimi-cli" && agent["uri"].is_string()).unwrap();
+    assert_eq!(lead["refusals"], json!([]));
+
+    editor.configure(json!({"context": {"agent": "writer"}}));
+    editor.open(AGENT);
+    editor.open(OVERRIDES);
+    editor.cursor = (OVERRIDES.to_owned(), text(OVERRIDES).find("language").unwrap());
+    assert_holds(&editor.hover(), &["for agent `agent`"]);
+}

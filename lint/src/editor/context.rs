@@ -6,10 +6,9 @@ use super::View;
 use crate::agent::{AgentChoice, Context};
 use crate::analysis::Rendered;
 use crate::explain::{Answer, RenderOptions};
-use crate::hosts::HostModel;
 use crate::mention::Mention;
 use crate::syntax::Text;
-use crate::{Analysis, FileId, Host, Span, Workspace, config};
+use crate::{Analysis, Host, Span, Workspace, config};
 
 /// What can be picked, in order.
 #[derive(Default)]
@@ -20,41 +19,39 @@ pub struct Choices {
 }
 
 impl Choices {
-    pub fn of_all_hosts(workspace: &Workspace, analysis: &Analysis) -> Choices {
-        let mut choices = Choices::default();
-        for host in analysis.hosts_in_use(workspace) {
-            let claim = analysis.claims.iter().find(|(_, kind)| kind.host == host && !config::is_own(kind));
-            choices.add(workspace, analysis.model(host), claim.map(|(file, _)| *file));
-        }
-        choices
+    pub fn of_hosts_in_use(workspace: &Workspace, analysis: &Analysis) -> Choices {
+        Choices::of(workspace, analysis, analysis.hosts_in_use(workspace))
     }
 
-    /// Personas are completed as if in `file`, which is one of the host's.
-    fn add(&mut self, workspace: &Workspace, model: &dyn HostModel, file: Option<FileId>) {
-        if let Some(file) = file {
-            let name = Text::at(Span::new(file, 0..0), "");
-            let persona = Mention { meaning: Meaning::Persona, name, declares: false, path: Vec::new(), value: None };
-            self.personas.extend(model.candidates(workspace, &persona).into_iter().map(|persona| persona.name));
+    fn of(workspace: &Workspace, analysis: &Analysis, hosts: impl IntoIterator<Item = Host>) -> Choices {
+        let mut choices = Choices::default();
+        for host in hosts {
+            let own = analysis.model(host).choices();
+            choices.agents.extend(own.agents);
+            choices.models.extend(own.models);
+            choices.personas.extend(personas(workspace, analysis, host).unwrap_or_default());
         }
-        let own = model.choices();
-        self.agents.extend(own.agents);
-        self.models.extend(own.models);
-        for names in [&mut self.agents, &mut self.models, &mut self.personas] {
+        for names in [&mut choices.agents, &mut choices.models, &mut choices.personas] {
             names.sort();
             names.dedup();
         }
+        choices
     }
+}
+
+/// Those that completion would offer in a file of `host`.
+fn personas(workspace: &Workspace, analysis: &Analysis, host: Host) -> Option<Vec<String>> {
+    let (file, _) = analysis.claims.iter().find(|(_, kind)| kind.host == host && !config::is_own(kind))?;
+    let name = Text::at(Span::new(*file, 0..0), "");
+    let mention = Mention { meaning: Meaning::Persona, name, declares: false, path: Vec::new(), value: None };
+    Some(analysis.model(host).candidates(workspace, &mention).into_iter().map(|persona| persona.name).collect())
 }
 
 impl View<'_> {
     /// `None` in `promptls.toml`, which no host reads.
     pub fn choices(&self) -> Option<Choices> {
         self.hosts().next()?;
-        let mut choices = Choices::default();
-        for host in self.hosts() {
-            choices.add(self.workspace, self.analysis.model(host), Some(self.document.id));
-        }
-        Some(choices)
+        Some(Choices::of(self.workspace, self.analysis, self.hosts()))
     }
 
     /// The hosts that read this file.
@@ -65,6 +62,11 @@ impl View<'_> {
     /// The picked context, for the agent that this file defines.
     pub(super) fn context_of_file(&self) -> Context {
         Context { agent: None, agent_file: Some(self.path.to_path_buf()), ..self.context.clone() }
+    }
+
+    /// The picks that are meant for `host`.
+    pub(super) fn picks_for(&self, host: Host) -> Context {
+        without_foreign_picks(self.workspace, self.analysis, host, self.context.clone())
     }
 
     /// Why `host` cannot answer for what was picked: an agent, model, caller or persona does not exist.
@@ -94,7 +96,7 @@ pub(super) fn render(
         analysis.rendered_for(workspace, host, &options)
     };
     render(&context).or_else(|refusal| {
-        let own = without_foreign_picks(analysis, host, &context);
+        let own = without_foreign_picks(workspace, analysis, host, context.clone());
         if own == context { Err(refusal) } else { render(&own) }
     })
 }
@@ -121,13 +123,20 @@ pub fn render_listed(
     }
 }
 
-fn without_foreign_picks(analysis: &Analysis, host: Host, context: &Context) -> Context {
-    let mut own = context.clone();
-    let has_agent = |host: Host, name: &String| analysis.model(host).choices().agents.contains(name);
-    own.agent.take_if(|name| !has_agent(host, name) && Host::ALL.into_iter().any(|other| has_agent(other, name)));
-    // The other picks describe a session of the default host.
-    if host != Host::DEFAULT {
-        own = Context { agent: own.agent, agent_file: own.agent_file, ..Context::default() };
+/// A pick is foreign if `host` lacks the name and another host has it.
+pub fn without_foreign_picks(workspace: &Workspace, analysis: &Analysis, host: Host, mut context: Context) -> Context {
+    if context == Context::default() {
+        return context;
     }
-    own
+    let (own, all) = (Choices::of(workspace, analysis, [host]), Choices::of(workspace, analysis, Host::ALL));
+    let picks = [
+        (&mut context.agent, &own.agents, &all.agents),
+        (&mut context.caller, &own.agents, &all.agents),
+        (&mut context.model, &own.models, &all.models),
+        (&mut context.persona, &own.personas, &all.personas),
+    ];
+    for (pick, own_names, all_names) in picks {
+        pick.take_if(|name| !own_names.contains(name) && all_names.contains(name));
+    }
+    context
 }

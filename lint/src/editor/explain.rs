@@ -46,11 +46,13 @@ impl View<'_> {
             let question = Question { name: name.map(str::to_owned), context, all_contexts: false };
             self.analysis.explain_for(self.workspace, host, &question)
         };
+        let picks = self.picks_for(host);
         if self.may_define_an_agent()
-            && let Ok(explanations) = ask(self.context_of_file())
+            && let Ok(explanations) =
+                ask(Context { agent: None, agent_file: Some(self.path.to_path_buf()), ..picks.clone() })
         {
             return Ok(explanations);
         }
-        ask(self.context.clone())
+        ask(picks)
     }
 }

@@ -66,7 +66,8 @@ impl<'a> View<'a> {
     }
 
     fn explanation(&self, reading: &Reading, mention: &Mention) -> Option<Explanation> {
-        self.analysis.explain_mention(self.workspace, reading.kind.host, mention, self.context)
+        let host = reading.kind.host;
+        self.analysis.explain_mention(self.workspace, host, mention, &self.picks_for(host))
     }
 
     /// What a mention names, with a value that is fit to be shown.

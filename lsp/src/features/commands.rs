@@ -66,7 +66,7 @@ impl Session {
         let choices = if is_folder(&arguments.uri) {
             let folder = self.prepare_folder(Some(&arguments.uri))?;
             let (workspace, analysis) = self.folder_analysis(&folder)?;
-            Some(Choices::of_all_hosts(workspace, analysis)).filter(|choices| !choices.agents.is_empty())
+            Some(Choices::of_hosts_in_use(workspace, analysis)).filter(|choices| !choices.agents.is_empty())
         } else {
             self.panel_subject(&arguments.uri).ok().and_then(|subject| subject.view.choices())
         };

@@ -3,6 +3,8 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
+use promptls_lint::editor::context::without_foreign_picks;
+use promptls_lint::explain::{Answer, Context};
 use promptls_lint::hosts::FileStatus;
 use promptls_lint::inspect::{AgentSummary, FileSummary, Inspection};
 use promptls_lint::{Analysis, Workspace, say};
@@ -26,7 +28,7 @@ impl Session {
     pub(super) fn inspect(&mut self, arguments: Arguments) -> Result<Value> {
         let folder = self.prepare_folder(arguments.uri.as_ref())?;
         let (workspace, analysis) = self.folder_analysis(&folder)?;
-        let inspection = Inspection::of(workspace, analysis, &self.options.context).map_err(refusal)?;
+        let inspection = inspection(workspace, analysis, &self.options.context).map_err(refusal)?;
         let locator = Locator { session: self, workspace };
         Ok(json!({
             "agents": Value::from_iter(inspection.agents.iter().map(|summary| agent(summary, &locator))),
@@ -56,6 +58,21 @@ impl Session {
 
 pub(super) fn is_folder(uri: &Url) -> bool {
     uri::to_path(uri).is_some_and(|path| path.is_dir())
+}
+
+/// Every agent and file, with each host's agents in the picks that are meant for that host.
+fn inspection(workspace: &Workspace, analysis: &Analysis, context: &Context) -> Answer<Inspection> {
+    let context = Context { agent: None, ..context.clone() };
+    let mut inspection = Inspection::of(workspace, analysis, &context)?;
+    for host in analysis.hosts_in_use(workspace) {
+        let own = without_foreign_picks(workspace, analysis, host, context.clone());
+        if own != context {
+            let agents = Inspection::of(workspace, analysis, &own)?.agents;
+            inspection.agents.retain(|agent| agent.host != host);
+            inspection.agents.extend(agents.into_iter().filter(|agent| agent.host == host));
+        }
+    }
+    Ok(inspection)
 }
 
 fn agent(agent: &AgentSummary, locator: &Locator) -> Value {

@@ -1,5 +1,6 @@
 //! Makes the picked agent, model and persona follow a rename.
 
+use promptls_lint::editor::context::Choices;
 use promptls_schemas::shape::Meaning;
 use serde_json::json;
 
@@ -42,7 +43,7 @@ impl Session {
     fn exists(&self, meaning: Meaning, name: &String) -> bool {
         self.projects.iter().any(|project| {
             let Some(analysis) = project.analysis() else { return false };
-            let choices = promptls_lint::editor::context::Choices::of_all_hosts(&project.workspace, analysis);
+            let choices = Choices::of_hosts_in_use(&project.workspace, analysis);
             match meaning {
                 Meaning::Agent => choices.agents.contains(name),
                 Meaning::Model => choices.models.contains(name),
