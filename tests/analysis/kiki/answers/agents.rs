@@ -144,3 +144,30 @@ fn a_large_audience_is_named_by_who_is_left_out() {
     let expected = "any agent but `own`, on model `fast`, in position `main`, `sub` or `independent`";
     assert_eq!(answer.audience.as_deref(), Some(expected));
 }
+
+#[test]
+fn a_bare_engine_gets_only_its_executors_defaults() {
+    let defaults = "[agent_executor_overrides.claude-acp.defaults.executor_prompt]\nappend = \"Be brief.\"\n";
+    let tree = Tree::new(&[(".kiki/config.toml", &format!("{MODELS}{defaults}"))]);
+    let agent = resolve(&tree, context("engine:claude-acp", Position::Sub)).unwrap();
+    assert_eq!((agent.name.as_str(), agent.prompt.text().as_str()), ("engine:claude-acp", "Be brief."));
+}
+
+#[test]
+fn a_synced_registry_fills_the_sections_that_it_has() {
+    let field = |id: &str, default: &str| {
+        serde_json::json!({
+            "id": id, "owner": "systemPrompt", "consumers": ["system"], "overridable": true, "allow_empty": false,
+            "variables": [], "required": [], "default": default,
+        })
+    };
+    let fields = [field("system.identity", "You are ${product_name}.\n\nBe kind."), field("system.language", "Any.")];
+    let registry = serde_json::json!({ "version": 1, "kiki_version": "0.3.4", "fields": fields });
+    let tree = Tree::new(&[
+        (".config/promptls/kiki-registry.json", &registry.to_string()),
+        (".kiki/config.toml", MODELS),
+        (".kiki/personas/clerk/persona.md", "---\nname: Clerk\n---\nTidy."),
+    ]);
+    tree.run("render").exits(0).prints("You are Kiki.\n\nBe kind.\n\nAny.\n\n⟦system.intent_tool_use⟧");
+    tree.run("render --persona clerk").exits(0).prints("⟧\n\nBe kind.\n\nAny.");
+}

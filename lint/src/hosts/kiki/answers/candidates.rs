@@ -5,7 +5,8 @@ use promptls_schemas::kiki::vocabulary::{EFFORTS, REQUEST_PARAMETERS, TOOLS, VAR
 use promptls_schemas::shape::Meaning;
 use rustc_hash::FxHashSet;
 
-use super::referents::{self, describe_model, describe_option, describe_profile, describe_provider, describe_recipe};
+use super::descriptions::{describe_model, describe_option, describe_profile, describe_provider, describe_recipe};
+use super::referents;
 use crate::hosts::Candidate;
 use crate::hosts::family::{skills, tools, variables};
 use crate::hosts::kiki::resolve::Binding;

@@ -4,6 +4,7 @@ mod audiences;
 mod candidates;
 mod context;
 mod cursor;
+mod descriptions;
 mod explain;
 mod explanation;
 mod override_here;

@@ -69,9 +69,8 @@ impl Search<'_> {
             let chain = Binding { caller: None, ..binding }.chain(self.subject);
             self.add_chain(&chain, || say!("The caller's lease puts its own `model_profiles` in place of this one."));
         }
-        for caller in
-            binding.home.profiles.all().iter().filter(|caller| caller.standing.is_seen_from(binding.project()))
-        {
+        let project = binding.project();
+        for caller in binding.home.profiles.all().iter().filter(|caller| caller.standing.is_seen_from(project)) {
             for lease in &caller.leases {
                 let child = binding.of_profile(caller).known_child(lease);
                 if child.is_none_or(|child| !std::ptr::eq(child.profile, binding.profile)) {

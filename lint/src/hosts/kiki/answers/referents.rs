@@ -6,19 +6,20 @@ use promptls_schemas::kiki::vocabulary::{REQUEST_PARAMETERS, TOOLS, VARIABLES};
 use promptls_schemas::kiki::{RECIPE, SKILLS};
 use promptls_schemas::shape::Meaning;
 
+use super::descriptions::{describe_model, describe_option, describe_profile, describe_provider, describe_recipe};
+use super::{context, cursor};
 use crate::hosts::Referent;
-use crate::hosts::family::{agent_files, skills, tools, variables};
-use crate::hosts::kiki::config::models::Model;
+use crate::hosts::family::{skills, tools, variables};
 use crate::hosts::kiki::home::Home;
 use crate::hosts::kiki::profile::Profile;
-use crate::hosts::kiki::recipe::{Package, RecipeOption};
+use crate::hosts::kiki::recipe::Package;
 use crate::hosts::kiki::registry::Field;
 use crate::hosts::kiki::resolve::Binding;
 use crate::locale::translate;
 use crate::mention::Mention;
 use crate::syntax::Text;
 use crate::wording::code;
-use crate::{FileId, Span, paths, say, say_count, syntax};
+use crate::{FileId, Span, paths, say, syntax};
 
 pub fn referent(plain: Binding, mention: &Mention) -> Option<Referent> {
     let (workspace, home) = (plain.workspace, plain.home);
@@ -193,8 +194,8 @@ pub fn owner_at<'a>(plain: Binding<'a>, mention: &Mention) -> Option<Binding<'a>
         let model = &home.config.models.all[home.config.models.index_of(mention.keys().nth(1)?)?];
         return Some(plain.on_model(Some(&model.key)));
     }
-    let agent = super::context::defined_in(plain, span.file, &Default::default()).ok()??;
-    Some(super::cursor::narrowed(agent.at(agent.usual_position()).on_chosen_model(None), span, None))
+    let agent = context::defined_in(plain, span.file, &Default::default()).ok()??;
+    Some(cursor::narrowed(agent.at(agent.usual_position()).on_chosen_model(None), span, None))
 }
 
 /// The Recipes that a choice of options at `mention` can reach, the nearest first.
@@ -222,56 +223,4 @@ pub fn patch_target(plain: Binding, mention: &Mention) -> Option<String> {
     let document = plain.workspace.document(mention.name.span.file);
     let root = &syntax::parse(&document, RECIPE.syntax).root;
     mention.nodes(root).filter_map(|node| node.as_table()?.text("slot")).last().map(|slot| slot.to_string())
-}
-
-pub fn describe_model(model: &Model) -> String {
-    let key = code(&model.key);
-    match (model.table.text("model").map(code), model.table.text("provider").map(code)) {
-        (Some(id), Some(provider)) => say!("The model {key}: {id} at {provider}.", key, id, provider),
-        (Some(id), None) => say!("The model {key}: {id}.", key, id),
-        (None, Some(provider)) => say!("The model {key} at {provider}.", key, provider),
-        (None, None) => say!("The model {key}.", key),
-    }
-}
-
-pub fn describe_provider(plain: Binding, name: &str) -> String {
-    match plain.section("providers").and_then(|providers| providers.table(name)?.text("type")) {
-        Some(kind) => say!("A provider of the type {kind}.", kind = code(kind)),
-        None => say!("A provider."),
-    }
-}
-
-pub fn describe_profile(profile: &Profile) -> String {
-    match profile.frontmatter() {
-        Some(keys) => agent_files::describe(profile.standing.scope, keys),
-        None => say!("A built-in profile."),
-    }
-}
-
-pub fn describe_recipe(plain: Binding, package: &Package) -> String {
-    let options = package.declaration.options.len();
-    if package.is_installed {
-        return say_count!(
-            options,
-            "An installed Recipe, with {count} option.",
-            "An installed Recipe, with {count} options."
-        );
-    }
-    let manifest = syntax::parse(&plain.workspace.document(package.file), RECIPE.syntax).table();
-    let name = code(manifest.text("name").map_or("", |name| name));
-    say_count!(
-        options,
-        "The Recipe {name}, with {count} option.",
-        "The Recipe {name}, with {count} options.",
-        name = &name
-    )
-}
-
-pub fn describe_option(option: &RecipeOption) -> String {
-    let name = code(&option.name);
-    if option.default {
-        say!("The option {name}, on by default.", name)
-    } else {
-        say!("The option {name}, off by default.", name)
-    }
 }

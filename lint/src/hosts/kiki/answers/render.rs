@@ -18,7 +18,7 @@ impl Kiki {
             binding.recipes().filter_map(|layer| Some(&layer.recipe?.package.declaration)).collect();
         refuse_unknown_options(&declarations, options)?;
         let binding = Binding { chosen_options: &options.options, ..binding };
-        let mut agent = effective_agent(binding, &options.context, &options.variables);
+        let mut agent = effective_agent(binding, options);
         agent.refusals.extend(binding.files().into_iter().filter_map(|file| self.errors_in(workspace, file)));
         // An error in the configuration may concern only another model.
         let in_config: Vec<String> =

@@ -30,7 +30,7 @@ pub fn values(plain: Binding, file: FileId, settings: &Context, dead: &FxHashSet
         let chain = binding.chain(subject);
         for offer in chain.offers.iter().filter(|offer| offer.key.file == file && !dead.contains(&offer.key)) {
             // A file that is listed twice can lose to itself.
-            let wins_too = offer.fare != Fare::Wins && chain.winners().any(|winner| winner.key == offer.key);
+            let wins_too = offer.fare != Fare::Wins && chain.winners().rev().any(|winner| winner.key == offer.key);
             let Some((cause, words)) = cause(binding.workspace, &chain, offer) else { continue };
             if wins_too || !seen.insert(offer.key) {
                 continue;

@@ -188,7 +188,7 @@ fn loss<'a>(binding: Binding, chain: &Chain<'a>, offer: &Offer<'a>, subject: Sub
         },
         Fare::Off | Fare::ForOtherModel => None,
         Fare::Beaten | Fare::NotLower => {
-            let winner = chain.winners().find(|winner| winner.node().is_some() == offer.node().is_some())?;
+            let winner = chain.winners().rfind(|winner| winner.node().is_some() == offer.node().is_some())?;
             let is_fallback = matches!(offer.origin, Origin::Provider)
                 || offer.path.is_some_and(|path| path.table == Some("loop_control"));
             // A model's `overrides` exist to replace the values that are saved beside them.

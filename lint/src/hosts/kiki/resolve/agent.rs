@@ -12,10 +12,12 @@ use super::origin::Origin;
 use super::subject::{NAMED, Rule, Subject};
 use super::variables::Filler;
 use crate::agent::{Agent, Capability, Context, Prompt, Source, Value};
+use crate::explain::RenderOptions;
 use crate::syntax::Text;
 use crate::{Host, Span};
 
-pub fn effective_agent(binding: Binding, asked: &Context, variables: &[(String, String)]) -> Agent {
+pub fn effective_agent(binding: Binding, options: &RenderOptions) -> Agent {
+    let asked = &options.context;
     let context = Context {
         agent: Some(binding.name().to_owned()),
         model: binding.model_key().map(str::to_owned),
@@ -24,7 +26,7 @@ pub fn effective_agent(binding: Binding, asked: &Context, variables: &[(String, 
         persona: binding.persona.map(|persona| persona.id.to_string()),
         ..asked.clone()
     };
-    let filler = Filler::new(binding, variables);
+    let filler = Filler::new(binding, &options.variables);
     let mut agent = Agent::new(Host::Kiki, binding.name().to_owned(), context);
     agent.definition = binding.definition();
     agent.prompt = filler.system_prompt();
@@ -52,7 +54,7 @@ pub fn effective_agent(binding: Binding, asked: &Context, variables: &[(String, 
         let text = if instructions.is_empty() { None } else { Some(instructions) };
         agent.slots.push(Value { name: "instructions".into(), text, chain: Vec::new() });
     }
-    if agent.tools.iter().any(|tool| tool.name == "Skill") {
+    if !options.omits_skills && agent.tools.iter().any(|tool| tool.name == "Skill") {
         agent.skills = binding.listed_skills();
     }
     agent.refusals = binding.start_refusals(asked.model.is_some());

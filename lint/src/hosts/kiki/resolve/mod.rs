@@ -27,6 +27,7 @@ mod snapshot;
 mod space;
 mod subject;
 mod tools;
+mod tunings;
 mod variables;
 
 pub use self::agent::effective_agent;

@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use super::binding::Binding;
 use super::chain::{Chain, KeyPath, Offer, written_at};
 use super::origin::Origin;
-use super::settings::Tuning;
+use super::tunings::Tuning;
 use crate::syntax::Table;
 use crate::{Position, Span};
 
