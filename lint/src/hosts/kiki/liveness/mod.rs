@@ -156,6 +156,10 @@ impl<'a> Survey<'a> {
         // In this mode a steering source borrows the values of `steering`, which are judged under their own name.
         let borrows = chain.winners().any(|mode| mode.node().is_some_and(|mode| mode.is_word("inherit")));
         for offer in chain.offers.iter().filter(|offer| !borrows || offer.node().is_some()) {
+            // A profile's effort is judged only on the profile's own model.
+            if offer.fare == Fare::ForOtherModel {
+                continue;
+            }
             let fate = self.fates.entry(offer.key).or_insert_with(|| Fate {
                 subject,
                 field: offer.field(),
