@@ -81,7 +81,7 @@ KIMI_CODE = {
     **SHARED,
     ".kimi-code/AGENTS.md": "Answer briefly.\n",
     "shop/.kimi-code/AGENTS.md": "Ask before deleting.\n",
-    "shop/.kimi-code/skills/ship/SKILL.md": "---\nname: ship\ndescription: Ships.\nwhenToUse: On Fridays.\n---\nShip.\n",
+    "shop/.kimi-code/skills/ship/SKILL.md": "---\nname: ship\ndescription: Ships.\nwhenToUse: Fridays.\n---\nShip.\n",
     "shop/.kimi-code/agents/lead.md": "---\ndescription: Leads.\n---\nYou lead in ${cwd}.\n\n${base_prompt}\n",
     "shop/.kimi-code/agents/checker.md": (
         "---\r\ndescription: Checks a change.\r\ntools: [Read, Grep]\r\n---\r\n检查。\r\n${agents_md}\r\n${skills}\r\n"

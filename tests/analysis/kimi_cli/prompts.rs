@@ -148,3 +148,30 @@ fn an_answer_that_rests_on_a_lost_base_is_unknown() {
     let project = Tree::project(&[("a.yaml", "agent:\n  extend: gone.yaml\n")]);
     assert_eq!(project.json("explain tools --agent-file a.yaml")["status"], "unknown");
 }
+
+#[test]
+fn inspect_says_what_becomes_of_each_file() {
+    let project = Tree::project(&[
+        ("base.yaml", "agent:\n  system_prompt_args: {}\n  system_prompt_path: s.md\n"),
+        ("good.yaml", "agent: {extend: base.yaml, name: a, tools: []}"),
+        ("bad.yaml", "agent: {extend: base.yaml, name: b, tools: [Shell]}"),
+        ("s.md", "Help."),
+        (".kimi/config.toml", ""),
+        (".kimi/skills/tidy.md", "Tidies."),
+        (".claude/skills/tidy.md", "Tidies for another tool."),
+    ]);
+    let answer = project.json("inspect");
+    let line = |file: &Value| format!("{} {}", file["status"].as_str().unwrap(), file["file"].as_str().unwrap());
+    let mut files: Vec<String> = answer["files"].as_array().unwrap().iter().map(line).collect();
+    files.sort();
+    let expected = [
+        "dropped bad.yaml",
+        "loaded .kimi/skills/tidy.md",
+        "loaded base.yaml",
+        "loaded good.yaml",
+        "loaded s.md",
+        "shadowed .claude/skills/tidy.md",
+        "unread .kimi/config.toml",
+    ];
+    assert_eq!(files, expected);
+}

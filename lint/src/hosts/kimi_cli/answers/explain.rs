@@ -4,11 +4,10 @@ use promptls_schemas::kimi_cli::template::{VARIABLES, find_variable};
 use promptls_schemas::kimi_cli::{AGENT, tools};
 use promptls_schemas::shape::Meaning;
 
-use super::Answers;
+use super::{Answers, skills};
 use crate::agent::{Agent, Context, Prompt, Source, Value};
 use crate::explain::{Answer, Explanation, Link, PassedOver, RenderOptions, Status};
 use crate::hosts::kimi_cli::resolve::{Definition, Resolver, Withheld};
-use crate::hosts::kimi_cli::skills::{Catalog, Fate, Skill, description};
 use crate::locale::{self, translate};
 use crate::mention::Mention;
 use crate::suggest::{did_you_mean, nearest};
@@ -50,7 +49,9 @@ impl Answers {
         let explainer =
             |spec| Some(self.explainer(Resolver::new(workspace, host, Definition::Spec(spec), &options).ok()?));
         match mention.meaning {
-            Meaning::Skill => host.skills.listed(file).map(|(catalog, skill)| of_skill(workspace, catalog, skill)),
+            Meaning::Skill => {
+                host.skills.listed(file).map(|(catalog, skill)| skills::explain(workspace, catalog, skill))
+            }
             Meaning::Setting => Some(explainer(self.names.for_file(host, file, context)?)?.key(AGENT.key(name)?.name)),
             Meaning::Variable if !mention.declares || mention.is_key() => {
                 let mut specs = self.names.for_file(host, file, context).into_iter().chain(host.users(file));
@@ -177,7 +178,10 @@ impl Explainer<'_> {
                 continue;
             }
             explanation.notes.push(reason_for(why, all_of(withheld.iter().map(|tool| &tool.name))));
-            for tool in withheld.iter().filter(|_| key == "tools") {
+            if key != "tools" {
+                continue;
+            }
+            for tool in withheld {
                 let reason = reason_for(why, code(&tool.name));
                 explanation.passed_over.extend(tool.span.map(|span| PassedOver { span, reason }));
             }
@@ -242,43 +246,5 @@ fn summary(key: &str) -> String {
         "allowed_tools" => say!("lists the tools to load in place of `tools`"),
         "exclude_tools" => say!("takes tools out of the list, each spelt exactly as it is there"),
         _ => say!("lists the agents that the `Agent` tool can launch"),
-    }
-}
-
-/// Which of the skills that share a name the host keeps.
-fn of_skill(workspace: &Workspace, catalog: &Catalog, skill: &Skill) -> Explanation {
-    let described = |other: &Skill| description(&workspace.document(other.file), &other.name);
-    let winner = catalog.winner(&skill.name);
-    let link = |other: &Skill| Link {
-        surface: "skill",
-        label: say!(
-            "skill in {folder}",
-            folder = code(workspace.settings.show(&catalog.roots[other.root].folder.path))
-        ),
-        status: if winner.is_some_and(|winner| std::ptr::eq(winner, other)) {
-            Status::Effective
-        } else {
-            Status::Shadowed
-        },
-        span: Some(other.span(workspace)),
-        value: Some(described(other).text()),
-        ..Link::default()
-    };
-    let (status, reason) = match catalog.fate(skill) {
-        Fate::Loaded => (Status::Effective, None),
-        Fate::LosesName(_) => (Status::Shadowed, Some(say!("Another skill has this name. Rename one of them."))),
-        Fate::ServesAnotherTool(_) => (Status::Shadowed, Some(say!("Kimi CLI takes another skill of this name."))),
-        Fate::Dropped | Fate::Hidden(_) => (Status::Inactive, Some(say!("Kimi CLI does not load this file."))),
-    };
-    let text = winner.map(described);
-    Explanation {
-        name: skill.name.clone(),
-        summary: say!("names a Kimi CLI skill"),
-        status,
-        reason,
-        value: text.as_ref().map(Prompt::text),
-        text,
-        chain: catalog.rivals(&skill.name).filter(|other| catalog.loads(other)).rev().map(link).collect(),
-        ..Explanation::default()
     }
 }

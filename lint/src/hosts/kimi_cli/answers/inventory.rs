@@ -142,23 +142,24 @@ impl Answers {
 
     fn spec_use(&self, workspace: &Workspace, spec: MergedSpec) -> FileUse {
         let (file, id) = (spec.file(), spec.file().document.id);
-        let lacks_template = spec.template().is_none() && !spec.has_default_template();
-        let cannot_run = !spec.missing_keys().is_empty() || lacks_template;
         if self.host.usage.why_unread(spec).is_some() {
-            set_aside(id, FileStatus::Unread, say!("Only Kimi Code is in use here, and it reads no spec."))
-        } else if file.spec().is_refused() || !spec.is_whole() || cannot_run && !file.is_only_base {
-            let scope = Scope::of(workspace, &self.host, vec![spec]);
-            dropped(workspace, id, &[scope.loading_faults(), scope.setting_faults().faults].concat())
-        } else {
-            loaded(id)
+            return set_aside(id, FileStatus::Unread, say!("Only Kimi Code is in use here, and it reads no spec."));
         }
+        // A base may be incomplete, so only its own text counts against it.
+        if file.is_only_base && !file.spec().is_refused() {
+            return loaded(id);
+        }
+        let scope = Scope::of(workspace, &self.host, vec![spec]);
+        let faults = [scope.loading_faults(), scope.setting_faults().faults].concat();
+        if faults.iter().any(Fault::is_error) { dropped(workspace, id, &faults) } else { loaded(id) }
     }
 
     fn skill_use(&self, workspace: &Workspace, file: FileId) -> FileUse {
         let show = |path| code(workspace.settings.show(path));
         let skills = &self.host.skills;
-        let Some((catalog, skill)) = skills.listed(file).filter(|_| !skills.below_project.contains_key(&file)) else {
-            return set_aside(file, FileStatus::Unread, say!("Kimi CLI never looks here."));
+        let (catalog, skill) = match skills.listed(file) {
+            Some(listed) if !skills.is_below_project(file) => listed,
+            _ => return set_aside(file, FileStatus::Unread, say!("Kimi CLI never looks here.")),
         };
         match catalog.fate(skill) {
             Fate::Loaded => loaded(file),

@@ -4,6 +4,7 @@ mod explain;
 mod inventory;
 mod mentions;
 mod shadowed;
+mod skills;
 mod variables;
 
 use std::path::PathBuf;

@@ -3,8 +3,8 @@
 use promptls_schemas::kimi_cli::template::{ROLE_ADDITIONAL, VARIABLES, find_variable};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::templates::{Judgements, Misspelt};
-use super::{Scope, removal};
+use super::templates::Judgements;
+use super::{Misspelt, Scope, removal};
 use crate::finding::Tag;
 use crate::hosts::kimi_cli::merged::MergedSpec;
 use crate::suggest::{Near, did_you_mean, nearest};

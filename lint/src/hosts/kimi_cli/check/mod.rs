@@ -36,6 +36,9 @@ use crate::targets::Targets;
 use crate::wording::code;
 use crate::{Document, Fault, Fix, Span, Workspace, say};
 
+/// Names of arguments that a template spells wrongly, so that they are not also called unused.
+type Misspelt = FxHashSet<String>;
+
 /// The specs that one run of the checks looks at.
 pub struct Scope<'a> {
     workspace: &'a Workspace,

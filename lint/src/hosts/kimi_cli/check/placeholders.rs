@@ -3,7 +3,7 @@
 use promptls_schemas::kimi_cli::template::find_variable;
 use rustc_hash::FxHashSet;
 
-use super::templates::Misspelt;
+use super::Misspelt;
 use crate::hosts::kimi_cli::model::KimiCli;
 use crate::hosts::kimi_cli::template::{self, Template};
 use crate::hosts::kimi_cli::template_sets::TemplateSet;

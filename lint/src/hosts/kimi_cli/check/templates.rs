@@ -8,7 +8,7 @@ use promptls_schemas::kimi_cli::template::{OS, VARIABLES};
 use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 
 use super::remarks::{Remark, dormant};
-use super::{Scope, placeholders, undefined};
+use super::{Misspelt, Scope, placeholders, undefined};
 use crate::agent::Prompt;
 use crate::fault::Verdict;
 use crate::hosts::kimi_cli::merged::MergedSpec;
@@ -19,9 +19,6 @@ use crate::hosts::kimi_cli::{limits, usage};
 use crate::hosts::session::machine;
 use crate::workspace::parallel_map;
 use crate::{Document, Fault, FileId, Workspace, say, shape};
-
-/// Names of arguments that a template spells wrongly, so that they are not also called unused.
-pub type Misspelt = FxHashSet<String>;
 
 #[derive(Default)]
 pub struct InTemplates {

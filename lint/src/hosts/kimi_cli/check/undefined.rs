@@ -6,8 +6,7 @@ use std::sync::Arc;
 use promptls_schemas::kimi_cli::template::{ROLE_ADDITIONAL, VARIABLES, find_variable};
 use rustc_hash::FxHashMap;
 
-use super::templates::Misspelt;
-use super::{assignment, outcome};
+use super::{Misspelt, assignment, outcome};
 use crate::hosts::kimi_cli::merged::MergedSpec;
 use crate::hosts::kimi_cli::template::{self, Absence, Judgement, Template, Undefined};
 use crate::suggest::{Near, did_you_mean, nearest};

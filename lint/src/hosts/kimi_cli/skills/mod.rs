@@ -25,6 +25,8 @@ pub struct Skills {
     roles: BTreeMap<FileId, Role>,
     /// For each `.kimi/skills` below a project's root: its first skill, and that root.
     pub below_project: BTreeMap<FileId, PathBuf>,
+    /// Every skill in those folders.
+    unreached: FxHashSet<FileId>,
 }
 
 #[derive(Clone, Copy)]
@@ -105,6 +107,7 @@ impl Skills {
             && root.scope == Scope::Project
             && !root.is_shared
         {
+            self.unreached.extend(own.clone().map(|(_, skill)| skill.file));
             let asked: FxHashSet<&Path> = files.iter().map(|file| &*file.path).collect();
             if let Some(first) = own.map(|(_, skill)| skill).find(|skill| asked.contains(&*skill.place.path)) {
                 self.below_project.insert(first.file, project.to_owned());
@@ -123,6 +126,10 @@ impl Skills {
     pub fn listed(&self, file: FileId) -> Option<(&Catalog, &Skill)> {
         let Role::Listed { catalog, skill } = self.role(file)? else { return None };
         Some((&self.catalogs[catalog], &self.catalogs[catalog].skills[skill]))
+    }
+
+    pub fn is_below_project(&self, file: FileId) -> bool {
+        self.unreached.contains(&file)
     }
 
     /// Whether any project has another skill of the same name.

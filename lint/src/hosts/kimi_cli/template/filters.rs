@@ -8,11 +8,9 @@ use minijinja::syntax::SyntaxConfig;
 use minijinja::value::{Kwargs, Object, ObjectRepr, ValueKind};
 use minijinja::{AutoEscape, Environment, Error, ErrorKind, State, UndefinedBehavior, Value};
 
-use super::methods::{method, pad};
+use super::methods::{Outcome, capitalised, method, pad};
 use super::print::WITHOUT_CONTEXT;
 use crate::hosts::kimi_cli::{limits, python};
-
-pub type Outcome<T = Value> = Result<T, Error>;
 
 pub fn environment() -> &'static Environment<'static> {
     static ENVIRONMENT: LazyLock<Environment> = LazyLock::new(|| {
@@ -78,11 +76,6 @@ impl Object for Folder {
 
 fn invalid(detail: &'static str) -> Error {
     Error::new(ErrorKind::InvalidOperation, detail)
-}
-
-/// Pays for text that is about to be built.
-pub fn spend(state: &State, bytes: usize) -> Outcome<()> {
-    state.consume_fuel(bytes as u64 / 64)
 }
 
 /// Pays for all that a value holds. Without that, lists that share their parts could double for free at each step, and
@@ -151,11 +144,6 @@ fn escape(value: Value) -> Value {
 fn title(text: String) -> String {
     let words = text.split_inclusive(|part| python::is_space(part) || "-({[<".contains(part));
     words.map(capitalised).collect()
-}
-
-pub fn capitalised(word: &str) -> String {
-    let (first, rest) = word.split_at(word.ceil_char_boundary(1));
-    first.to_uppercase() + &rest.to_lowercase()
 }
 
 fn truncate(

@@ -1,9 +1,19 @@
 //! Python's string methods, beyond those that minijinja has.
 
 use minijinja::value::{Tuple, from_args};
-use minijinja::{State, Value};
+use minijinja::{Error, State, Value};
 
-use super::filters::{Outcome, capitalised, spend};
+pub type Outcome<T = Value> = Result<T, Error>;
+
+/// Pays for text that is about to be built.
+fn spend(state: &State, bytes: usize) -> Outcome<()> {
+    state.consume_fuel(bytes as u64 / 64)
+}
+
+pub fn capitalised(word: &str) -> String {
+    let (first, rest) = word.split_at(word.ceil_char_boundary(1));
+    first.to_uppercase() + &rest.to_lowercase()
+}
 
 pub fn pad(state: &State, text: &str, how: &str, width: usize, fill: char) -> Outcome<String> {
     spend(state, width.saturating_mul(fill.len_utf8()))?;

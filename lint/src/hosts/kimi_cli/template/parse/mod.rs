@@ -18,9 +18,10 @@ use crate::syntax::{self, Style, Text};
 
 pub fn parse(document: &Document) -> Template {
     let mut parser = Parser::new(document);
-    match syntax::is_text(document) {
-        true => parser.run(),
-        false => parser.template.is_opaque = true,
+    if syntax::is_text(document) {
+        parser.run();
+    } else {
+        parser.template.is_opaque = true;
     }
     let mut template = parser.template;
     template.distinct_names = template.names.iter().map(|name| name.value.clone()).collect();
