@@ -130,10 +130,10 @@ end
 local others = {}
 
 --- Starts a second Neovim on a file of the home. Unlike this one it runs its main loop, so Insert mode can wait.
-function M.start_another(file, environment)
+function M.start_another(file)
   local set_up = ("lua vim.opt.runtimepath:prepend(%q) vim.lsp.enable('promptls')"):format(M.plugin)
   local command = { vim.v.progpath, '--clean', '--embed', '--headless', '-n', '--cmd', set_up, M.home .. '/' .. file }
-  local channel = vim.fn.jobstart(command, { rpc = true, env = environment })
+  local channel = vim.fn.jobstart(command, { rpc = true })
   table.insert(others, channel)
   local other = {}
   function other.type(sequence)

@@ -54,7 +54,7 @@ test("each command and setting has a translation with its placeholders", () => {
   assertTranslated(english, JSON.parse(read("package.nls.zh-cn.json")));
 });
 
-test("an editor in Chinese gets Chinese commands and views", async (context) => {
+test("an editor in Chinese gets Chinese commands, views and answers", async (context) => {
   const code = new Workbench();
   context.after(async () => {
     await code.screenshot("chinese");
@@ -62,6 +62,7 @@ test("an editor in Chinese gets Chinese commands and views", async (context) => 
   });
   await code.start({ language: "zh-cn" });
   await code.status.getByText("默认上下文").waitFor();
+  await code.editor("config.toml").getByText(/遮蔽/).first().waitFor();
   await code.run("promptls: 预览提示词");
   await (await code.panel("preview")).getByText("折叠内置文本").waitFor();
 });

@@ -24,22 +24,15 @@ test('each message has a translation with its placeholders, and each translation
   end
 end)
 
-test('the locale setting is the language of the plugin, and is sent to the server', function()
-  local request, sent = vim.lsp.config.promptls.before_init, nil
-  vim.lsp.config('promptls', {
-    settings = { promptls = { locale = 'zh-CN' } },
-    before_init = function(params, config)
-      request(params, config)
-      sent = params.locale
-    end,
-  })
+test('the locale setting is the language of the plugin and of the server', function()
+  vim.lsp.config('promptls', { settings = { promptls = { locale = 'zh-CN' } } })
   local passed, reason = pcall(function()
     editor.edit('config.toml', 'system.language"')
-    assert(sent == 'zh-CN', sent)
     vim.cmd('Promptls context model=fast')
     editor.is_told('当前上下文：model=fast。')
+    editor.holds(editor.hover(), '智能体')
   end)
-  vim.lsp.config('promptls', { settings = { promptls = { locale = '' } }, before_init = request })
+  vim.lsp.config('promptls', { settings = { promptls = { locale = '' } } })
   assert(passed, reason)
 end)
 

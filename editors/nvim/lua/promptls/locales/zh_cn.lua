@@ -48,7 +48,7 @@ return {
   ['promptls context: {key}'] = 'promptls 上下文：{key}',
   ['promptls is tested with Neovim 0.12'] = 'promptls 是在 Neovim 0.12 上测试的',
   ['{count} tokens'] = '{count} token',
-  ['{count} tokens, plus built-in text'] = '{count} token，另有内置文本',
+  ['{count} tokens, plus built-in text'] = '{count} token，另加内置文本',
   ['{file} is checked'] = '{file} 会被检查',
   ['{file} is left alone: no host reads it'] = '{file} 不会被检查：没有宿主读取它',
   ['{layers} ({count} lines)'] = '{layers}（{count} 行）',
