@@ -288,7 +288,7 @@ pub const ROUTE: Table = Table::closed(&[
         DESCRIPTION.required(),
         key(
             "prompt_mode",
-            Shape::Words(&["inherit", "prepend", "append", "wrap"]),
+            Shape::Words(&["append", "prepend", "wrap", "inherit"]),
             "How the body joins the profile's prompt.",
         )
         .required(),

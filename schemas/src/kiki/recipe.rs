@@ -147,7 +147,7 @@ const STEERING_SOURCE: Table = Table::closed(&[&[
     STEERING_MODE,
     key("custom", Shape::Table(&Table::closed(&[STEERING, CADENCE_KEYS])), CUSTOM_DOC),
 ]])
-.foreign(&[foreign("steering", "It belongs in this source's `custom` table.")]);
+.foreign(&[foreign("steering", "It belongs in this source's `custom` table.").moved_under("custom")]);
 
 const ANCHOR: Table = Table::closed(&[&[
     key("content", SLOT, "The anchor's text.").required(),
@@ -155,8 +155,8 @@ const ANCHOR: Table = Table::closed(&[&[
     key("scope", Shape::Words(&["session", "turn"]), "Whether the steps count per session, the default, or per turn."),
 ]])
 .foreign(&[
-    foreign("text", "Write `content = { text = ... }`.").rename("content"),
-    foreign("file", "Write `content = { file = ... }`.").rename("content"),
+    foreign("text", "Write `content = { text = ... }`.").moved_under("content"),
+    foreign("file", "Write `content = { file = ... }`.").moved_under("content"),
 ]);
 
 const CONTENT_KEYS: &[Key] = &[
@@ -238,10 +238,10 @@ const INSERTIONS: Shape = Shape::Table(
         key("independent", INSERTED_SLOTS, "Slots of `[prompts.independent]`."),
     ]])
     .foreign(&[
-        foreign("system", BRANCH_FIRST),
-        foreign("steering", BRANCH_FIRST),
-        foreign("parent_steering", BRANCH_FIRST),
-        foreign("anchor", BRANCH_FIRST),
+        foreign("system", BRANCH_FIRST).moved_under("common"),
+        foreign("steering", BRANCH_FIRST).moved_under("common"),
+        foreign("parent_steering", BRANCH_FIRST).moved_under("common"),
+        foreign("anchor", BRANCH_FIRST).moved_under("common"),
     ]),
 );
 

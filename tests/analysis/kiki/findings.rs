@@ -118,7 +118,8 @@ fn the_old_prompt_keys_move_in_one_fix() {
         "[prompt]\r\nshared = \"中文\" # why\r\n\r\n[prompt.tools]\r\nFetchURL = '''\r\nx'''\r\n",
     )]);
     let mut workspace = tree.workspace();
-    let settled = promptls_lint::fix::settle(&mut workspace, std::slice::from_ref(&tree.root), |_, fix| fix.safe);
+    let settled =
+        promptls_lint::fix::fix_all(&mut workspace, std::slice::from_ref(&tree.root), |_, fix| fix.safe, |_| true);
     let moved = "[prompt]\r\n\r\n\r\n[prompt.overrides.fields]\r\n\"system.shared\" = \"中文\" # why\r\n\"tool.fetch-url.guidance\" = '''\r\nx'''\r\n";
     assert_eq!(settled.changes[0].new.text, moved);
     assert!(settled.analysis.findings.is_empty());

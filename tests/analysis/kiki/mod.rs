@@ -3,3 +3,6 @@
 mod answers;
 mod dead_overrides;
 mod findings;
+mod fixes;
+mod recognition;
+mod slips;

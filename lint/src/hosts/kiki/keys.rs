@@ -55,6 +55,12 @@ pub fn with_branches(table: &Table) -> impl Iterator<Item = &Table> {
     [Some(table), table.table("main"), table.table("independent")].into_iter().flatten()
 }
 
+/// A profile's keys, then each of its leases and the `model_profiles` entries of both.
+pub fn with_leases_and_entries(profile: &Table) -> impl Iterator<Item = &Table> {
+    let owners = [profile].into_iter().chain(tables_in(profile, "allowed_subagents"));
+    owners.flat_map(|owner| [owner].into_iter().chain(tables_in(owner, "model_profiles")))
+}
+
 /// The `model_alias` of a profile, lease, route or persona, unless it takes the caller's model.
 pub fn pinned_model(table: &Table) -> Option<Text> {
     trimmed(table, "model_alias").filter(|alias| alias.value != "inherit")

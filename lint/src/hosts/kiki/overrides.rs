@@ -32,6 +32,8 @@ pub enum Branch<T> {
 pub struct Part {
     pub files: Vec<Listed>,
     pub values: Vec<Value>,
+    /// The values that a slip in their id keeps from Kiki, each with the field that it was meant for.
+    pub misfiled: Vec<Value>,
 }
 
 /// An item of `files`. One of a form that Kiki refuses has neither a file nor a dead end.
@@ -45,6 +47,8 @@ pub struct Listed {
 pub struct OverrideFile {
     pub id: FileId,
     pub values: Vec<Value>,
+    /// The values that a slip in their id keeps from Kiki, each with the field that it was meant for.
+    pub misfiled: Vec<Value>,
 }
 
 /// One field's value, as written.
@@ -82,10 +86,6 @@ impl Layer {
     pub fn listed(&self) -> impl Iterator<Item = &Listed> {
         self.parts().flat_map(|part| &part.files)
     }
-
-    pub fn defines(&self, field: FieldIndex, position: Position) -> bool {
-        self.part(position).is_some_and(|part| part.sources().any(|(_, value)| value.field == field))
-    }
 }
 
 impl<T> Branch<T> {
@@ -118,7 +118,8 @@ impl Part {
     fn load(table: &Table, lookup: Lookup) -> Part {
         let paths = table.items("files").iter().filter_map(Node::as_text);
         let files = paths.map(|path| Listed::load(path.trimmed(), lookup)).collect();
-        Part { files, values: values(table, Registry::of(&lookup.workspace.settings)) }
+        let registry = Registry::of(&lookup.workspace.settings);
+        Part { files, values: values(table, registry), misfiled: misfiled(table, registry) }
     }
 
     /// From the lowest to the highest, each with its file's place in `files`.
@@ -148,7 +149,12 @@ impl OverrideFile {
     pub fn of(document: &Document) -> Arc<OverrideFile> {
         let file = document.cached(|document| {
             let table = syntax::parse(document, OVERRIDE_FILE.syntax).table();
-            Arc::new(OverrideFile { id: document.id, values: values(&table, Registry::of(&document.settings)) })
+            let registry = Registry::of(&document.settings);
+            Arc::new(OverrideFile {
+                id: document.id,
+                values: values(&table, registry),
+                misfiled: misfiled(&table, registry),
+            })
         });
         file.clone()
     }
@@ -163,4 +169,9 @@ fn values(parent: &Table, registry: &Registry) -> Vec<Value> {
         }
     }
     values
+}
+
+fn misfiled(parent: &Table, registry: &Registry) -> Vec<Value> {
+    let found = form::fields::misfiled(parent, registry).into_iter();
+    found.map(|value| Value { field: value.field, key: value.key, text: value.text.clone() }).collect()
 }

@@ -13,7 +13,6 @@ use crate::{FileId, Workspace, shape};
 
 #[derive(Default)]
 pub struct Personas {
-    /// In the order of their ids.
     pub all: Vec<Persona>,
     by_id: FxHashMap<Substr, usize>,
     by_file: FxHashMap<FileId, usize>,
@@ -45,16 +44,16 @@ pub enum PersonaFate {
 }
 
 impl Personas {
-    /// `home` is the folder that Kiki reads personas from, and `others` are those that it does not.
-    pub fn load(workspace: &Workspace, home: Option<&Place>, others: &[Place]) -> Personas {
+    /// Kiki reads the personas in `homes`, and not those in `others`.
+    pub fn load(workspace: &Workspace, homes: &[Place], others: &[Place]) -> Personas {
         let mut personas = Personas::default();
-        for owner in home.into_iter().chain(others) {
+        for owner in homes.iter().chain(others) {
             let Some(root) = workspace.find_folder(&owner.path.join("personas")) else { continue };
-            let is_home = home == Some(owner);
+            let is_home = homes.contains(owner);
             let read = parallel_map(&workspace.entries(&root), |folder| Persona::read(workspace, folder, is_home));
             for persona in read.into_iter().flatten() {
                 if is_home {
-                    personas.by_id.insert(persona.id.clone(), personas.all.len());
+                    personas.by_id.entry(persona.id.clone()).or_insert(personas.all.len());
                 }
                 personas.by_file.entry(persona.file).or_insert(personas.all.len());
                 personas.all.push(persona);

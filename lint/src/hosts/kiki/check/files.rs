@@ -36,7 +36,7 @@ pub fn check(workspace: &Workspace, home: &Home) -> Verdict {
     let profiles: Vec<&Profile> = home.profiles.judged().map(|(profile, _)| profile).collect();
     faults.extend(parallel_map(&profiles, |profile| in_profile(workspace, profile)).concat());
     for file in home.profiles.non_profiles.iter().filter(|file| file.is_judged) {
-        faults.extend(in_non_profile(workspace, file));
+        faults.extend(in_non_profile(workspace, home, file));
     }
     faults.extend(home.other_files.iter().flat_map(|other| in_other_file(workspace, other)));
     faults.extend(home.unread.iter().map(|unread| unread.fault(workspace)));
@@ -83,13 +83,14 @@ fn in_profile(workspace: &Workspace, profile: &Profile) -> Vec<Fault> {
     form::frontmatter::faults(&document, definition.kind).chain(misnamed).collect()
 }
 
-fn in_non_profile(workspace: &Workspace, file: &NonProfile) -> Vec<Fault> {
+fn in_non_profile(workspace: &Workspace, home: &Home, file: &NonProfile) -> Vec<Fault> {
     let document = workspace.document(file.file);
     if file.is_readme {
         return vec![frontmatter::readme(&document, file.kind)];
     }
     if *file.kind == SYSTEM && frontmatter::is_absent(&document, file.kind) {
-        return form::system_file::without_frontmatter(&document).into_iter().collect();
+        let has_overrides = home.layers().next().is_some() || !home.packages.is_empty();
+        return form::system_file::without_frontmatter(&document, has_overrides).into_iter().collect();
     }
     shape::frontmatter_verdict(&document, file.kind).faults.clone()
 }

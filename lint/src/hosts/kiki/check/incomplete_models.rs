@@ -23,13 +23,15 @@ pub fn check(_: &Workspace, home: &Home) -> Verdict {
     let mut verdict = Verdict::default();
     for model in models.all.iter().filter(is_incomplete).take(limits::FINDINGS_SOUGHT) {
         let near = known.nearest(&model.key);
-        let meant = near.as_ref().and_then(|near| models.index_of(&near.name));
-        let cause = Incomplete {
-            key: model.key.clone(),
-            rest: rest_of_dotted_alias(model),
-            can_join: meant.is_some_and(|meant| can_join(&model.table, &models.all[meant].table)),
-            near,
+        let rest = rest_of_dotted_alias(model);
+        let dotted = (!rest.is_empty()).then(|| format!("{}.{}", &*model.key, rest.join(".")));
+        let meant = dotted.as_ref().or(near.as_ref().map(|near| &near.name)).and_then(|name| models.index_of(name));
+        let can_be_renamed = match meant {
+            Some(meant) if dotted.is_some() => Some(&*models.all[meant].key) != dotted.as_deref(),
+            Some(meant) => can_join(&model.table, &models.all[meant].table),
+            None => true,
         };
+        let cause = Incomplete { key: model.key.clone(), table: model.table.clone(), dotted, near, can_be_renamed };
         verdict.faults.push(Fault::new(&rules::INCOMPLETE_MODEL, model.key.span, cause));
     }
     verdict
@@ -46,25 +48,27 @@ fn can_join(stray: &Table, model: &Table) -> bool {
 }
 
 /// The keys that follow a model's in a header such as `[models.gpt-4.1]`, where its alias was meant to have dots.
-fn rest_of_dotted_alias(model: &Model) -> Vec<Text> {
-    let mut rest: Vec<Text> = Vec::new();
-    let mut table = &model.table;
+fn rest_of_dotted_alias(model: &Model) -> Vec<&str> {
+    let mut rest = Vec::new();
+    let (mut table, mut end) = (&model.table, model.key.span.end());
     loop {
-        let end = rest.last().unwrap_or(&model.key).span.end();
         let goes_on = |entry: &&Entry| entry.key.span.start() == end + 1 && MODEL.key(&entry.key).is_none();
         let Some(next) = table.entries.iter().find(goes_on) else { return rest };
         let Some(inner) = next.value.as_table() else { return rest };
-        rest.push(next.key.clone());
-        table = inner;
+        rest.push(&*next.key);
+        (table, end) = (inner, next.key.span.end());
     }
 }
 
 #[derive(Debug)]
 struct Incomplete {
     key: Text,
-    rest: Vec<Text>,
+    table: Table,
+    /// The alias with dots that its header was meant to give.
+    dotted: Option<String>,
     near: Option<Near>,
-    can_join: bool,
+    /// Giving it the name that was meant defines no table twice.
+    can_be_renamed: bool,
 }
 
 impl Cause for Incomplete {
@@ -74,37 +78,38 @@ impl Cause for Incomplete {
             "The model {key} has no `model` key, so Kiki cannot use it or anything set under it.",
             key = code(key)
         ));
-        if !self.rest.is_empty() {
-            let parts: Vec<&str> = [key].into_iter().chain(&self.rest).map(|part| &**part).collect();
-            let alias = parts.join(".");
-            let title = say!("Quote {alias}", alias = code(&alias));
-            let fix = rename_in_headers(&document, &alias, &alias).map(|edits| guess(title, edits));
-            return wording.and(say!("If its alias is {alias}, put that in quotes.", alias = code(&alias))).fix(fix);
+        if let Some(alias) = &self.dotted {
+            let title = say!("Quote {alias}", alias = code(alias));
+            let fix = self.rename_in_headers(&document, alias, alias).map(|edits| guess(title, edits));
+            return wording.and(say!("If its alias is {alias}, put that in quotes.", alias = code(alias))).fix(fix);
         }
         let Some(near) = &self.near else {
             let edits = fixes::editor(&document).set(&["models", key, "model"], &key.to_string().into());
             return wording.and(say!("Add `model`.")).fix(edits.map(|edits| guess(say!("Add `model`"), edits)));
         };
         let wording = wording.and(did_you_mean(Some(near)));
-        if !self.can_join {
-            return wording;
-        }
         let title = say!("Change to {value}", value = code(&near.name));
-        wording.fix(rename_in_headers(&document, key, &near.name).map(|edits| guess(title, edits)))
+        wording.fix(self.rename_in_headers(&document, key, &near.name).map(|edits| guess(title, edits)))
     }
 }
 
-/// Writes the key `new` for the unquoted `old` in each header that goes on after it, or ends with it.
-fn rename_in_headers(document: &Document, old: &str, new: &str) -> Option<Vec<Edit>> {
-    let (header, key) = (format!("[models.{old}"), spelling::key(new, Syntax::Toml));
-    let mut edits = Vec::new();
-    for (start, _) in document.text.match_indices(&header) {
-        let end = start + header.len();
-        if document.text[end..].starts_with([']', '.']) {
-            edits.push(Edit { span: document.span(end - old.len()..end), text: key.clone() });
+impl Incomplete {
+    /// Writes the key `new` for the unquoted `old` in the header of each table under this model.
+    fn rename_in_headers(&self, document: &Document, old: &str, new: &str) -> Option<Vec<Edit>> {
+        let (prefix, key) = (format!("[models.{old}"), spelling::key(new, Syntax::Toml));
+        let mut edits = Vec::new();
+        let mut pending = vec![&self.table];
+        while let Some(table) = pending.pop() {
+            pending.extend(table.entries.iter().filter_map(|entry| entry.value.as_table()));
+            if table.span.file == document.id
+                && document.slice(table.span).strip_prefix(&prefix).is_some_and(|rest| rest.starts_with([']', '.']))
+            {
+                let end = table.span.start() + prefix.len();
+                edits.push(Edit { span: document.span(end - old.len()..end), text: key.clone() });
+            }
         }
+        edits.sort_by_key(|edit| edit.span);
+        edits.dedup();
+        (self.can_be_renamed && !edits.is_empty()).then_some(edits)
     }
-    // Quoting an alias that is already there in quotes would define it twice.
-    let is_taken = old == new && document.text.contains(&format!("[models.{key}]"));
-    (!edits.is_empty() && !is_taken).then_some(edits)
 }

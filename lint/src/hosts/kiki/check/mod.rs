@@ -18,6 +18,7 @@ mod request_parameters;
 mod routes;
 mod space;
 mod tools;
+mod unknown_options;
 mod unlisted;
 mod variables;
 

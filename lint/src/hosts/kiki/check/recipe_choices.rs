@@ -1,22 +1,18 @@
 //! `recipe_options`: choices that reach no Recipe, that no Recipe declares, or that make one fail.
 
-use arcstr::Substr;
 use promptls_schemas::kiki::recipe::ID;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::recipe_patches::{Problem, Trigger};
+use super::unknown_options::UnknownOption;
 use crate::fault::{Cause, Wording};
 use crate::hosts::Verdict;
 use crate::hosts::kiki::config::models::Model;
 use crate::hosts::kiki::fixes;
-use crate::hosts::kiki::form::Outcome;
 use crate::hosts::kiki::home::Home;
 use crate::hosts::kiki::profile::{ModelEntry, Profile};
 use crate::hosts::kiki::recipe::{BoundRecipe, Choices, Declaration, Outlines};
-use crate::locale::translate;
-use crate::suggest::{did_you_mean, nearest};
 use crate::syntax::{Entry, Table, Text};
-use crate::wording::{all_of, code};
 use crate::{Fault, FileId, Severity, Span, Workspace, limits, phrase, rules, say};
 
 /// How many of the models' Recipes a profile's choices are tried on.
@@ -180,42 +176,6 @@ impl<'a> Checker<'a> {
             let choice = options.entry(&declaration.options[miss.option].id).map_or(first_change, |choice| &choice.key);
             self.faults.push(Problem::Section { miss, once: None }.moved_to(choice.span, Trigger::Choice));
         }
-    }
-}
-
-/// A choice or a gate whose option is not declared.
-#[derive(Debug)]
-pub struct UnknownOption {
-    pub id: Text,
-    /// As many as are shown or compared.
-    declared: Vec<Substr>,
-    outcome: Outcome,
-}
-
-impl UnknownOption {
-    pub fn new(id: &Text, declarations: &[&Declaration], outcome: Outcome) -> UnknownOption {
-        let mut seen = FxHashSet::default();
-        let ids = declarations.iter().flat_map(|declaration| &declaration.options).map(|option| &option.id.value);
-        let declared = ids.take(limits::NAMES_COMPARED).filter(|id| seen.insert(*id)).cloned().collect();
-        UnknownOption { id: id.clone(), declared, outcome }
-    }
-}
-
-impl Cause for UnknownOption {
-    fn word(&self, _: Span, _: &Workspace) -> Wording {
-        let near = nearest(&self.id, &self.declared);
-        let advice = match did_you_mean(near.as_ref()) {
-            Some(question) => question,
-            None if self.declared.is_empty() => say!("It has no options."),
-            None => say!("Its options are {options}.", options = all_of(&self.declared)),
-        };
-        Wording::new(say!(
-            "The Recipe declares no option {id}, so {outcome}.",
-            id = code(&self.id),
-            outcome = translate(self.outcome)
-        ))
-        .and(advice)
-        .fix(near.map(|near| self.id.replace_with(&near.name)))
     }
 }
 

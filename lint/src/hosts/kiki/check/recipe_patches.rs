@@ -6,7 +6,7 @@ use promptls_schemas::kiki::RECIPE;
 use promptls_schemas::kiki::recipe::ID;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::recipe_choices::UnknownOption;
+use super::unknown_options::UnknownOption;
 use crate::fault::{Cause, Wording};
 use crate::hosts::Verdict;
 use crate::hosts::kiki::home::Home;

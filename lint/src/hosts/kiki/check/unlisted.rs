@@ -45,24 +45,25 @@ pub fn check(workspace: &Workspace, home: &Home) -> Verdict {
             verdict.extend(field_value(workspace, home, value, true));
         }
         let document = workspace.document(file.id);
+        let is_known = may_be_meant || mentioned.contains(paths::name(&document.path));
         let cause = Unlisted {
             relative: paths::with_slashes(document.path.strip_prefix(&root.real).unwrap_or(&document.path)),
-            config: home.config.variables.config_path.clone(),
+            config: if is_known { None } else { home.config.variables.config_path.clone() },
         };
-        let is_known = may_be_meant || mentioned.contains(paths::name(&document.path));
         let severity = if is_known { Severity::Hint } else { Severity::Warning };
         verdict.faults.push(Fault::new(&rules::NEVER_LOADED, document.first_line(), cause).with_severity(severity));
     }
     verdict
 }
 
-/// The names of TOML files that the configuration and the refused profiles hold anywhere: in a comment, under a
+/// The names of TOML files that the configuration, its override files and the refused profiles hold anywhere: in a comment, under a
 /// misspelt key or in a list that another file replaces.
 fn mentioned_names(workspace: &Workspace, home: &Home) -> FxHashSet<String> {
     let refused = home.profiles.judged().filter(|(profile, _)| profile.is_refused()).map(|(_, own)| own.file);
     let others = home.profiles.non_profiles.iter().map(|other| other.file);
+    let override_files = home.override_files.iter().copied();
     let mut names = FxHashSet::default();
-    for file in home.config.files.iter().copied().chain(refused).chain(others) {
+    for file in home.config.files.iter().copied().chain(refused).chain(others).chain(override_files) {
         let document = workspace.document(file);
         let words = document.text.split(|character: char| character.is_whitespace() || "\"'/\\[],".contains(character));
         names.extend(words.filter(|word| word.ends_with(".toml")).map(str::to_owned));
@@ -74,6 +75,7 @@ fn mentioned_names(workspace: &Workspace, home: &Home) -> FxHashSet<String> {
 struct Unlisted {
     /// Its path from the home.
     relative: String,
+    /// Where to list it, unless its author may have meant to list it elsewhere.
     config: Option<Arc<Path>>,
 }
 

@@ -1,20 +1,22 @@
 //! `[prompt.variables]`, and the placeholders in texts that have no variables filled.
 
+use arcstr::Substr;
 use promptls_schemas::kiki::config::{DROPS_PROMPT, is_identifier};
 use promptls_schemas::kiki::vocabulary::VARIABLES;
 use promptls_schemas::kiki::{PROMPT_TEXT, ROUTE};
 use rustc_hash::FxHashSet;
 
+use super::field_value;
 use crate::fault::{Cause, Wording};
 use crate::finding::Tag;
 use crate::hosts::Verdict;
 use crate::hosts::family::literal_placeholders;
 use crate::hosts::kiki::form::cognition::CognitionSlot;
 use crate::hosts::kiki::form::escapes;
-use crate::hosts::kiki::form::literals::{Verbatim, in_verbatim_text};
+use crate::hosts::kiki::form::literals::{Verbatim, in_verbatim_text, look_alikes_in};
 use crate::hosts::kiki::home::Home;
 use crate::hosts::kiki::keys::{entries_in, table_at};
-use crate::hosts::kiki::overrides::{Layer, Part};
+use crate::hosts::kiki::overrides::{Layer, Part, Value};
 use crate::hosts::kiki::variables::is_reserved;
 use crate::hosts::kiki::{fixes, profile};
 use crate::locale::translate;
@@ -39,7 +41,19 @@ pub fn check(workspace: &Workspace, home: &Home) -> Verdict {
     }
     faults.extend(in_cognition(workspace, home));
     faults.extend(unused(workspace, home));
-    faults.into()
+    let mut verdict = Verdict::from(faults);
+    for value in misfiled(home) {
+        verdict.extend(field_value(workspace, home, value, true));
+    }
+    verdict
+}
+
+/// The values whose id is a slip, each once.
+fn misfiled(home: &Home) -> impl Iterator<Item = &Value> {
+    let mut seen = FxHashSet::default();
+    let listed = home.layers().flat_map(Layer::listed).filter_map(|listed| listed.file.as_ref());
+    let files = listed.chain(&home.unlisted).filter(move |file| seen.insert(file.id));
+    home.layers().flat_map(Layer::parts).flat_map(|part| &part.misfiled).chain(files.flat_map(|file| &file.misfiled))
 }
 
 /// Whether Kiki would fill `name` in a profile's body, and leaves it in a text that is no template.
@@ -80,42 +94,48 @@ fn executor_prompts(home: &Home) -> Vec<&Text> {
 
 fn unused(workspace: &Workspace, home: &Home) -> Vec<Fault> {
     let config = &home.config;
-    if config.variables.all.is_empty() || !home.profiles.is_read || !config.is_complete || config.table.damaged {
+    let is_all_known = home.profiles.is_read && config.is_complete && !config.table.damaged && !home.is_base;
+    if config.variables.all.is_empty() || !is_all_known {
         return Vec::new();
     }
-    let mut used: FxHashSet<String> = FxHashSet::default();
+    let mut used = FxHashSet::default();
+    for name in placeholder_names(workspace, home) {
+        // A slip for a variable has a fault of its own.
+        let meant = if config.variable(&name).is_some() { None } else { config.variables.nearest(&name) };
+        used.insert(meant.map_or(name, |near| near.name.into()));
+    }
+    let mut faults = Vec::new();
+    for Entry { key, value } in config.variables.all.iter().filter(|entry| !used.contains(&entry.key.value)) {
+        let is_sound = is_identifier(key) && !is_reserved(key) && value.as_text().is_some();
+        if is_sound && Some(key.span.file) != home.folders.inherited_config && faults.len() < limits::FINDINGS_PER_FILE
+        {
+            faults.push(Fault::new(&rules::UNUSED_VARIABLE, key.span, VariableFault::Unused(key.clone())));
+        }
+    }
+    faults
+}
+
+/// The name that each placeholder of the home starts with, well formed or not.
+fn placeholder_names(workspace: &Workspace, home: &Home) -> FxHashSet<Substr> {
+    let mut names = FxHashSet::default();
     let listed = home.layers().flat_map(Layer::parts).flat_map(Part::sources).map(|(_, value)| value);
-    let values = listed.chain(home.unlisted.iter().flat_map(|file| &file.values)).map(|value| &value.text);
-    for text in values.chain(executor_prompts(home)) {
+    let values =
+        listed.chain(home.unlisted.iter().flat_map(|file| &file.values)).chain(misfiled(home)).map(|value| &value.text);
+    let definitions = home.config.variables.all.iter().filter_map(|entry| entry.value.as_text());
+    for text in values.chain(definitions).chain(executor_prompts(home)) {
         for expression in placeholders::expressions(text) {
-            if !used.contains(expression.inner.trim()) {
-                used.insert(expression.inner.trim().to_owned());
-            }
+            let name = expression.inner.trim().split([':', '.', '|']).next().unwrap_or_default();
+            names.insert(text.value.substr_from(name));
         }
+        let look_alikes = look_alikes_in(text).filter(|found| home.config.variable(found.name).is_some());
+        names.extend(look_alikes.map(|found| text.value.substr_from(found.name)));
     }
-    let mut unused: Vec<&Entry> = config.variables.all.iter().filter(|entry| !used.contains(&*entry.key)).collect();
-    // A variable that a base home defines may serve the base.
-    unused.retain(|entry| {
-        is_identifier(&entry.key)
-            && !is_reserved(&entry.key)
-            && Some(entry.key.span.file) != home.folders.inherited_config
-    });
-    if unused.is_empty() {
-        return Vec::new();
+    let profiles = home.profiles.all().iter().filter_map(|profile| profile.definition.as_ref());
+    let profiles = profiles.map(|definition| (definition.name.span.file, definition.kind));
+    for (file, kind) in profiles.chain(home.profiles.routes.iter().map(|route| (route.file, &ROUTE))) {
+        names.extend(profile::body_facts(&workspace.document(file), kind).variables.iter().cloned());
     }
-    let definitions = home.profiles.all().iter().filter_map(|profile| profile.definition.as_ref());
-    let bodies = definitions.map(|definition| (definition.name.span.file, definition.kind));
-    for (file, kind) in bodies.chain(home.profiles.routes.iter().map(|route| (route.file, &ROUTE))) {
-        for name in &profile::body_facts(&workspace.document(file), kind).variables {
-            if !used.contains(name.as_str()) {
-                used.insert(name.to_string());
-            }
-        }
-    }
-    let unused = unused.into_iter().filter(|entry| !used.contains(&*entry.key)).take(limits::FINDINGS_PER_FILE);
-    unused
-        .map(|entry| Fault::new(&rules::UNUSED_VARIABLE, entry.key.span, VariableFault::Unused(entry.key.clone())))
-        .collect()
+    names
 }
 
 #[derive(Debug)]

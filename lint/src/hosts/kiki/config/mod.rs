@@ -20,7 +20,6 @@ use super::lookup::Lookup;
 use super::overrides::Layer;
 use super::recipe::Packages;
 use super::variables::Variables;
-pub use super::variables::is_reserved;
 use crate::hosts::family::layout::Layout;
 use crate::syntax::{self, Entry, Table, Text};
 use crate::{Document, FileId, Span};

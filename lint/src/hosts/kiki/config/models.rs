@@ -130,17 +130,6 @@ impl Model {
             _ => Some(cognition),
         }
     }
-
-    /// The `overlay_mode` that makes the overlay replace the whole prompt, if there is one.
-    pub fn replacing_overlay(&self, position: Position) -> Option<Span> {
-        let cognition = self.cognition(position)?;
-        if let Node::Table(inline) = cognition.get("overlay")?
-            && inline.text("text").is_none_or(|text| text.is_empty())
-        {
-            return None;
-        }
-        cognition.entry_in_either_case("overlay_mode").filter(|mode| mode.value.is_word("replace")).map(Entry::span)
-    }
 }
 
 /// The folder that the path of a model's Recipe starts from.

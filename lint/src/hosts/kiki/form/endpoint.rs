@@ -3,8 +3,7 @@
 use promptls_schemas::kiki::executor::ENDPOINT_KEYS;
 use url::{Host, Url};
 
-use super::Outcome;
-use super::frontmatter::KeyFaults;
+use super::{KeyFaults, Outcome};
 use crate::fault::{Cause, Wording};
 use crate::hosts::kiki::fixes;
 use crate::hosts::kiki::keys::trimmed;
@@ -13,7 +12,7 @@ use crate::syntax::{Node, Table, Text};
 use crate::wording::all_of;
 use crate::{Fault, Severity, Span, Workspace, rules, say};
 
-pub fn check(profile: &Table, outcome: Outcome, faults: &mut KeyFaults) {
+pub(super) fn check(profile: &Table, outcome: Outcome, faults: &mut KeyFaults) {
     let conflict = |span, what| Fault::new(&rules::CONFLICTING_KEYS, span, EndpointFault { what, outcome });
     let flat = profile.entries.iter().find(|entry| ENDPOINT_KEYS.iter().any(|key| entry.key.value == key.name));
     let (endpoint, first_key) = match (profile.entry("endpoint"), flat) {

@@ -1,18 +1,16 @@
 //! The ids in a `fields` table, and values that may not be empty.
 
 use promptls_schemas::Syntax;
-use promptls_schemas::kiki::overrides::FIELD_GROUPS;
 use promptls_schemas::kiki::registry::is_removed;
 
-use super::{Outcome, escapes, templates};
+use super::{Outcome, escapes};
 use crate::fault::{Cause, Wording};
 use crate::finding::Tag;
 use crate::hosts::kiki::fixes;
-use crate::hosts::kiki::keys::BRANCH_KEYS;
-use crate::hosts::kiki::registry::Registry;
+use crate::hosts::kiki::keys::{BRANCH_KEYS, entries_in};
+use crate::hosts::kiki::registry::{FieldIndex, Registry};
 use crate::locale::translate;
 use crate::suggest::{Near, did_you_mean, nearest};
-use crate::syntax::edit::Step;
 use crate::syntax::{Entry, Node, Style, Table, Text, spelling};
 use crate::wording::{any_of, code, full_width_advice};
 use crate::{Fault, Fix, Span, Workspace, limits, rules, say};
@@ -29,8 +27,39 @@ pub fn check(parent: &Table, registry: &Registry, outcome: Outcome) -> Vec<Fault
     checker.faults
 }
 
+/// A text under an id that is misspelt or not quoted.
+pub struct Misfiled<'a> {
+    /// The field that it was meant for.
+    pub field: FieldIndex,
+    pub key: Span,
+    pub text: &'a Text,
+}
+
+/// Such texts under `fields` in `parent`, so that a slip in an id does not hide the faults in its value.
+pub fn misfiled<'a>(parent: &'a Table, registry: &Registry) -> Vec<Misfiled<'a>> {
+    let unknown = entries_in(parent, "fields").iter().filter(|entry| registry.get(&entry.key).is_none());
+    let mut pending: Vec<(String, &Entry)> =
+        unknown.take(limits::NAMES_COMPARED).map(|entry| (entry.key.to_string(), entry)).collect();
+    let mut found = Vec::new();
+    while let Some((id, entry)) = pending.pop() {
+        match &entry.value {
+            // An id has three parts at most.
+            Node::Table(table) if id.matches('.').count() < 2 => {
+                let inner = table.entries.iter().take(limits::NAMES_COMPARED.saturating_sub(pending.len()));
+                pending.extend(inner.map(|inner| (format!("{id}.{}", &*inner.key), inner)));
+            }
+            Node::Text(text) if !is_removed(&id) => {
+                let field = registry.index_of(&id).or_else(|| registry.index_of(&meant(&id, registry)?.name));
+                found.extend(field.map(|field| Misfiled { field, key: entry.key.span, text }));
+            }
+            _ => {}
+        }
+    }
+    found
+}
+
 /// The id that an unknown one is a slip for.
-pub fn meant(id: &str, registry: &Registry) -> Option<Near> {
+fn meant(id: &str, registry: &Registry) -> Option<Near> {
     match completions(id, registry).as_slice() {
         [name] => Some(Near { name: name.to_string(), is_certain: false }),
         [_, _] => None,
@@ -199,7 +228,7 @@ impl Cause for FieldFault {
                     let is_safe = self.would_be_sound(id, workspace);
                     return Wording::new(message).fix(Fix::guess(say!("Quote the id"), span, written).safe_if(is_safe));
                 }
-                Wording::new(message).fix(self.flatten(id, workspace))
+                Wording::new(message).fix(if *is_toml { None } else { self.flatten(id, workspace) })
             }
         }
     }
@@ -234,6 +263,9 @@ impl FieldFault {
             }
             return wording.and(say!("Write {ids}.", ids = any_of(completions)));
         }
+        if workspace.settings.for_editor {
+            return wording.and(say!("Completion lists the fields."));
+        }
         wording.and(say!("`promptls list` prints the fields."))
     }
 
@@ -241,42 +273,24 @@ impl FieldFault {
         self.fields.entry(id).is_none()
     }
 
-    /// Whether the value would have no fault as that of the field `id`, whichever variables the home defines.
+    /// Whether the field `id` would take the value. The faults of its template are reported under either id.
     fn would_be_sound(&self, id: &str, workspace: &Workspace) -> bool {
         let field = Registry::of(&workspace.settings).get(id);
         let (Some(field), Some(text)) = (field, self.entry.value.as_text()) else { return false };
-        let template = templates::Template::in_recipe(field, self.entry.key.span, text);
-        field.replacement.is_none()
-            && field.position.is_none()
-            && (field.allow_empty || !text.is_empty())
-            && template.check(&workspace.settings).faults.is_empty()
+        field.replacement.is_none() && (field.allow_empty || !text.is_empty())
     }
 
-    /// Moves the outermost of the nested tables, if this value is all that it holds, or else the value alone.
+    /// Joins the nested YAML keys into one, if each holds nothing but the next.
     fn flatten(&self, id: &str, workspace: &Workspace) -> Option<Fix> {
-        let title = say!("Write {id} as one key", id = code(id));
-        fixes::edit_at(workspace, self.entry.key.span, title, |editor, path| {
-            let fields = path.iter().rposition(|step| step.key() == Some("fields"))?;
-            let flat = [&path[..=fields], &[Step::Key(id)]].concat();
-            let group = path.get(fields + 1)?.key()?;
-            if !FIELD_GROUPS.contains(&group) {
-                return None;
-            }
-            // A table that the move leaves empty would be a fault of its own.
-            let mut emptied = path.len();
-            let mut tables = vec![&self.fields];
-            for step in &path[fields + 1..path.len() - 1] {
-                tables.push(tables.last()?.table(step.key()?)?);
-            }
-            while tables.len() > 1 && tables.pop()?.entries.len() == 1 {
-                emptied -= 1;
-            }
-            if emptied == path.len() {
-                return editor.move_to(path, &flat);
-            }
-            let mut edits = editor.remove(&path[..emptied])?;
-            edits.extend(editor.set(&flat, &self.entry.value.as_text()?.to_string().into())?);
-            Some(edits)
-        })
+        let outermost = self.fields.entry(id.split('.').next()?)?;
+        let mut entry = outermost;
+        while let Node::Table(inner) = &entry.value {
+            let [only] = &inner.entries[..] else { return None };
+            entry = only;
+        }
+        let keys = outermost.key.span.to(entry.key.span);
+        let document = workspace.document(keys.file);
+        let is_block_style = !document.slice(keys).contains(['{', '#', '&']);
+        is_block_style.then(|| Fix::guess(say!("Write {id} as one key", id = code(id)), keys, id))
     }
 }

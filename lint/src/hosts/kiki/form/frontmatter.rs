@@ -5,20 +5,11 @@ use promptls_schemas::kiki::vocabulary::VARIABLES;
 use promptls_schemas::kiki::{ROUTE, SYSTEM};
 
 use super::literals::{self, Verbatim};
-use super::{blocks, conflicts, endpoint, escapes, executor, idle_keys};
-use crate::hosts::kiki::keys::{tables_in, with_branches};
+use super::{KeyFaults, blocks, conflicts, endpoint, escapes, executor, idle_keys};
+use crate::hosts::kiki::keys::{with_branches, with_leases_and_entries};
 use crate::hosts::kiki::registry::Registry;
 use crate::syntax::{self, Table};
 use crate::{Document, Fault, shape};
-
-/// The faults beyond those of syntax and shape.
-#[derive(Default)]
-pub struct KeyFaults {
-    /// Kiki's parser refuses the file for each of these.
-    pub refusals: Vec<Fault>,
-    /// Kiki loads the file in spite of these.
-    pub others: Vec<Fault>,
-}
 
 /// Whether Kiki's parser takes the frontmatter.
 pub fn is_accepted(document: &Document, kind: &'static FileKind) -> bool {
@@ -51,12 +42,6 @@ fn key_faults<'a>(document: &'a Document, kind: &'static FileKind) -> &'a KeyFau
         }
         faults
     })
-}
-
-/// A profile's keys, then each of its leases and the `model_profiles` entries of both.
-pub fn with_leases_and_entries(profile: &Table) -> impl Iterator<Item = &Table> {
-    let owners = [profile].into_iter().chain(tables_in(profile, "allowed_subagents"));
-    owners.flat_map(|owner| [owner].into_iter().chain(tables_in(owner, "model_profiles")))
 }
 
 /// The `prompt` of an entry or a lease is added after the variables are filled.

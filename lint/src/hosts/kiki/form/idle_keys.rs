@@ -2,10 +2,9 @@
 
 use promptls_schemas::kiki::vocabulary::NATIVE;
 
-use super::frontmatter::with_leases_and_entries;
 use crate::fault::{Cause, Wording};
 use crate::hosts::kiki::fixes;
-use crate::hosts::kiki::keys::{executor, given, pinned_model, trimmed};
+use crate::hosts::kiki::keys::{executor, given, pinned_model, trimmed, with_leases_and_entries};
 use crate::syntax::{Node, Table, Text};
 use crate::wording::code;
 use crate::{Fault, Span, Workspace, rules, say};

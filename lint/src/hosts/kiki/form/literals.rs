@@ -37,22 +37,30 @@ const LOOK_ALIKES: &[(&str, &str)] =
 pub fn look_alikes(text: &Text, is_variable: impl Fn(&str) -> bool) -> Vec<Fault> {
     let code = LazyCell::new(|| CodeRanges::of(text));
     let mut faults = Vec::new();
-    for (start, _) in text.match_indices(['{', '$', '＄', '￥']) {
-        let Some((range, name)) = look_alike_at(text, start) else { continue };
-        if faults.len() < limits::FINDINGS_SOUGHT && is_variable(name) && !code.contains(start) {
+    for LookAlike { range, name } in look_alikes_in(text) {
+        if faults.len() < limits::FINDINGS_SOUGHT && is_variable(name) && !code.contains(range.start) {
             let written = text.part(range);
             let span = written.span;
             faults.push(Fault::new(
                 &rules::LITERAL_PLACEHOLDER,
                 span,
-                Literal::LookAlike { written, name: name.into() },
+                Literal::OtherSyntax { written, name: name.into() },
             ));
         }
     }
     faults
 }
 
-fn look_alike_at(text: &str, start: usize) -> Option<(Range<usize>, &str)> {
+pub struct LookAlike<'a> {
+    range: Range<usize>,
+    pub name: &'a str,
+}
+
+pub fn look_alikes_in(text: &str) -> impl Iterator<Item = LookAlike<'_>> {
+    text.match_indices(['{', '$', '＄', '￥']).filter_map(|(start, _)| look_alike_at(text, start))
+}
+
+fn look_alike_at(text: &str, start: usize) -> Option<LookAlike<'_>> {
     // `${{name}}` has its own fault, and `$$name` or `\$name` shows that no variable is meant.
     if text[..start].ends_with(['$', '\\']) {
         return None;
@@ -66,13 +74,13 @@ fn look_alike_at(text: &str, start: usize) -> Option<(Range<usize>, &str)> {
     let rest = after.trim_start_matches(padding).strip_prefix(close)?;
     // Upper case is how a shell spells its own variables.
     let is_shell = close.is_empty() && !name.contains(char::is_lowercase);
-    (!name.is_empty() && !is_shell).then_some((start..text.len() - rest.len(), name))
+    (!name.is_empty() && !is_shell).then_some(LookAlike { range: start..text.len() - rest.len(), name })
 }
 
 #[derive(Debug)]
 enum Literal {
     NotATemplate { place: Verbatim, name: String },
-    LookAlike { written: Text, name: String },
+    OtherSyntax { written: Text, name: String },
 }
 
 impl Cause for Literal {
@@ -81,7 +89,7 @@ impl Cause for Literal {
             Literal::NotATemplate { place, name } => {
                 Wording::new(place.is_not_a_template(placeholder(name))).and(say!("Write the text out."))
             }
-            Literal::LookAlike { written, name } => {
+            Literal::OtherSyntax { written, name } => {
                 let right = placeholder(name);
                 let wording = Wording::new(say!(
                     "{written} is not a form that Kiki substitutes, so it reaches the model as written. Write exactly {right}.",

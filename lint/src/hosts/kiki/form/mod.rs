@@ -9,7 +9,7 @@ mod conflicts;
 mod endpoint;
 pub mod escapes;
 mod executor;
-mod fields;
+pub mod fields;
 pub mod frontmatter;
 mod idle_keys;
 pub mod literals;
@@ -18,9 +18,20 @@ pub mod paths;
 pub mod system_file;
 pub mod templates;
 
+use crate::{Fault, phrase};
+
 /// What Kiki does about a fault, as a clause marked with `phrase!`.
 pub type Outcome = &'static str;
 
 /// The outcome of a fault in a block's ids, files or values, since Kiki looks at those only then.
-pub const FAILS_BINDING: Outcome = crate::phrase!("agents that get it fail to start");
-pub const FAILS_AGENT: Outcome = crate::phrase!("this agent fails to start");
+pub const FAILS_BINDING: Outcome = phrase!("agents that get it fail to start");
+pub const FAILS_AGENT: Outcome = phrase!("this agent fails to start");
+
+/// The faults of a frontmatter beyond those of syntax and shape.
+#[derive(Default)]
+struct KeyFaults {
+    /// Kiki's parser refuses the file for each of these.
+    refusals: Vec<Fault>,
+    /// Kiki loads the file in spite of these.
+    others: Vec<Fault>,
+}

@@ -9,15 +9,22 @@ use crate::syntax::js_trim;
 use crate::{Document, Fault, Fix, Severity, Span, Workspace, rules, say, shape};
 
 /// The fault of a SYSTEM.md that has no frontmatter. A blank one is as good as none.
-pub fn without_frontmatter(document: &Document) -> Option<Fault> {
+///
+/// `has_overrides` says that the home has fields, which the prompt may shadow once it loads.
+pub fn without_frontmatter(document: &Document, has_overrides: bool) -> Option<Fault> {
     if js_trim(&document.text).is_empty() {
         return None;
     }
-    Some(Fault::new(&rules::INVALID_FRONTMATTER, document.first_line(), NoFrontmatter).with_severity(Severity::Warning))
+    Some(
+        Fault::new(&rules::INVALID_FRONTMATTER, document.first_line(), NoFrontmatter { has_overrides })
+            .with_severity(Severity::Warning),
+    )
 }
 
 #[derive(Debug)]
-struct NoFrontmatter;
+struct NoFrontmatter {
+    has_overrides: bool,
+}
 
 impl Cause for NoFrontmatter {
     fn word(&self, span: Span, workspace: &Workspace) -> Wording {
@@ -37,7 +44,8 @@ impl Cause for NoFrontmatter {
         }
         // A later `---` may end keys that were not recognised, and a placeholder may be a fault once the file loads.
         let is_plain_prose = text.lines().all(|line| js_trim(line) != "---") && !text.contains('{');
-        let fix = Fix::guess(say!("Add empty frontmatter"), span.before(), "---\n---\n").safe_if(is_plain_prose);
+        let fix = Fix::guess(say!("Add empty frontmatter"), span.before(), "---\n---\n")
+            .safe_if(is_plain_prose && !self.has_overrides);
         wording.and(say!("Start it with two `---` lines.")).fix(fix)
     }
 }

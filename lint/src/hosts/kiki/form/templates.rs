@@ -217,6 +217,10 @@ fn close(written: &Text, next: Option<char>) -> Option<Fix> {
 
 fn define(name: &str, config: &Path, workspace: &Workspace) -> Option<Fix> {
     const VALUE: &str = "TODO";
+    // Upper case is how a shell spells its own variables, and such a one is meant to stay as written.
+    if !name.contains(char::is_lowercase) {
+        return None;
+    }
     let title = say!("Define {name} in `[prompt.variables]`", name = code(name));
     let Some(document) = workspace.read_path(config) else {
         return Some(Fix::create(title, config.to_owned(), format!("[prompt.variables]\n{name} = \"{VALUE}\"\n")));

@@ -33,6 +33,8 @@ pub struct Home {
     pub layout: Layout,
     pub folders: Folders,
     pub space: Space,
+    /// A space that was read builds on this home, and may use what it does not.
+    pub is_base: bool,
     pub config: Config,
     pub profiles: Profiles,
     pub personas: Personas,
@@ -71,6 +73,10 @@ pub fn load_all(workspace: &Workspace, targets: &Targets, inventory: &mut Invent
         }
         homes.push(Home::load(Lookup { workspace, targets, folders: &folders }, layout, space, &loose, inventory));
     }
+    let bases: FxHashSet<_> = homes.iter().filter_map(|home| Some(home.folders.base.as_ref()?.real.clone())).collect();
+    for home in &mut homes {
+        home.is_base = home.folders.home.as_ref().is_some_and(|folder| bases.contains(&folder.real));
+    }
     homes
 }
 
@@ -93,15 +99,16 @@ impl Home {
         let mut unread = unread::misplaced(workspace, targets, &layout, &SYSTEM);
 
         let mut requested_profiles = Vec::new();
+        let mut known: FxHashSet<FileId> = claims::texts(&config, packages.loaded()).map(|text| text.file).collect();
+        known.extend(personas.all.iter().flat_map(|persona| [Some(persona.file), persona.examples]).flatten());
+        known.extend(other_files.iter().map(|other| other.file));
+        known.extend(unread.iter().filter(|other| other.kind.is_some()).map(|other| other.file));
         for file in of_kind(LooseKind::Markdown) {
             let id = workspace.read(file).id;
-            let is_known = skills.has_file(id)
-                || personas.all.iter().any(|persona| persona.file == id || persona.examples == Some(id))
-                || other_files.iter().any(|other| other.file == id)
-                || unread.iter().any(|other| other.file == id && other.kind.is_some())
-                || claims::texts(&config, packages.loaded()).any(|text| text.file == id);
+            if skills.has_file(id) || !known.insert(id) {
+                continue;
+            }
             match OtherFile::requested(workspace, file) {
-                _ if is_known => {}
                 Some(other) => other_files.push(other),
                 None => requested_profiles.push(file),
             }
@@ -115,6 +122,7 @@ impl Home {
 
         let mut home = Home {
             folders: folders.clone(),
+            is_base: false,
             packages: packages.finish(),
             override_files: FxHashSet::default(),
             unlisted: Vec::new(),
@@ -166,10 +174,13 @@ fn is_config_a_target(lookup: Lookup, config: &Config, packages: &Packages) -> b
 fn load_personas(lookup: Lookup, layout: &Layout) -> Personas {
     let find = |site: &Site| lookup.workspace.find_folder(&site.folder.join(Host::Kiki.folder()));
     let mut in_projects: Vec<Place> = layout.projects.iter().filter_map(find).collect();
-    let mut home = if layout.owns_files { lookup.folders.home.clone() } else { None };
-    // Where the user has no home, as in CI, a `.kiki` folder may be one that a dotfiles repository keeps.
-    if !lookup.folders.has_user_home && home.is_none() {
-        home = in_projects.drain(..).next();
+    let mut homes = Vec::new();
+    if layout.owns_files {
+        homes.extend(lookup.folders.home.clone());
     }
-    Personas::load(lookup.workspace, home.as_ref(), &in_projects)
+    // Where the user has no home, as in CI, a `.kiki` folder may be one that a dotfiles repository keeps.
+    if !lookup.folders.has_user_home {
+        homes.append(&mut in_projects);
+    }
+    Personas::load(lookup.workspace, &homes, &in_projects)
 }

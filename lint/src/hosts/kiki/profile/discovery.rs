@@ -1,6 +1,5 @@
 //! Finds a home's profiles, and settles which of them Kiki offers.
 
-use promptls_schemas::FileKind;
 use promptls_schemas::kiki::profile::{BUILT_IN_PROFILES, OLDER_BUILT_IN_PROFILES};
 use promptls_schemas::kiki::{PROFILE, SYSTEM};
 
@@ -49,7 +48,7 @@ impl Discovery<'_> {
         for file in requested {
             self.add_requested(file, &mut profiles, packages);
         }
-        leases::follow_sources(&mut profiles, self, packages);
+        leases::follow_sources(&mut profiles, self.lookup, self.config, packages);
         profiles.link_inheritance(self.config);
         profiles.disable(self.config);
         routes::load(&mut profiles, self.lookup.workspace, self.config);
@@ -92,8 +91,9 @@ impl Discovery<'_> {
         let homes = self.homes();
         let mut candidates = Vec::new();
         for &(home, standing) in &homes {
-            candidates
-                .extend(workspace.find(&home.path.join("SYSTEM.md")).map(|file| candidate(file, &SYSTEM, standing)));
+            candidates.extend(
+                workspace.find(&home.path.join("SYSTEM.md")).map(|file| Candidate::new(file, &SYSTEM, standing)),
+            );
         }
         let mut shipped = Vec::new();
         for (index, root) in roots.iter().enumerate() {
@@ -107,7 +107,7 @@ impl Discovery<'_> {
                 root: Some(index),
                 named_by: root.named_by,
                 is_shipped_copy,
-                ..candidate(file, &PROFILE, root.standing)
+                ..Candidate::new(file, &PROFILE, root.standing)
             };
             let files = agent_files::scan(workspace, &root.folder, &is_skipped);
             candidates.extend(files.into_iter().map(|file| in_root(file, false)));
@@ -130,12 +130,8 @@ impl Discovery<'_> {
         let project = self.layout.working_project(self.lookup.workspace);
         let standing = Standing { project, ..Standing::everywhere(Scope::Explicit) };
         let kind = if file.name() == "SYSTEM.md" { &SYSTEM } else { &PROFILE };
-        profiles.add(candidate(file.clone(), kind, standing).read(self.lookup, self.config), packages);
+        profiles.add(Candidate::new(file.clone(), kind, standing).read(self.lookup, self.config), packages);
     }
-}
-
-pub(super) fn candidate(place: Place, kind: &'static FileKind, standing: Standing) -> Candidate {
-    Candidate { place, kind, standing, root: None, is_shipped_copy: false, named_by: None }
 }
 
 impl Profiles {

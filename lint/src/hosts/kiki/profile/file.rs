@@ -57,6 +57,10 @@ pub fn body_facts<'a>(document: &'a Document, kind: &'static FileKind) -> &'a Bo
 }
 
 impl Candidate {
+    pub fn new(place: Place, kind: &'static FileKind, standing: Standing) -> Candidate {
+        Candidate { place, kind, standing, root: None, is_shipped_copy: false, named_by: None }
+    }
+
     /// The profile has no Recipe yet, and its leases have no children.
     pub fn read(&self, lookup: Lookup, config: &Config) -> Result<Profile, NonProfile> {
         let (document, kind) = (lookup.workspace.read(&self.place), self.kind);

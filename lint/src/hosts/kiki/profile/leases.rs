@@ -2,31 +2,38 @@
 
 use promptls_schemas::kiki::PROFILE;
 
-use super::discovery::{Discovery, candidate};
 use super::file::Candidate;
 use super::{Fate, Profile, Profiles};
 use crate::Workspace;
 use crate::hosts::family::scope::{Scope, Standing};
+use crate::hosts::kiki::config::Config;
 use crate::hosts::kiki::form::paths::source_flaw;
-use crate::hosts::kiki::lookup::Purpose;
+use crate::hosts::kiki::lookup::{Lookup, Purpose};
 use crate::hosts::kiki::recipe::Packages;
 use crate::workspace::Place;
 
-pub fn follow_sources(profiles: &mut Profiles, discovery: Discovery, packages: &mut Packages) {
+pub fn follow_sources(profiles: &mut Profiles, lookup: Lookup, config: &Config, packages: &mut Packages) {
     // Children join the list as they are found, and their own sources are followed in turn.
     let mut caller = 0;
     while caller < profiles.all().len() {
         if profiles.all()[caller].standing.is_judged {
             for lease in 0..profiles.all()[caller].leases.len() {
-                follow(profiles, caller, lease, discovery, packages);
+                follow(profiles, caller, lease, lookup, config, packages);
             }
         }
         caller += 1;
     }
 }
 
-fn follow(profiles: &mut Profiles, caller_index: usize, lease: usize, discovery: Discovery, packages: &mut Packages) {
-    let (lookup, caller) = (discovery.lookup, &profiles.all()[caller_index]);
+fn follow(
+    profiles: &mut Profiles,
+    caller_index: usize,
+    lease: usize,
+    lookup: Lookup,
+    config: &Config,
+    packages: &mut Packages,
+) {
+    let caller = &profiles.all()[caller_index];
     let Some(source) = caller.leases[lease].source.as_ref().filter(|source| source_flaw(source).is_none()) else {
         return;
     };
@@ -44,9 +51,9 @@ fn follow(profiles: &mut Profiles, caller_index: usize, lease: usize, discovery:
         let file = Candidate {
             root: definition.root,
             named_by: Some(source.span.file),
-            ..candidate(place, &PROFILE, standing)
+            ..Candidate::new(place, &PROFILE, standing)
         };
-        let mut read = file.read(lookup, discovery.config);
+        let mut read = file.read(lookup, config);
         if let Ok(profile) = &mut read
             && profile.is_offered()
         {

@@ -163,12 +163,6 @@ impl Profile {
     pub fn replaces_prompt(&self) -> bool {
         self.replacing().is_some()
     }
-
-    /// Whether it lets every lower layer through.
-    pub fn is_plain(&self) -> bool {
-        let adds_nothing = self.stack.iter().all(|own| own.layer.is_none() && own.entries.is_empty());
-        adds_nothing && self.recipe.is_none() && !self.replaces_prompt() && self.is_native()
-    }
 }
 
 impl Contender for Profile {

@@ -200,7 +200,7 @@ impl Content {
                 values.push(Value { field, key: *key, text: text.clone() });
             }
         }
-        Part { files: Vec::new(), values }
+        Part { values, ..Part::default() }
     }
 
     /// Takes all but the texts from `table`, which is shaped like `[prompts]`.

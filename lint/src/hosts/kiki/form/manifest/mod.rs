@@ -5,6 +5,7 @@ mod values;
 
 use promptls_schemas::kiki::RECIPE;
 
+use super::fields::Misfiled;
 use super::templates::Template;
 use super::{fields, paths};
 use crate::hosts::kiki::keys::{entries_in, tables_in, with_branches};
@@ -43,6 +44,9 @@ fn check_fields(content: &Table, settings: &Settings) -> Vec<Fault> {
         if let (Some(field), Some(text)) = (registry.get(&entry.key), entry.value.as_text()) {
             faults.extend(Template::in_recipe(field, entry.key.span, text).check(settings).faults);
         }
+    }
+    for Misfiled { field, key, text } in fields::misfiled(content, registry) {
+        faults.extend(Template::in_recipe(&registry.fields()[field], key, text).check(settings).faults);
     }
     faults
 }
