@@ -41,7 +41,7 @@ pub fn agent(workspace: &Workspace, host: &KimiCode, options: &RenderOptions) ->
     let has_skill_tool = offer.reaches(definition, "Skill");
     let composer = prompt::Composer::new(&session, options, has_skill_tool);
     agent.prompt = composer.prompt_of(definition);
-    if has_skill_tool || composer.has_listed_skills() {
+    if !options.omits_skills && (has_skill_tool || composer.has_listed_skills()) {
         agent.skills = skills::listing(&session).skills.clone();
     }
     agent.tools = tools::capabilities(&offer, definition, agent.context.position.unwrap_or_default());
