@@ -1,6 +1,5 @@
 //! One version of one file's text, and everything that is worked out from that text alone.
 
-use std::any::Any;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
@@ -24,12 +23,7 @@ pub struct Document {
 }
 
 impl Document {
-    /// Being replaced by [`Document::of`].
-    pub fn new(id: FileId, path: Arc<Path>, text: ArcStr, fault: Option<ReadFault>) -> Document {
-        Document::under(id, path, text, fault, Arc::default())
-    }
-
-    pub(crate) fn under(
+    pub(crate) fn new(
         id: FileId,
         path: Arc<Path>,
         text: ArcStr,
@@ -41,12 +35,12 @@ impl Document {
 
     /// A document that belongs to no workspace.
     pub fn of(text: &str) -> Document {
-        Document::under(FileId::default(), Path::new("sample").into(), text.into(), None, Arc::default())
+        Document::new(FileId::default(), Path::new("sample").into(), text.into(), None, Arc::default())
     }
 
     /// The same file with other text, as a trial that no workspace sees.
     pub fn with_text(&self, text: &str) -> Document {
-        Document::under(self.id, self.path.clone(), text.into(), None, self.settings.clone())
+        Document::new(self.id, self.path.clone(), text.into(), None, self.settings.clone())
     }
 
     /// What `compute` makes of this version of the file, worked out on first use.
@@ -68,11 +62,6 @@ impl Document {
         F: FnOnce(&Document, K) -> T + 'static,
     {
         self.memos.get_or_add(self, key, compute)
-    }
-
-    /// Being replaced by [`Document::cached`].
-    pub fn memo<T: Any + Send + Sync>(&self, compute: impl FnOnce() -> T) -> &T {
-        self.memos.by_type(compute)
     }
 
     pub fn span(&self, range: Range<usize>) -> Span {
@@ -102,15 +91,6 @@ impl Document {
 
     pub fn lines(&self) -> &Lines {
         self.cached(|document| Lines::of(document.text.clone()))
-    }
-
-    /// Being replaced by [`Document::lines`].
-    pub fn line_starts(&self) -> &[u32] {
-        let starts: &Vec<u32> = self.cached(|document| {
-            let lines = document.lines();
-            (0..lines.count()).map(|line| lines.range(line).start as u32).collect()
-        });
-        starts
     }
 
     /// The line that holds `offset`, from 0.

@@ -95,7 +95,7 @@ impl RenderOptions {
     }
 }
 
-/// What `render` prints for text that only the running host has.
+/// What stands in an answer for text that only the host has.
 pub fn marked_placeholder(what: &str) -> String {
     format!("⟦{what}⟧")
 }

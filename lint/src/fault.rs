@@ -125,17 +125,3 @@ impl Wording {
         Wording { tag: Some(tag), ..self }
     }
 }
-
-/// Being removed: it lets a check that is not yet typed stand among those that are.
-impl Cause for Finding {
-    fn word(&self, _: Span, _: &Workspace) -> Wording {
-        let fixes = self.fix.iter().chain(&self.alternatives).cloned().collect();
-        Wording { message: self.message.clone(), labels: self.labels.clone(), fixes, tag: self.tag }
-    }
-}
-
-impl From<Finding> for Fault {
-    fn from(finding: Finding) -> Fault {
-        Fault { rule: finding.rule, severity: finding.severity, span: finding.span, cause: Arc::new(finding) }
-    }
-}

@@ -55,47 +55,6 @@ pub struct Edit {
 }
 
 impl Finding {
-    pub fn new(rule: &'static Rule, span: Span, message: impl Into<String>) -> Finding {
-        let (severity, message) = (rule.severity, message.into());
-        Finding {
-            rule,
-            severity,
-            span,
-            message,
-            labels: Vec::new(),
-            fix: None,
-            alternatives: Vec::new(),
-            tag: None,
-            hosts: Vec::new(),
-            is_masked: false,
-        }
-    }
-
-    /// Lowers an error to a warning if `condition` holds.
-    pub fn warning_if(mut self, condition: bool) -> Finding {
-        if condition {
-            self.severity = self.severity.min(Severity::Warning);
-        }
-        self
-    }
-
-    pub fn hint(self) -> Finding {
-        Finding { severity: Severity::Hint, ..self }
-    }
-
-    pub fn label(mut self, span: Span, message: impl Into<String>) -> Finding {
-        self.labels.push(Label { span, message: message.into() });
-        self
-    }
-
-    pub fn fix(self, fix: impl Into<Option<Fix>>) -> Finding {
-        Finding { fix: fix.into(), ..self }
-    }
-
-    pub fn tag(self, tag: Tag) -> Finding {
-        Finding { tag: Some(tag), ..self }
-    }
-
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }

@@ -123,8 +123,8 @@ pub fn fill(template: &str, parts: &[(&str, &dyn Display)]) -> String {
         rest = &rest[at..];
         let name = rest.strip_prefix('{').and_then(|inside| inside.split_once('}')).map(|(name, _)| name);
         if let Some((name, value)) = parts.iter().find(|(known, _)| Some(*known) == name) {
-            filled += &value.to_string();
             rest = &rest[name.len() + 2..];
+            push_spaced(&mut filled, &value.to_string(), rest);
         } else {
             filled += &rest[..1];
             let is_doubled = rest[1..].starts_with(&rest[..1]);
@@ -132,6 +132,24 @@ pub fn fill(template: &str, parts: &[(&str, &dyn Display)]) -> String {
         }
     }
     filled + rest
+}
+
+/// Chinese puts a space between a Han character and a word or code span in Latin letters. A template cannot know
+/// which of them a part starts or ends with.
+fn push_spaced(text: &mut String, part: &str, following: &str) {
+    let is_han = |character: char| ('\u{4e00}'..='\u{9fff}').contains(&character);
+    let is_latin = |character: char| character.is_ascii_alphanumeric() || character == '`';
+    let needs_space = |left: &str, right: &str| {
+        (left.ends_with(is_han) && right.starts_with(is_latin))
+            || (left.ends_with(is_latin) && right.starts_with(is_han))
+    };
+    if needs_space(text, part) {
+        text.push(' ');
+    }
+    text.push_str(part);
+    if needs_space(text, following) {
+        text.push(' ');
+    }
 }
 
 /// Chinese puts no space after its full stop.
@@ -154,6 +172,18 @@ pub fn paragraph<T: AsRef<str>>(sentences: impl IntoIterator<Item = T>) -> Strin
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_latin_part_is_set_apart_from_chinese() {
+        let filled = |part: &str| fill("必须是{part}的值", &[("part", &part)]);
+        assert_eq!([filled("`x`"), filled("数字")], ["必须是 `x` 的值", "必须是数字的值"]);
+    }
+
+    #[test]
+    fn a_system_tag_picks_the_nearest_language() {
+        assert_eq!(["zh_CN.UTF-8", "zh-Hans", "zh"].map(Locale::from_tag), [Locale::SimplifiedChinese; 3]);
+        assert_eq!(["C", "en-GB", "zhx", ""].map(Locale::from_tag), [Locale::English; 4]);
+    }
 
     #[test]
     fn a_translation_is_filled_as_its_english_is() {

@@ -37,12 +37,6 @@ impl Memos {
         let added = self.0.push_get(Box::new(memo));
         &added.downcast_ref::<Memo<K, T, F>>().expect("it was added as this type").value
     }
-
-    /// Being replaced by [`Memos::get_or_add`].
-    pub fn by_type<T: Any + Send + Sync>(&self, compute: impl FnOnce() -> T) -> &T {
-        let known = self.0.iter().find_map(|memo| memo.downcast_ref());
-        known.unwrap_or_else(|| self.0.push_get(Box::new(compute())).downcast_ref().unwrap())
-    }
 }
 
 impl Clone for Memos {

@@ -23,10 +23,10 @@ use self::scope::{References, Scope};
 use self::verdicts::{FileVerdicts, HostFault};
 use crate::config::Policy;
 use crate::explain::Context;
-use crate::hosts::{self, HostModel, Inventory, Verdict};
+use crate::hosts::{self, HostModel, Inventory};
 use crate::targets::Targets;
 use crate::workspace::parallel_map;
-use crate::{Document, Fault, FileId, Finding, Host, Severity, Workspace, config};
+use crate::{Document, FileId, Finding, Host, Severity, Workspace, config};
 
 /// Valid until the workspace changes, unless [`Analysis::update`] takes the change in.
 pub struct Analysis {
@@ -71,16 +71,10 @@ impl Analysis {
         let policy = Policy::new(workspace, &targets.configs);
         let mut inventory = Inventory::default();
         let mut models = Vec::new();
-        let mut verdicts = FileVerdicts::default();
         for &(host, load) in hosts::LOADERS {
             models.push((host, load(workspace, targets, &mut inventory)));
-            let untyped = Verdict {
-                faults: std::mem::take(&mut inventory.findings).into_iter().map(Fault::from).collect(),
-                skipped: std::mem::take(&mut inventory.skipped).into_iter().collect(),
-            };
-            verdicts.add(Some(host), untyped);
         }
-        let Inventory { mut claims, references, notes, .. } = inventory;
+        let Inventory { mut claims, references, notes } = inventory;
         claims.extend(policy.documents().iter().map(|document| (document.id, &*config::KIND)));
         claims.sort_by_key(|(file, kind)| (*file, kind.host));
         claims.dedup_by_key(|(file, kind)| (*file, kind.id));
@@ -93,7 +87,7 @@ impl Analysis {
             models,
             policy,
             references: references.into_iter().collect(),
-            verdicts,
+            verdicts: FileVerdicts::default(),
             reported: FxHashMap::default(),
         }
     }

@@ -8,7 +8,7 @@ pub mod kimi_code;
 mod model;
 pub mod session;
 
-pub use self::inventory::{Inventory, Report};
+pub use self::inventory::Inventory;
 pub use self::model::*;
 use crate::targets::{Site, Targets};
 use crate::{Document, Host, Settings, Workspace};

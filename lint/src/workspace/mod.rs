@@ -176,7 +176,7 @@ impl Workspace {
             current.push(None);
             FileId(current.len() as u32 - 1)
         });
-        let fresh = || Arc::new(Document::under(id, place.real.clone(), text, fault, self.settings.clone()));
+        let fresh = || Arc::new(Document::new(id, place.real.clone(), text, fault, self.settings.clone()));
         current[id.0 as usize].get_or_insert_with(fresh).clone()
     }
 

@@ -27,13 +27,29 @@ pub enum Kind {
 /// The macros whose text is for developers.
 const INTERNAL_MACROS: &[&str] = &["assert", "debug", "error", "info", "panic", "unreachable", "warn"];
 
-/// Text that goes into a prompt or an agent's file, and so is never translated.
-const FOR_MODELS: &[&str] =
-    &[", Background: yes).", "No description provided.", "No skills found.", "The {name} agent."];
+/// The macros that join pieces into a field's summary. The whole summary is the message.
+const JOINING_MACROS: &[&str] = &["concat", "tool"];
+
+const NEVER_TRANSLATED: &[&str] = &[
+    // These go into a prompt or an agent's file.
+    ", Background: yes).",
+    "No description provided.",
+    "No skills found.",
+    "The {name} agent.",
+    // These copy the output of `kiki prompt-fields`.
+    "\n{} prompt fields.",
+    "{} prompt fields.",
+    "OK prompt field configuration is valid.",
+    "This field is no longer used.",
+];
 
 pub fn all() -> Vec<Message> {
     let mut messages = strings();
     messages.retain(|message| message.kind != Kind::Unmarked);
+    for field in promptls_schemas::kiki::registry::fields() {
+        let file = "schemas/src/kiki/registry.rs".to_owned();
+        messages.push(Message { english: field.summary.to_owned(), file, kind: Kind::Plain });
+    }
     for rule in rules::ALL {
         for block in rule.blocks() {
             if let Block::Prose(english) = block {
@@ -46,7 +62,6 @@ pub fn all() -> Vec<Message> {
 
 #[test]
 fn no_sentence_escapes_translation() {
-    let is_sentence = |text: &str| is_sentence(text) && !FOR_MODELS.contains(&text);
     let unmarked = strings().into_iter().filter(|found| found.kind == Kind::Unmarked && is_sentence(&found.english));
     let unmarked: Vec<_> = unmarked.map(|found| format!("{}: {}", found.file, found.english)).collect();
     assert!(unmarked.is_empty(), "put these in `say!` or `phrase!`: {unmarked:#?}");
@@ -69,6 +84,9 @@ struct Collector<'a> {
 
 impl Collector<'_> {
     fn add(&mut self, english: String, kind: Kind) {
+        if kind == Kind::Unmarked && NEVER_TRANSLATED.contains(&english.as_str()) {
+            return;
+        }
         // The tables are constants, so their texts carry no mark. Whatever has words in it is one.
         let is_table_text = self.file.starts_with("schemas/") && (has_words(&english) || is_sentence(&english));
         let kind = if kind == Kind::Unmarked && is_table_text { Kind::Plain } else { kind };
@@ -76,7 +94,7 @@ impl Collector<'_> {
     }
 
     fn add_macro(&mut self, name: &str, tokens: TokenStream) {
-        if INTERNAL_MACROS.contains(&name) {
+        if INTERNAL_MACROS.contains(&name) || JOINING_MACROS.contains(&name) {
             return;
         }
         let mut templates = match name {
@@ -120,12 +138,14 @@ impl Collector<'_> {
 }
 
 fn is_sentence(text: &str) -> bool {
-    text.trim_end().ends_with(['.', '?']) && text.split(' ').count() > 2
+    text.trim_end().ends_with(['.', '?']) && !text.starts_with("---") && text.split(' ').count() > 2
 }
 
 fn has_words(text: &str) -> bool {
     let is_word = |word: &str| word.len() > 1 && word.trim_end_matches(['.', ',', ':']).chars().all(char::is_lowercase);
-    text.contains(' ') && text.split(' ').any(is_word) && !text.contains('\n')
+    let is_grammar = |word: &str| ["a", "the", "this"].contains(&word) || word.ends_with([',', '.', '`']);
+    let is_list_of_names = text.split(' ').count() > 6 && !text.split(' ').any(is_grammar);
+    text.contains(' ') && text.split(' ').any(is_word) && !is_list_of_names && !text.contains('\n')
 }
 
 fn derives_arguments(attributes: &[syn::Attribute]) -> bool {
@@ -155,6 +175,14 @@ impl Visit<'_> for Collector<'_> {
         visit::visit_item(self, item);
     }
 
+    fn visit_expr_method_call(&mut self, call: &syn::ExprMethodCall) {
+        if call.method == "expect" {
+            self.visit_expr(&call.receiver);
+        } else {
+            visit::visit_expr_method_call(self, call);
+        }
+    }
+
     fn visit_field(&mut self, field: &syn::Field) {
         self.add_help(&field.attrs);
         visit::visit_field(self, field);
@@ -167,7 +195,8 @@ impl Visit<'_> for Collector<'_> {
 
     fn visit_attribute(&mut self, attribute: &syn::Attribute) {
         if let Ok(list) = attribute.meta.require_list() {
-            self.add_macro("", list.tokens.clone());
+            let is_heading = list.tokens.to_string().contains("help_heading");
+            self.add_macro(if is_heading { "phrase" } else { "" }, list.tokens.clone());
         }
     }
 }
