@@ -29,7 +29,8 @@ impl Choices<'_> {
     }
 
     fn text(&mut self, owner: &str) -> Option<String> {
-        self.maybe(&["Same.", "By OWNER.", "OWNER and ${team}."]).map(|text| text.replace("OWNER", owner))
+        let texts = ["Same.", "By OWNER.", "OWNER and ${team}.", "Same.", "By OWNER.", "${team}", "Undefined ${name}."];
+        self.maybe(&texts).map(|text| text.replace("OWNER", owner))
     }
 
     /// An inline TOML table, which with `:` for `=` is a YAML mapping too.
@@ -182,7 +183,7 @@ fn assert_exact(before: &Home, after: &Home) {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { max_shrink_iters: 200, ..random_cases(60) })]
+    #![proptest_config(ProptestConfig { max_shrink_iters: 200, ..random_cases(100) })]
 
     #[test]
     fn the_audiences_are_the_contexts_that_differ(
@@ -207,7 +208,13 @@ fn alike_contexts_are_resolved_once() {
     let home = |profiles: usize, team: &str| {
         let mut config = format!("prompt.variables.team = \"{team}\"\n");
         for number in 0..profiles / 5 {
-            let fields = format!("prompt_overrides.fields.\"system.language\" = \"On {number} for ${{team}}.\"");
+            let mut fields = format!("prompt_overrides.fields.\"system.language\" = \"On {number} for ${{team}}.\"");
+            // Each model has its own choice of other fields, which the edit leaves alone.
+            for (bit, tool) in ["bash", "edit", "glob", "grep", "read", "write"].iter().enumerate() {
+                if number & (1 << bit) != 0 {
+                    fields += &format!("\nprompt_overrides.fields.\"tool.{tool}.guidance\" = \"Take care.\"");
+                }
+            }
             config += &format!("[models.m{number}]\nmodel = \"id-{number}\"\n{fields}\n");
         }
         let profile =

@@ -2,6 +2,9 @@
 
 use std::path::PathBuf;
 
+use arcstr::ArcStr;
+use rustc_hash::FxHashMap;
+
 use super::chain::LayerKind;
 use crate::Position;
 
@@ -51,6 +54,35 @@ pub struct ContextSpace {
     pub agent_layers: &'static [&'static LayerKind],
     /// The same for the model.
     pub model_layers: &'static [&'static LayerKind],
+    /// None where the host has no fields.
+    pub outlines: Option<Outlines>,
+}
+
+/// The shapes taken apart, so that members which differ only in fields that an edit leaves alone count as alike.
+#[derive(Clone, Debug, Default)]
+pub struct Outlines {
+    pub shared: Outline,
+    /// By their members' names.
+    pub agents: FxHashMap<String, Outline>,
+    pub models: FxHashMap<String, Outline>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Outline {
+    /// The shape of all but the fields.
+    pub frame: u64,
+    pub fields: Vec<FieldPrint>,
+}
+
+/// One value of a field, in one layer and position.
+#[derive(Clone, Debug)]
+pub struct FieldPrint {
+    pub id: ArcStr,
+    /// Its text, with the values of its variables.
+    pub content: u64,
+    pub shape: u64,
+    /// Whether it can bear on other texts, or on whether the agent starts.
+    pub is_entangled: bool,
 }
 
 #[derive(Clone, Debug, Default)]

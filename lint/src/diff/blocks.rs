@@ -3,9 +3,9 @@
 use indexmap::IndexMap;
 
 use super::audience::Product;
+use super::classes::{Class, Classes};
 use super::roster::Roster;
 use crate::Position;
-use crate::agent::{AgentChoice, Member};
 
 /// Agents of one shape on models of one shape, in one position.
 pub struct Block {
@@ -26,35 +26,22 @@ pub struct Group {
     pub excluded_models: Vec<usize>,
 }
 
-/// Members on which a change elsewhere has the same effect.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Class {
-    shapes: [u64; 2],
-    is_changed: bool,
-}
-
 /// What makes blocks one family, though their agents name different models and callers.
 #[derive(PartialEq, Eq, Hash)]
 struct Likeness {
     agents: Class,
-    caller: CallerRole,
+    caller: Ranks,
     models: ModelRole,
     position: Option<Position>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum CallerRole {
-    None,
-    /// The agent's one caller, which its shape describes.
-    Only,
-    Named(usize),
-}
+/// Where a name stands in one of an agent's lists, in each version. The agent's shape describes it by that.
+type Ranks = [Option<usize>; 2];
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum ModelRole {
     Ordinary(Class),
-    /// With its rank among the agent's particular models, in each version.
-    Particular(Class, [Option<usize>; 2]),
+    Particular(Class, Ranks),
     /// No model is given. These are the classes of the particular ones, of which the agent may pin one.
     Unnamed(Vec<Option<Class>>),
 }
@@ -63,7 +50,7 @@ enum ModelRole {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Cohort {
     class: Class,
-    role: CallerRole,
+    caller_ranks: Ranks,
     caller: Option<usize>,
 }
 
@@ -71,24 +58,21 @@ struct Cohort {
 type Particulars<'a> = [&'a [String]; 2];
 
 /// Families of alike blocks. They hold each context that both versions have and that can differ, once.
-pub fn families(roster: &Roster) -> Vec<Vec<Block>> {
-    let model_classes: Vec<Option<Class>> = roster.models.iter().map(|model| model.both().map(Class::of)).collect();
-    let mut models_by_class: IndexMap<Class, Vec<usize>> = IndexMap::new();
-    for (model, class) in model_classes.iter().enumerate() {
-        if let Some(class) = class {
-            models_by_class.entry(*class).or_default().push(model);
-        }
-    }
-    let is_model_list_changed = model_classes.contains(&None);
+pub fn families(roster: &Roster, classes: &Classes) -> Vec<Vec<Block>> {
+    let usual = (&classes.models, by_class(&classes.models));
+    let in_full = (&classes.models_in_full, by_class(&classes.models_in_full));
+    let is_model_list_changed = classes.models.contains(&None);
 
     let mut families: IndexMap<Likeness, Vec<Block>> = IndexMap::new();
-    for (cohort, agents_by_particulars) in cohorts(roster) {
+    for (cohort, agents_by_particulars) in cohorts(roster, classes) {
+        let (model_classes, models_by_class) = if cohort.class.is_reframed { &in_full } else { &usual };
         let mut add = |groups: &[Group], models: &[usize], role: ModelRole, are_models_changed: bool| {
             if !roster.is_shared_changed && !cohort.class.is_changed && !are_models_changed {
                 return;
             }
             for position in roster.positions_under(cohort.caller.is_some()) {
-                let likeness = Likeness { agents: cohort.class, caller: cohort.role, models: role.clone(), position };
+                let likeness =
+                    Likeness { agents: cohort.class, caller: cohort.caller_ranks, models: role.clone(), position };
                 families.entry(likeness).or_default().push(Block {
                     groups: groups.to_vec(),
                     models: models.to_vec(),
@@ -108,49 +92,54 @@ pub fn families(roster: &Roster) -> Vec<Vec<Block>> {
             let whole = [Group { agents: agents.clone(), excluded_models: Vec::new() }];
             for &model in &excluded_models {
                 let Some(class) = model_classes[model] else { continue };
-                let ranks = particulars.map(|names| names.iter().position(|name| name == roster.models[model].name));
+                let ranks = ranks(particulars, roster.models[model].name);
                 add(&whole, &[model], ModelRole::Particular(class, ranks), class.is_changed);
             }
             let classes = indices.iter().map(|model| model_classes[(*model)?]).collect();
             add(&whole, &[], ModelRole::Unnamed(classes), is_model_list_changed);
             groups.push(Group { agents, excluded_models });
         }
-        for (class, models) in &models_by_class {
+        for (class, models) in models_by_class {
             add(&groups, models, ModelRole::Ordinary(*class), class.is_changed);
         }
     }
     families.into_values().collect()
 }
 
-fn cohorts<'a>(roster: &Roster<'a>) -> IndexMap<Cohort, IndexMap<Particulars<'a>, Vec<usize>>> {
-    let class_of = |[before, after]: [&AgentChoice; 2]| Class::of([&before.member, &after.member]);
+fn ranks(lists: [&[String]; 2], wanted: &str) -> Ranks {
+    lists.map(|names| names.iter().position(|name| name == wanted))
+}
+
+fn by_class(classes: &[Option<Class>]) -> IndexMap<Class, Vec<usize>> {
+    let mut members: IndexMap<Class, Vec<usize>> = IndexMap::new();
+    for (member, class) in classes.iter().enumerate() {
+        if let Some(class) = class {
+            members.entry(*class).or_default().push(member);
+        }
+    }
+    members
+}
+
+fn cohorts<'a>(roster: &Roster<'a>, classes: &Classes) -> IndexMap<Cohort, IndexMap<Particulars<'a>, Vec<usize>>> {
     let mut cohorts: IndexMap<Cohort, IndexMap<Particulars, Vec<usize>>> = IndexMap::new();
     for (index, agent) in roster.agents.iter().enumerate() {
-        let Some([before, after]) = agent.both() else { continue };
-        let class = class_of([before, after]);
+        let (Some([before, after]), Some(class)) = (agent.both(), classes.agents[index]) else { continue };
         let particulars = [&before.particular_models[..], &after.particular_models];
         let mut join = |cohort| cohorts.entry(cohort).or_default().entry(particulars).or_default().push(index);
-        join(Cohort { class, role: CallerRole::None, caller: None });
+        join(Cohort { class, caller_ranks: [None; 2], caller: None });
 
         let names = before.callers.iter().chain(&after.callers);
         let mut callers: Vec<usize> = names.filter_map(|name| roster.agent_index(name)).collect();
         callers.sort();
         callers.dedup();
         for &caller in &callers {
-            let Some(versions) = roster.agents[caller].both() else { continue };
-            let class = Class { is_changed: class.is_changed || class_of(versions).is_changed, ..class };
-            let role = if callers.len() == 1 { CallerRole::Only } else { CallerRole::Named(caller) };
-            join(Cohort { class, role, caller: Some(caller) });
+            let Some(caller_class) = classes.agents[caller] else { continue };
+            let class = Class { is_changed: class.is_changed || caller_class.is_changed, ..class };
+            let caller_ranks = ranks([&before.callers, &after.callers], roster.agents[caller].name);
+            join(Cohort { class, caller_ranks, caller: Some(caller) });
         }
     }
     cohorts
-}
-
-impl Class {
-    fn of([before, after]: [&Member; 2]) -> Class {
-        let is_changed = before.content != after.content || before.shape != after.shape;
-        Class { shapes: [before.shape, after.shape], is_changed }
-    }
 }
 
 impl Block {

@@ -1,12 +1,13 @@
 //! What changes for each agent between two versions of the files, and who gets each change.
 //!
-//! `blocks` sorts a host's contexts into those that are alike, and `survey` resolves a few of each block. `agents`
-//! and `parts` compare what it resolved, `changes` gathers equal differences, and `edits` finds their lines.
+//! `classes` says which agents and models are alike, `blocks` sorts the contexts by that, and `survey` resolves a few
+//! of each block. `agents` and `parts` compare them, `changes` gathers equal differences, and `edits` finds their lines.
 
 mod agents;
 mod audience;
 mod blocks;
 mod changes;
+mod classes;
 mod edits;
 mod findings;
 mod members;
@@ -24,6 +25,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use self::changes::Gathered;
+use self::classes::Classes;
 use self::edits::Edits;
 pub use self::findings::new_findings;
 use self::roster::Roster;
@@ -155,7 +157,7 @@ impl Diff {
             gathered.add(&[difference], &[contexts]);
         }
         let mut unknowns = BTreeSet::new();
-        let families = blocks::families(&comparison.roster);
+        let families = blocks::families(&comparison.roster, &Classes::of(&comparison.roster, [&old_space, &new_space]));
         let sightings: Vec<_> = families.par_iter().flat_map(|family| survey::survey(&comparison, family)).collect();
         for sighting in sightings {
             gathered.add(&sighting.differences, &sighting.contexts);

@@ -60,7 +60,10 @@ impl Outcome {
         let (old, new) = (parts(before, rest), parts(after, rest));
         let gone = old.keys().filter(|name| !new.contains_key(*name));
         for name in new.keys().chain(gone) {
-            self.add_text(roster, subject, name, Side::of(old.get(name)), Side::of(new.get(name)));
+            let (old, new) = (old.get(name), new.get(name));
+            if !old.zip(new).is_some_and(|(old, new)| are_identical(old, new)) {
+                self.add_text(roster, subject, name, Side::of(old), Side::of(new));
+            }
         }
         if before.text() == after.text() {
             self.differences.truncate(first);

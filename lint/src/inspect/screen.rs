@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use arcstr::Substr;
 
-use crate::agent::{Capability, Prompt, Source, Status, Value};
+use crate::agent::{Agent, Capability, Prompt, Source, Status, Value};
 use crate::{Analysis, Document, FileId, Span, Workspace, paths, say, secrets, wording};
 
 /// Stands for the text of a hidden file.
@@ -76,7 +76,9 @@ impl<'a> Screen<'a> {
 
     /// The host may spell a setting's value anew, so its name and place say what to hide.
     pub fn setting(&self, name: &str, value: &Prompt, place: Option<Span>) -> String {
-        let text = self.text(value);
+        // These name something, so their files need no search for credentials.
+        let is_name = [Agent::MODEL, Agent::MODE, Agent::RECIPE].contains(&name) && !self.hides_any_file();
+        let text = if is_name { value.text() } else { self.text(value) };
         let masked = secrets::mask_value(name, &text);
         if masked != text {
             self.has_masked.store(true, Ordering::Relaxed);

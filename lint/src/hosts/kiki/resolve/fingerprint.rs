@@ -3,11 +3,16 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::mem::discriminant;
 
+use super::binding::Binding;
+use super::built_in::IDENTITY;
+use super::fields::INTENT;
 use super::prompt::says_you_are;
 use crate::Position;
+use crate::agent::{FieldPrint, Outline};
+use crate::hosts::kiki::config::Config;
 use crate::hosts::kiki::overrides::Layer;
 use crate::hosts::kiki::recipe::{Declaration, SlotSource};
-use crate::hosts::kiki::registry::Registry;
+use crate::hosts::kiki::registry::Field;
 use crate::syntax::{Node, Table, js_trim, placeholders};
 
 /// Keys whose values are only ever passed on, so that no other layer's fate depends on them.
@@ -48,7 +53,9 @@ const SHAPELESS: &[&str] = &[
 #[derive(Clone, Default)]
 pub struct Fingerprint {
     content: DefaultHasher,
+    /// The shape of all but the fields.
     shape: DefaultHasher,
+    fields: Vec<FieldPrint>,
 }
 
 impl Fingerprint {
@@ -57,7 +64,15 @@ impl Fingerprint {
     }
 
     pub fn shape(&self) -> u64 {
-        self.shape.finish()
+        let mut shape = self.shape.clone();
+        for field in &self.fields {
+            field.shape.hash(&mut shape);
+        }
+        shape.finish()
+    }
+
+    pub fn into_outline(self) -> Outline {
+        Outline { frame: self.shape.finish(), fields: self.fields }
     }
 
     pub fn add_content(&mut self, fact: impl Hash) {
@@ -71,7 +86,10 @@ impl Fingerprint {
 
     pub fn add_other(&mut self, other: &Fingerprint) {
         other.content().hash(&mut self.content);
-        other.shape().hash(&mut self.shape);
+        other.shape.finish().hash(&mut self.shape);
+        for field in &other.fields {
+            self.push_field(field.clone());
+        }
     }
 
     pub fn add_table(&mut self, table: &Table) {
@@ -85,22 +103,55 @@ impl Fingerprint {
         }
     }
 
+    /// A value whose effects are hashed by other means.
+    pub fn add_node_content(&mut self, node: &Node) {
+        hash_node(node, Detail::All, &mut self.content);
+    }
+
     pub fn add_text(&mut self, text: &str) {
         self.add_content(text);
         hash_shape_of_text(text, &mut self.shape);
     }
 
-    pub fn add_overrides(&mut self, overrides: Option<&Layer>, registry: &Registry) {
+    pub fn add_overrides(&mut self, overrides: Option<&Layer>, plain: Binding) {
         let Some(overrides) = overrides else { return };
         for position in Position::ALL {
             self.add(position.id());
             let Some(part) = overrides.part(position) else { continue };
             self.add(part.files.iter().any(|listed| listed.file.is_none()));
             for (_, value) in part.sources() {
-                self.add(&registry.fields()[value.field].id);
-                self.add_text(&value.text);
+                self.add_field(&plain.registry.fields()[value.field], &value.text, &plain.home.config);
             }
         }
+    }
+
+    fn add_field(&mut self, field: &Field, text: &str, config: &Config) {
+        self.add_content((&field.id, text));
+        let mut own = Fingerprint::default();
+        own.add(&field.id);
+        own.add_text(text);
+        // Other texts are put into these two, or cut out of them.
+        let holds_others = field.id == IDENTITY || field.id == INTENT;
+        let mut is_entangled = holds_others
+            || !field.overridable
+            || !field.required.is_empty()
+            || js_trim(text).is_empty()
+            || text.contains("\n\n\n");
+        for expression in placeholders::expressions(text) {
+            match expression.name().and_then(|name| config.variable(name)) {
+                Some(variable) => own.add_node_content(&variable.value),
+                None => is_entangled = true,
+            }
+        }
+        self.push_field(FieldPrint { id: field.id.clone(), content: own.content(), shape: own.shape(), is_entangled });
+    }
+
+    /// What has been hashed so far tells one layer and position from another.
+    fn push_field(&mut self, mut field: FieldPrint) {
+        let mut shape = self.shape.clone();
+        field.shape.hash(&mut shape);
+        field.shape = shape.finish();
+        self.fields.push(field);
     }
 
     /// A Recipe but for its fields.

@@ -10,7 +10,7 @@ use super::chain::written_at;
 use super::fingerprint::Fingerprint;
 use super::origin::{AGENT_LAYERS, MODEL_LAYERS, Origin, Side};
 use super::tools::constrains_tools;
-use crate::agent::{AgentChoice, Context, ContextSpace, Member};
+use crate::agent::{AgentChoice, Context, ContextSpace, Member, Outlines};
 use crate::hosts::kiki::config::models::Model;
 use crate::hosts::kiki::profile::{ModelEntry, Profile};
 use crate::hosts::kiki::recipe::BoundRecipe;
@@ -19,7 +19,7 @@ use crate::{FileId, Position};
 
 /// `agents` are as [`Binding::agents_here`] gives them, followed by any with a persona. `faulty` files have errors.
 pub fn context_space<'a>(plain: Binding<'a>, agents: &[Binding<'a>], faulty: &FxHashSet<FileId>) -> ContextSpace {
-    let mut hasher = MemberHasher { plain, faulty, recipes: FxHashMap::default() };
+    let mut hasher = MemberHasher { plain, faulty, recipes: FxHashMap::default(), outlines: Outlines::default() };
     let mut callers: FxHashMap<&str, Vec<Binding>> = FxHashMap::default();
     for agent in agents.iter().filter(|agent| agent.caller.is_some() && agent.profile.is_offered()) {
         callers.entry(&agent.profile.name).or_default().push(*agent);
@@ -49,6 +49,7 @@ pub fn context_space<'a>(plain: Binding<'a>, agents: &[Binding<'a>], faulty: &Fx
         positions: Position::ALL.to_vec(),
         agent_layers: AGENT_LAYERS,
         model_layers: MODEL_LAYERS,
+        outlines: Some(hasher.outlines),
     }
 }
 
@@ -57,15 +58,20 @@ struct MemberHasher<'a, 'b> {
     faulty: &'b FxHashSet<FileId>,
     /// By manifest, since many members share one.
     recipes: FxHashMap<FileId, Fingerprint>,
+    outlines: Outlines,
 }
 
 impl<'a> MemberHasher<'a, '_> {
     fn shared(&mut self) -> u64 {
         let config = &self.plain.home.config;
         let mut print = Fingerprint::default();
-        let entries = config.table.entries.iter().filter(|entry| entry.key.value != "models").cloned().collect();
+        let is_apart = |key: &str| key == "models" || key == "prompt";
+        let entries = config.table.entries.iter().filter(|entry| !is_apart(&entry.key)).cloned().collect();
+        if let Some(prompt) = config.table.get("prompt") {
+            print.add_node_content(prompt);
+        }
         print.add_table(&Table { entries, ..config.table.clone() });
-        print.add_overrides(config.global.as_deref(), self.plain.registry);
+        print.add_overrides(config.global.as_deref(), self.plain);
         print.add(config.is_complete);
         print.add_content(self.plain.instructions().text());
         for skill in self.plain.listed_skills() {
@@ -79,13 +85,15 @@ impl<'a> MemberHasher<'a, '_> {
         if let Some(system) = self.plain.home.profiles.system() {
             self.add_profile(&mut print, system);
         }
-        print.content()
+        let content = print.content();
+        self.outlines.shared = print.into_outline();
+        content
     }
 
     fn model(&mut self, model: &'a Model) -> Member {
         let mut print = Fingerprint::default();
         print.add_table(&model.table);
-        print.add_overrides(model.layer.as_deref(), self.plain.registry);
+        print.add_overrides(model.layer.as_deref(), self.plain);
         self.add_recipe(&mut print, model.recipe.as_deref());
         for position in Position::ALL {
             let binding = self.plain.on_model(Some(&model.key)).at(position);
@@ -102,7 +110,9 @@ impl<'a> MemberHasher<'a, '_> {
                 print.add_text(&text.unwrap_or_default().text());
             }
         }
-        Member { name: model.key.to_string(), content: print.content(), shape: print.shape() }
+        let member = Member { name: model.key.to_string(), content: print.content(), shape: print.shape() };
+        self.outlines.models.insert(member.name.clone(), print.into_outline());
+        member
     }
 
     /// `leased` are this agent under each caller that has a lease on it.
@@ -149,11 +159,13 @@ impl<'a> MemberHasher<'a, '_> {
         for key in particular.filter_map(|name| agent.on_model(Some(name)).model_key()) {
             print.add(models.insert_full(key));
         }
+        let member = Member { name, content: print.content(), shape: print.shape() };
+        self.outlines.agents.insert(member.name.clone(), print.into_outline());
         AgentChoice {
+            member,
+            context,
             particular_models: models.into_iter().map(str::to_owned).collect(),
             callers: callers.into_iter().map(str::to_owned).collect(),
-            member: Member { name, content: print.content(), shape: print.shape() },
-            context,
         }
     }
 
@@ -161,7 +173,7 @@ impl<'a> MemberHasher<'a, '_> {
         print.add((profile.is_system(), profile.replaces_prompt(), profile.is_refused()));
         for layer in &profile.stack {
             print.add_table(&layer.table);
-            print.add_overrides(layer.layer.as_deref(), self.plain.registry);
+            print.add_overrides(layer.layer.as_deref(), self.plain);
             print.add_text(body_of(&self.plain.workspace.document(layer.file)));
             self.add_entries(print, &layer.entries);
         }
@@ -191,7 +203,7 @@ impl<'a> MemberHasher<'a, '_> {
         for entry in entries {
             let mut own = Fingerprint::default();
             own.add_table(&entry.table);
-            own.add_overrides(entry.layer.as_deref(), self.plain.registry);
+            own.add_overrides(entry.layer.as_deref(), self.plain);
             own.add(entry.applies);
             own.add_content(self.plain.on_model(Some(&entry.alias)).model_key());
             print.add_other(&own);
@@ -203,7 +215,7 @@ impl<'a> MemberHasher<'a, '_> {
         print.add_other(self.recipes.entry(package.file).or_insert_with(|| {
             let mut own = Fingerprint::default();
             own.add_recipe(&package.declaration);
-            own.add_overrides(Some(&package.layer), self.plain.registry);
+            own.add_overrides(Some(&package.layer), self.plain);
             own
         }));
     }
