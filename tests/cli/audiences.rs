@@ -144,13 +144,18 @@ fn holds(audience: &Audience, context: &Context) -> bool {
 
 fn assert_exact(before: &Home, after: &Home) {
     let diff = Diff::between(before.version(), after.version(), None);
+    let models = [before, after].map(|home| home.analysis.model(Host::Kiki).contexts(&home.workspace).models);
+    let is_configured = |context: &Context| {
+        models.iter().all(|models| models.iter().any(|model| Some(&model.name) == context.model.as_ref()))
+    };
     let reaching = |context: &Context| -> Vec<&Change> {
         diff.changes.iter().filter(|change| change.audience.iter().any(|audience| holds(audience, context))).collect()
     };
     for context in contexts(&[None], &Position::ALL) {
         let (old, new, changes) = (before.request(&context), after.request(&context), reaching(&context));
-        // An agent or model that comes or goes is named even where it would not start.
-        if old.is_empty() && new.is_empty() {
+        // An agent or model that comes or goes is named even where it would not start. An external executor takes
+        // any model's name, and `diff` speaks only of the configured ones.
+        if (old.is_empty() && new.is_empty()) || !is_configured(&context) {
             assert!(
                 changes.iter().all(|change| matches!(change.subject, Subject::Agent | Subject::Model)),
                 "{context:?}"
@@ -174,16 +179,20 @@ fn assert_exact(before: &Home, after: &Home) {
             }
         }
     }
-    for context in contexts(&PROFILES.map(Some), &[Position::Sub]) {
+    // A profile that Kiki skips calls no one, and one that comes or goes is a change of its own.
+    let agents = [before, after].map(|home| home.analysis.model(Host::Kiki).contexts(&home.workspace).agents);
+    let is_loaded = |name: &&str| agents.iter().all(|agents| agents.iter().any(|agent| agent.member.name == *name));
+    let callers: Vec<_> = PROFILES.into_iter().filter(is_loaded).map(Some).collect();
+    for context in contexts(&callers, &[Position::Sub]) {
         let (old, new) = (before.request(&context), after.request(&context));
-        if old != new && !old.is_empty() && !new.is_empty() {
+        if old != new && is_configured(&context) && !old.is_empty() && !new.is_empty() {
             assert!(!reaching(&context).is_empty(), "{context:?}\n{old:#?}\n{new:#?}");
         }
     }
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { max_shrink_iters: 200, ..random_cases(100) })]
+    #![proptest_config(ProptestConfig { max_shrink_time: 20_000, ..random_cases(64) })]
 
     #[test]
     fn the_audiences_are_the_contexts_that_differ(

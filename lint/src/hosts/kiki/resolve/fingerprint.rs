@@ -237,7 +237,7 @@ fn hash_node(node: &Node, detail: Detail, hasher: &mut impl Hasher) {
 /// The variables that a text uses, and what else makes Kiki rework it.
 fn hash_shape_of_text(text: &str, hasher: &mut impl Hasher) {
     (text.is_empty(), says_you_are(js_trim(text)), text.contains("\n\n\n")).hash(hasher);
-    for name in placeholders::expressions(text).filter_map(|expression| expression.name()) {
-        name.hash(hasher);
+    for expression in placeholders::expressions(text) {
+        expression.name().hash(hasher);
     }
 }
