@@ -3,9 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use miette::{IntoDiagnostic, Result, WrapErr};
-use promptls_lint::paths;
 use promptls_lint::wording::code;
-use promptls_lint::{Host, Settings, config, explain, say};
+use promptls_lint::{Host, Settings, config, explain, files, say};
 
 use crate::args::{Context, Setup};
 
@@ -15,7 +14,8 @@ impl Setup {
         let mut settings = self.own_settings()?;
         let working_dir = settings.working_dir.clone();
         if let Some(start) = start {
-            config::apply(&mut settings, &paths::join(&working_dir, start));
+            let start = settings.absolute(start);
+            config::apply(&mut settings, &start);
         }
         if settings.promptls_toml.is_none() {
             config::apply(&mut settings, &working_dir);
@@ -25,7 +25,7 @@ impl Setup {
 
     /// What the flags and the environment say, without any `promptls.toml`.
     pub fn own_settings(&self) -> Result<Settings> {
-        let working_dir = dunce::canonicalize(".").into_diagnostic();
+        let working_dir = files::real_path(".").into_diagnostic();
         let working_dir = working_dir.wrap_err_with(|| say!("Cannot find the current folder."))?;
         let mut settings = Settings::from_environment(working_dir);
         settings.hosts = self.hosts.clone();
@@ -55,14 +55,9 @@ impl Context {
     }
 }
 
-/// A path from the command line, made absolute.
-pub fn absolute(settings: &Settings, written: &Path) -> PathBuf {
-    paths::join(&settings.working_dir, dunce::simplified(written))
-}
-
-/// As [`absolute`], for a path at which something must lie.
+/// As [`Settings::absolute`], for a path at which something must lie.
 pub fn existing(settings: &Settings, written: &Path) -> Result<PathBuf> {
-    let path = absolute(settings, written);
+    let path = settings.absolute(written);
     path.metadata()
         .into_diagnostic()
         .wrap_err_with(|| say!("Cannot read {file}.", file = code(written.to_string_lossy())))?;

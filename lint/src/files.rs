@@ -3,10 +3,13 @@
 use std::ffi::OsString;
 use std::fs::{self, File, FileType};
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::limits;
+use crate::{limits, paths};
+
+/// Whether this system's disks usually take `a.md` and `A.md` for one name.
+const MAY_IGNORE_CASE: bool = !cfg!(target_os = "linux");
 
 /// Every path given to it is absolute, and the links among its folders are already resolved.
 pub trait Files: Send + Sync {
@@ -52,8 +55,7 @@ pub struct Disk;
 impl Files for Disk {
     fn probe(&self, path: &Path) -> Option<Found> {
         // Where names ignore letter case, only the system can tell the real spelling of one that a user wrote.
-        let may_be_miscased = !cfg!(target_os = "linux");
-        Some(identify(path, fs::symlink_metadata(path).ok()?.file_type(), may_be_miscased))
+        Some(identify(path, fs::symlink_metadata(path).ok()?.file_type(), MAY_IGNORE_CASE))
     }
 
     fn list(&self, folder: &Path) -> io::Result<Vec<(OsString, Found)>> {
@@ -79,6 +81,22 @@ impl Files for Disk {
     }
 }
 
+/// `path` on the disk, with links resolved. Long and network paths have the same form as any other, so they compare.
+pub fn real_path(path: impl AsRef<Path>) -> io::Result<PathBuf> {
+    Ok(paths::plain(&fs::canonicalize(path)?).into_owned())
+}
+
+/// An absolute path that a user typed, in the letter case that it has on the disk. Hosts' files are known by name.
+pub fn in_true_case(path: PathBuf) -> PathBuf {
+    if MAY_IGNORE_CASE
+        && let Ok(real) = real_path(&path)
+        && real.as_os_str().eq_ignore_ascii_case(&path)
+    {
+        return real;
+    }
+    path
+}
+
 fn identify(path: &Path, file_type: FileType, may_be_miscased: bool) -> Found {
     let is_link = file_type.is_symlink();
     let target_type = if is_link { fs::metadata(path).map(|target| target.file_type()) } else { Ok(file_type) };
@@ -88,6 +106,6 @@ fn identify(path: &Path, file_type: FileType, may_be_miscased: bool) -> Found {
         Ok(_) => Kind::Special,
         Err(_) => Kind::BrokenLink,
     };
-    let real = if is_link || may_be_miscased { dunce::canonicalize(path).ok() } else { None };
+    let real = if is_link || may_be_miscased { real_path(path).ok() } else { None };
     Found { real: real.map_or_else(|| path.into(), Arc::from), kind, is_link }
 }

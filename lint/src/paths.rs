@@ -1,6 +1,7 @@
 //! Path arithmetic that touches no disk.
 
-use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
+use std::borrow::Cow;
+use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf, Prefix};
 
 /// `base` joined to `path`, with `.` and `..` folded away as Node's `path.resolve` does.
 pub fn join(base: &Path, path: impl AsRef<Path>) -> PathBuf {
@@ -33,13 +34,23 @@ pub fn is_within(inner: &Path, outer: &Path) -> bool {
     rest.is_some_and(|rest| rest.first().is_none_or(is_separator) || outer.last().is_some_and(is_separator))
 }
 
-/// A path as it is shown on every system. Windows gives a long or network path a `\\?\` prefix, which no user writes.
+/// `path` without the `\\?\` that Windows puts before a resolved path. No user writes it, and no host prints it.
+pub fn plain(path: &Path) -> Cow<'_, Path> {
+    let mut components = path.components();
+    let Some(Component::Prefix(prefix)) = components.next() else { return path.into() };
+    let start = match prefix.kind() {
+        Prefix::VerbatimDisk(drive) => format!("{}:", drive as char),
+        Prefix::VerbatimUNC(server, share) => format!(r"\\{}\{}", server.display(), share.display()),
+        _ => return path.into(),
+    };
+    let mut plain = PathBuf::from(start);
+    plain.extend(components);
+    plain.into()
+}
+
+/// A path as it is shown on every system.
 pub fn with_slashes(path: &Path) -> String {
-    let text = path.to_string_lossy().replace(MAIN_SEPARATOR, "/");
-    match text.strip_prefix("//?/") {
-        Some(rest) => rest.strip_prefix("UNC/").map_or_else(|| rest.to_owned(), |share| format!("//{share}")),
-        None => text,
-    }
+    plain(path).to_string_lossy().replace(MAIN_SEPARATOR, "/")
 }
 
 /// The last component, or `""` if there is none or it is not Unicode.
@@ -79,10 +90,11 @@ mod tests {
     use super::*;
 
     #[test]
+    #[cfg_attr(not(windows), ignore = "needs Windows")]
     fn a_shown_path_has_no_verbatim_prefix() {
-        let shown = |written: &str| with_slashes(Path::new(&written.replace('/', std::path::MAIN_SEPARATOR_STR)));
-        assert_eq!(shown("//?/C:/项目/a.md"), "C:/项目/a.md");
-        assert_eq!(shown("//?/UNC/server/share/a.md"), "//server/share/a.md");
+        assert_eq!(with_slashes(Path::new(r"\\?\C:\项目\a.md")), "C:/项目/a.md");
+        assert_eq!(with_slashes(Path::new(r"\\?\C:\")), "C:/");
+        assert_eq!(with_slashes(Path::new(r"\\?\UNC\server\share\a.md")), "//server/share/a.md");
     }
 
     #[test]

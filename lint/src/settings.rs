@@ -5,7 +5,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use crate::memos::Memos;
-use crate::{Host, paths};
+use crate::{Host, files, paths};
 
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
@@ -50,10 +50,12 @@ impl Settings {
         let mut settings = Settings { working_dir, ..Settings::default() };
         for (name, value) in env::vars_os() {
             if !value.is_empty() {
+                // Windows ignores the letter case of a variable's name.
+                let name = if cfg!(windows) { name.to_ascii_uppercase() } else { name };
                 settings.environment.insert(name.to_string_lossy().into(), value.to_string_lossy().into());
             }
         }
-        settings.user_home = env::home_dir().map(|home| paths::join(&settings.working_dir, home));
+        settings.user_home = env::home_dir().map(|home| settings.absolute(&home));
         for host in Host::ALL {
             if let Some(home) = settings.path_variable(host.home_variable()) {
                 settings.homes.push((host, home));
@@ -70,7 +72,12 @@ impl Settings {
     }
 
     fn path_variable(&self, name: &str) -> Option<PathBuf> {
-        Some(paths::join(&self.working_dir, self.variable(name)?))
+        Some(self.absolute(Path::new(self.variable(name)?)))
+    }
+
+    /// A path from the command line or the environment, made absolute.
+    pub fn absolute(&self, written: &Path) -> PathBuf {
+        files::in_true_case(paths::join(&self.working_dir, paths::plain(written)))
     }
 
     /// Where what `registry sync` read from `host` is kept. The file may not exist.

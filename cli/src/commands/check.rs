@@ -142,7 +142,7 @@ fn paths(arguments: &Check, settings: &Settings) -> Result<Vec<PathBuf>> {
         if !arguments.paths.iter().all(is_dash) {
             bail!("{}", say!("`--stdin-filename` checks standard input alone. Name no path."));
         }
-        return Ok(vec![setup::absolute(settings, name)]);
+        return Ok(vec![settings.absolute(name)]);
     }
     if arguments.paths.iter().any(is_dash) {
         bail!("{}", say!("To check standard input, name its file with `--stdin-filename`."));

@@ -20,7 +20,7 @@ pub fn run(arguments: &Migrate) -> Outcome {
     let settings = &workspace.settings;
     let converted = migrate::convert(&workspace, &setup::existing(settings, &arguments.spec)?);
     let migration = converted.map_err(|why| Failure::NoAnswer(secrets::mask(&why).into_owned()))?;
-    let folder = setup::absolute(settings, &arguments.out);
+    let folder = settings.absolute(&arguments.out);
     if !arguments.dry_run {
         write_all(&migration.files, &folder)?;
     }

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use crate::args::{Format, RegistrySync, Setup};
 use crate::atomic::{self, Expected};
 use crate::sync::{self, Program, Synced};
-use crate::{Outcome, Verdict, inert, report, setup, terminal};
+use crate::{Outcome, Verdict, inert, report, terminal};
 
 /// A registry that is ready to be written, and what is said of it afterwards.
 struct Update {
@@ -109,7 +109,7 @@ fn from_kimi(host: Host, synced: Synced, settings: &Settings, path: &Path) -> Up
 }
 
 fn destination(settings: &Settings, host: Host, out: Option<&Path>) -> Result<PathBuf> {
-    let Some(path) = out.map(|out| setup::absolute(settings, out)).or(settings.registry_file(host)) else {
+    let Some(path) = out.map(|out| settings.absolute(out)).or(settings.registry_file(host)) else {
         return Err(miette!(say!("There is no home folder to keep the registry in. Name a file with `--out`.")));
     };
     // A slip in `--out` or in `promptls.toml` must not cost the user a file.

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use gix::ObjectId;
 use miette::{IntoDiagnostic, Result, WrapErr, miette};
+use promptls_lint::files::real_path;
 use promptls_lint::say;
 use promptls_lint::wording::code;
 
@@ -37,7 +38,7 @@ impl Repository {
         let cannot_open = || say!("Cannot open the git repository at {folder}.", folder = shown);
         let git = gix::discover(folder).into_diagnostic().wrap_err_with(cannot_open)?;
         let root = git.workdir().ok_or_else(|| miette!("{}", cannot_open()))?;
-        let root = dunce::canonicalize(root).into_diagnostic().wrap_err_with(cannot_open)?;
+        let root = real_path(root).into_diagnostic().wrap_err_with(cannot_open)?;
         Ok(Repository { root, git })
     }
 

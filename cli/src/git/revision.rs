@@ -129,7 +129,7 @@ impl Revision {
             Entry::Folder(_) => Kind::Folder,
             Entry::Link(id) => return Some(Step::Link(self.blob(id, path)?.to_path_lossy().into())),
             Entry::OnDisk => match fs::read_link(path) {
-                Ok(target) => return Some(Step::Link(dunce::simplified(&target).into())),
+                Ok(target) => return Some(Step::Link(paths::plain(&target).into())),
                 Err(_) => return Disk.probe(path).map(Step::End),
             },
         };

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use promptls_lint::Severity;
+use promptls_lint::files::real_path;
 use promptls_lint::paths;
 use serde_json::json;
 
@@ -55,7 +56,7 @@ pub struct Checkout(Option<PathBuf>);
 
 impl Checkout {
     pub fn named_by(variable: &str) -> Checkout {
-        Checkout(std::env::var_os(variable).and_then(|root| dunce::canonicalize(root).ok()))
+        Checkout(std::env::var_os(variable).and_then(|root| real_path(root).ok()))
     }
 
     pub fn path(&self, location: &Location) -> String {

@@ -7,6 +7,7 @@ use std::{env, fs};
 use miette::{IntoDiagnostic, Result, WrapErr, miette};
 use promptls_lint::agent::Agent;
 use promptls_lint::explain::RenderOptions;
+use promptls_lint::files::real_path;
 use promptls_lint::wording::code;
 use promptls_lint::{Analysis, Host, Settings, Workspace, say};
 use tempfile::TempDir;
@@ -35,7 +36,7 @@ impl Scratch {
     pub fn new() -> Result<Scratch> {
         let failure = || say!("Cannot make a temporary folder");
         let folder = tempfile::Builder::new().prefix("promptls-").tempdir().into_diagnostic().wrap_err_with(failure)?;
-        let real = dunce::canonicalize(folder.path()).into_diagnostic().wrap_err_with(failure)?;
+        let real = real_path(folder.path()).into_diagnostic().wrap_err_with(failure)?;
         let scratch = Scratch { home: real.join("home"), project: real.join("project"), _folder: folder };
         for folder in [&scratch.home, &scratch.project.join(".git")] {
             fs::create_dir_all(folder).into_diagnostic().wrap_err_with(failure)?;

@@ -257,7 +257,7 @@ mod tests {
     #[test]
     fn a_footprint_can_be_limited_to_what_is_new() {
         let scratch = tempfile::tempdir().unwrap();
-        let (root, workspace) = (dunce::canonicalize(scratch.path()).unwrap(), Workspace::new(Settings::default()));
+        let (root, workspace) = (crate::files::real_path(scratch.path()).unwrap(), Workspace::new(Settings::default()));
         std::fs::create_dir(root.join("new")).unwrap();
         workspace.find(&root.join("new"));
         let stamp = workspace.stamp();

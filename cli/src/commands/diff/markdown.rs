@@ -40,7 +40,8 @@ pub fn page(page: &Page, root: &Path) -> String {
     // Prompts hold absolute paths, which say who ran this and where.
     for (folder, stand_in) in [(Some(root), "."), (page.settings.user_home.as_deref(), "~")] {
         if let Some(folder) = folder.filter(|folder| folder.components().count() > 2) {
-            text = text.replace(&*folder.to_string_lossy(), stand_in);
+            // On Windows, hosts write a path with either separator.
+            text = text.replace(&*folder.to_string_lossy(), stand_in).replace(&paths::with_slashes(folder), stand_in);
         }
     }
     text

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use miette::{Result, miette};
+use promptls_lint::files::real_path;
 use promptls_lint::say;
 use promptls_lint::wording::code;
 
@@ -49,7 +50,7 @@ impl Installation {
 
 /// The Python environments that `program` may import from: the one that it lies in, and its interpreter's.
 fn environments(program: &Path) -> Vec<PathBuf> {
-    let Ok(real) = dunce::canonicalize(program) else { return Vec::new() };
+    let Ok(real) = real_path(program) else { return Vec::new() };
     let is_small = real.metadata().is_ok_and(|file| file.len() <= LARGEST_LAUNCHER);
     let bytes = if is_small { fs::read(&real).unwrap_or_default() } else { Vec::new() };
     let launcher = String::from_utf8_lossy(&bytes);

@@ -98,9 +98,8 @@ impl Scan<'_> {
     }
 
     fn skill_of_folder(&self, folder: &Place, parent: Option<&str>) -> Option<Skill> {
-        let entries = self.workspace.entries(folder);
-        let file = entries.iter().find(|file| !file.is_folder() && file.name() == SKILL_FILE)?;
-        let mut skill = self.skill(file, self.format.in_folder);
+        let file = self.skill_file(folder)?;
+        let mut skill = self.skill(&file, self.format.in_folder);
         if let Some(parent) = parent {
             skill.is_sub_skill = true;
             if !skill.name.text.strip_prefix(parent).is_some_and(|rest| rest.starts_with('.')) {
@@ -108,6 +107,18 @@ impl Scan<'_> {
             }
         }
         Some(skill)
+    }
+
+    /// The hosts open the file by name, so `skill.md` serves on a disk that ignores letter case.
+    fn skill_file(&self, folder: &Place) -> Option<Place> {
+        let entries = self.workspace.entries(folder);
+        let files = || entries.iter().filter(|entry| !entry.is_folder());
+        if let Some(exact) = files().find(|file| file.name() == SKILL_FILE) {
+            return Some(exact.clone());
+        }
+        let miscased = files().find(|file| file.name().eq_ignore_ascii_case(SKILL_FILE))?;
+        self.workspace.find(&folder.path.join(SKILL_FILE))?;
+        Some(miscased.clone())
     }
 
     fn files_in_root(&mut self, entries: &[Place]) {
