@@ -22,6 +22,7 @@ mod since;
 mod support;
 mod suppressions;
 mod tutorial;
+mod windows;
 
 const CONFIG: &str = ".kiki/config.toml";
 const FORMATS: [&str; 7] = ["full", "concise", "json", "sarif", "github", "gitlab", "junit"];

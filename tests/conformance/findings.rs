@@ -27,7 +27,8 @@ pub fn faults(tree: &Tree, case: &Case, diagnostics: &[Value], status: Option<i3
         let is_complete = severity == "error" || case.clean;
         let mut seen = BTreeSet::new();
         for found in reported {
-            let summary = format!("{} at {}: {}", found["rule"], snapshot::place(found), string(&found["message"]));
+            let place = snapshot::place(tree, found);
+            let summary = format!("{} at {place}: {}", found["rule"], string(&found["message"]));
             if is_complete && !expectations.iter().any(|expected| meets(tree, found, expected)) {
                 faults.push(format!("unexpected {severity}: {summary}"));
             }

@@ -20,10 +20,22 @@ fn main() -> ExitCode {
         let suite = path.parent().unwrap().file_name().unwrap();
         let name = format!("{}::{}", suite.display(), path.file_stem().unwrap().display());
         let case = Case::read(&path);
-        let is_ignored = !cfg!(unix) && !case.symlinks.is_empty();
-        trials.push(Trial::test(name, move || run(&path, &case)).with_ignored_flag(is_ignored));
+        let obstacle = obstacle(&case);
+        let trial = Trial::test(name, move || run(&path, &case));
+        trials.push(trial.with_ignored_flag(obstacle.is_some()).with_kind(obstacle.unwrap_or_default()));
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+}
+
+/// Why this system cannot run the case. It is printed beside the name.
+fn obstacle(case: &Case) -> Option<&'static str> {
+    if !cfg!(unix) && !case.symlinks.is_empty() {
+        Some("needs symbolic links")
+    } else if !cfg!(target_os = "linux") && case.case_sensitive {
+        Some("needs a case-sensitive disk")
+    } else {
+        None
+    }
 }
 
 fn run(path: &Path, case: &Case) -> Result<(), Failed> {

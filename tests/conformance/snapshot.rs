@@ -13,7 +13,7 @@ pub fn compare(case_path: &Path, tree: &Tree, diagnostics: &[Value]) -> Result<(
     if diagnostics.is_empty() {
         return expect_none(&case_path.with_extension("snap"));
     }
-    let findings: Vec<String> = diagnostics.iter().map(describe).collect();
+    let findings: Vec<String> = diagnostics.iter().map(|found| describe(tree, found)).collect();
     let text = tree.portable(&findings.join("\n\n"));
     let mut settings = insta::Settings::clone_current();
     settings.set_snapshot_path(case_path.parent().unwrap());
@@ -34,7 +34,8 @@ fn expect_none(snapshot: &Path) -> Result<(), Failed> {
     Err(format!("nothing is reported, but the snapshot has:\n{}", fs::read_to_string(snapshot)?).into())
 }
 
-fn describe(found: &Value) -> String {
+fn describe(tree: &Tree, found: &Value) -> String {
+    let place = |located: &Value| place(tree, located);
     let hosts: Vec<&str> = items(&found["hosts"]).iter().map(string).collect();
     let mut lines = vec![
         format!("{}[{}] {} ({})", string(&found["severity"]), string(&found["rule"]), place(found), hosts.join(", ")),
@@ -57,8 +58,14 @@ fn describe(found: &Value) -> String {
     lines.join("\n")
 }
 
-/// `file:line:column-line:column`.
-pub fn place(located: &Value) -> String {
-    let point = |end: &str| format!("{}:{}", located[end]["line"], located[end]["column"]);
-    format!("{}:{}-{}", string(&located["file"]), point("start"), point("end"))
+/// `file:line:column-line:column`. Columns count the tree's own path as `{ROOT}`, since its length varies.
+pub fn place(tree: &Tree, located: &Value) -> String {
+    let file = string(&located["file"]);
+    let text = fs::read_to_string(tree.path(file)).unwrap_or_default();
+    let point = |end: &str| {
+        let [line, column] = ["line", "column"].map(|key| located[end][key].as_u64().unwrap() as usize);
+        let before: String = text.lines().nth(line - 1).unwrap_or_default().chars().take(column - 1).collect();
+        format!("{line}:{}", column + tree.portable(&before).chars().count() - before.chars().count())
+    };
+    format!("{file}:{}-{}", point("start"), point("end"))
 }

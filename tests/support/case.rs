@@ -20,6 +20,7 @@ pub struct Case {
     pub errors: Vec<Expected>,
     pub warnings: Vec<Expected>,
     pub clean: bool,
+    pub case_sensitive: bool,
     pub explain: Vec<Query>,
     pub render: Vec<Query>,
     pub slots: Vec<Query>,

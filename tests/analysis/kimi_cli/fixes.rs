@@ -37,12 +37,15 @@ fn slips_in_a_template_are_mended() {
 
 #[test]
 fn slips_in_a_spec_are_mended() {
+    // Backslashes are no slip on Windows.
+    let backslashed = "system_prompt_path: ..\\prompts\\p.md";
+    let mended = if cfg!(windows) { backslashed } else { "system_prompt_path: ../prompts/p.md" };
     for (written, meant) in [
         ("tools: [kimi_cli.tools.bash:Bash]", "tools: [kimi_cli.tools.shell:Shell]"),
         ("exclude_tools: ['Shell'] # no", "exclude_tools: ['kimi_cli.tools.shell:Shell'] # no"),
         ("name: 2026", "name: \"2026\""),
         ("system_prompt_path: ./prompts/p.md", "system_prompt_path: ../prompts/p.md"),
-        ("system_prompt_path: ..\\prompts\\p.md", "system_prompt_path: ../prompts/p.md"),
+        (backslashed, mended),
         ("system_prompt_path: new.md", "system_prompt_path: new.md"),
     ] {
         let spec = |line: &str| format!("agent:\r\n  extend: default\r\n  {line}\r\n");

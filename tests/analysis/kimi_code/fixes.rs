@@ -94,7 +94,7 @@ fn the_config() {
 fn the_local_settings() {
     let tree = project("", &[("lib/a.txt", "")]);
     let local = |folders: &str| format!("[workspace]\nadditional_dir = [{folders}]\n");
-    assert_mends(&tree, ".kimi-code/local.toml", &local("\"lib\", \"/no/such/folder\""), &local("\"lib\""));
+    assert_mends(&tree, ".kimi-code/local.toml", &local("\"lib\", \"{ROOT}/gone\""), &local("\"lib\""));
     assert_mends(&tree, ".kimi-code/local.toml", &format!("\u{feff}{}", local("\"lib\"")), &local("\"lib\""));
 }
 
