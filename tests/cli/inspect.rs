@@ -73,3 +73,23 @@ fn columns_align_with_wide_characters() {
     let last_columns: Vec<usize> = rows.map(|row| row[..row.rfind("  ").unwrap()].width()).collect();
     assert!(last_columns.len() > 2 && last_columns.iter().all(|start| *start == last_columns[0]), "{page}");
 }
+
+#[test]
+#[cfg_attr(not(unix), ignore = "needs symbolic links")]
+fn no_name_from_a_file_outside_the_repository_is_shown() {
+    let caller = "---\ndescription: Leads\nallowed_subagents: [hidden-nam]\n---\nLead.\n";
+    let tree = Tree::project(&[(".kiki/agents/lead.md", caller)]);
+    let profile = "---\nname: hidden-name\ndescription: Mine\ntools: [mcp__hidden__tool]\n---\nText.\n";
+    tree.write("../outside/profile.md", profile);
+    tree.symlink(".kiki/agents/linked.md", "../../../outside/profile.md");
+    let shown = || ["inspect", "inspect --output-format json", "check"].map(|line| tree.run(line).stdout).concat();
+    let without_home = shown();
+    tree.write("../outside/config.toml", "default_model = 'hidden-model'\n[models.hidden-model]\nmodel = 'k2'\n");
+    tree.symlink(".kiki/config.toml", "../../outside/config.toml");
+
+    let all = without_home + &shown();
+    assert!(all.contains("lead"), "{all}");
+    for hidden in ["hidden-name", "hidden__tool", "hidden-model"] {
+        assert!(!all.contains(hidden), "{hidden} in {all}");
+    }
+}

@@ -1,6 +1,9 @@
 //! Keeps the text of files outside the repository out of findings.
 
+use promptls_schemas::{Syntax, YamlDialect};
+
 use super::Boundary;
+use crate::syntax::{self, Node};
 use crate::wording::map_code_spans;
 use crate::{Document, Finding, Fix, Workspace, locale, paths, say};
 
@@ -60,6 +63,12 @@ fn is_from_outside(boundary: &Boundary, document: Option<&Document>, quoted: &st
         let is_configuration = paths::has_extension(paths::name(&outside.path), "toml");
         let bears_on_it =
             is_configuration || document.is_none_or(|document| boundary.is_joined_to_outside(document.id));
-        bears_on_it && outside.text.contains(quoted)
+        if bears_on_it { outside.text.contains(quoted) } else { is_named(outside, quoted) }
     })
+}
+
+/// Whether an agent or a skill calls itself `name`, which any file of its home can be offered as a suggestion.
+fn is_named(document: &Document, name: &str) -> bool {
+    let keys = syntax::parse(document, Syntax::Frontmatter(YamlDialect::JsYaml)).table();
+    keys.get("name").and_then(Node::as_text).is_some_and(|own| own.trim() == name)
 }

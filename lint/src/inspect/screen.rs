@@ -83,7 +83,7 @@ impl<'a> Screen<'a> {
         if masked != text {
             self.has_masked.store(true, Ordering::Relaxed);
         }
-        self.name(&masked, place).to_owned()
+        if place.is_some() { self.name(&masked, place) } else { self.loose_name(&masked) }.to_owned()
     }
 
     /// A name that is written at `place`.
@@ -101,7 +101,9 @@ impl<'a> Screen<'a> {
     }
 
     pub fn capability(&self, capability: &Capability) -> Substr {
-        if self.hides_any_file() && !self.shows_place(place(&capability.chain)) {
+        // Several lists can be in force at once, and the name may come from any of them.
+        let mut sources = capability.chain.iter().filter(|source| may_win(source));
+        if self.hides_any_file() && sources.any(|source| !self.shows_place(source.span)) {
             return HIDDEN.into();
         }
         capability.name.clone()
@@ -138,5 +140,9 @@ impl<'a> Screen<'a> {
 
 /// Where the value that wins is written.
 pub fn place(chain: &[Source]) -> Option<Span> {
-    chain.iter().rfind(|source| source.status == Status::Effective)?.span
+    chain.iter().rfind(|source| may_win(source))?.span
+}
+
+fn may_win(source: &Source) -> bool {
+    matches!(source.status, Status::Effective | Status::Unknown)
 }
