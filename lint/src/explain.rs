@@ -86,6 +86,8 @@ pub struct RenderOptions {
     pub is_steady: bool,
     /// Leaves `Agent::skills` empty, since listing them costs as much as the home is large.
     pub omits_skills: bool,
+    /// Adds what a plugin among the targets would give the agent once it is installed.
+    pub previews_plugins: bool,
 }
 
 impl RenderOptions {

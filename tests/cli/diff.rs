@@ -219,3 +219,35 @@ fn markdown_fits_a_comment() {
     assert!(page.len() < 65_536);
     assert_eq!(page.matches("<details>").count(), page.matches("</details>").count());
 }
+
+#[test]
+#[cfg_attr(not(unix), ignore = "needs git")]
+fn a_configuration_that_kiki_can_no_longer_read_is_a_change() {
+    let tree = home();
+    tree.write(CONFIG, tree.read(CONFIG) + "[broken\n");
+    let start = change(&tree, "start");
+    assert_eq!([&start["before"], &start["after"]], ["starts", "refused"]);
+    assert_eq!(start["reasons"].as_array().unwrap().len(), 1, "{start}");
+}
+
+#[test]
+#[cfg_attr(not(unix), ignore = "needs git")]
+fn a_plugin_is_compared_before_it_is_installed() {
+    let manifest = r#"{ "name": "notes", "skills": "./skills/", "systemPrompt": "Take notes." }"#;
+    let skill = "---\nname: tidy\ndescription: Tidies notes\n---\nSort them.\n";
+    let tree = committed(&[("kimi.plugin.json", manifest), ("skills/tidy/SKILL.md", skill)]);
+    replace(&tree, "kimi.plugin.json", "Take", "Burn");
+    replace(&tree, "skills/tidy/SKILL.md", "Sort", "Shuffle");
+    assert_eq!(change(&tree, "plugin notes")["after"], "Burn notes.");
+    assert_eq!(change(&tree, "notes:tidy")["kind"], "skill-body");
+}
+
+#[test]
+#[cfg_attr(not(unix), ignore = "needs git")]
+fn the_instructions_of_a_repository_that_holds_the_home_are_compared() {
+    let config = "default_model = \"m\"\n[models.m]\nmodel = \"k2\"\n";
+    let tree =
+        committed(&[(".kiki/config.toml", config), (".kiki/SYSTEM.md", "Help.\n"), ("AGENTS.md", "Use tabs.\n")]);
+    replace(&tree, "AGENTS.md", "tabs", "spaces");
+    tree.run("diff").exits(0).prints("spaces");
+}

@@ -18,6 +18,8 @@ use crate::{FileId, Span, paths, secrets};
 /// An edit that stops a thousand agents has a sentence for each.
 const MOST_REASONS: usize = 3;
 
+type HunkTest<'a> = &'a dyn Fn(&HunkId, &str) -> bool;
+
 #[derive(Default)]
 pub struct Gathered(IndexMap<Key, Occurrences>);
 
@@ -102,6 +104,7 @@ impl Gathered {
                 _ if first.after.text.is_some() => after.name(&key.name, first_place(&first.after)),
                 _ => before.name(&key.name, first_place(&first.before)),
             };
+            let reasons: IndexSet<_> = reasons.iter().map(|(reason, file)| after.sentence(reason, *file)).collect();
             changes.push(Change {
                 host: comparison.host,
                 subject: key.subject,
@@ -109,7 +112,7 @@ impl Gathered {
                 before: shown(before, &first.before, &key),
                 after: shown(after, &first.after, &key),
                 tokens: first.tokens,
-                reasons: reasons.iter().map(|(reason, file)| after.sentence(reason, *file)).collect(),
+                reasons: reasons.into_iter().collect(),
                 sources: causes.into_values().collect(),
                 audience: contexts.iter().map(|product| names.audience(product)).collect(),
                 everyone: everyone.clone(),
@@ -168,7 +171,7 @@ impl Occurrences {
             own_files.extend(traces.places.iter().map(|span| span.file).chain(traces.definitions.clone()).map(path));
         }
         let names_it = |text: &str| words.iter().any(|word| text.contains(word.as_str()));
-        let tests: [&dyn Fn(&HunkId, &str) -> bool; 4] = [
+        let tests: [HunkTest; 4] = [
             &|hunk, text| !explained.contains(hunk) && names_it(text),
             &|hunk, _| !explained.contains(hunk) && own_files.contains(&hunk.path),
             &|hunk, _| own_files.contains(&hunk.path),

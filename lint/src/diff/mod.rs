@@ -178,7 +178,7 @@ fn skills_among<'a>(paths: impl Iterator<Item = &'a Arc<Path>>, version: Version
 impl Comparison<'_> {
     fn resolve(&self, version: Version, context: Context) -> Answer<Agent> {
         self.resolutions.fetch_add(1, Ordering::Relaxed);
-        let options = RenderOptions { context, is_steady: true, ..RenderOptions::default() };
+        let options = RenderOptions { context, is_steady: true, previews_plugins: true, ..RenderOptions::default() };
         version.analysis.model(self.host).resolve(version.workspace, &options)
     }
 }

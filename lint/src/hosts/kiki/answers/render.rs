@@ -9,7 +9,7 @@ use crate::hosts::kiki::Kiki;
 use crate::hosts::kiki::recipe::{Choices, Declaration, Package, SlotFailure};
 use crate::hosts::kiki::resolve::{Binding, RECIPE_FILE, context_space, effective_agent, recipe_slot};
 use crate::wording::code;
-use crate::{Position, Workspace, locale, say};
+use crate::{FileId, Position, Workspace, locale, say};
 
 impl Kiki {
     pub(super) fn agent(&self, workspace: &Workspace, options: &RenderOptions) -> Answer<Agent> {
@@ -19,10 +19,12 @@ impl Kiki {
         refuse_unknown_options(&declarations, options)?;
         let binding = Binding { chosen_options: &options.options, ..binding };
         let mut agent = effective_agent(binding, options);
-        agent.refusals.extend(binding.files().into_iter().filter_map(|file| self.errors_in(workspace, file)));
-        // An error in the configuration may concern only another model.
-        let in_config: Vec<String> =
-            binding.home.config.files.iter().filter_map(|&file| self.errors_in(workspace, file)).collect();
+        let dropped = binding.dropped_config();
+        let errors_in = |file: &FileId| self.errors_in(workspace, *file);
+        agent.refusals.extend(binding.files().iter().chain(&dropped).filter_map(errors_in));
+        // Any other error in the configuration may concern only another model.
+        let kept = binding.home.config.files.iter().filter(|file| !dropped.contains(file));
+        let in_config: Vec<String> = kept.filter_map(errors_in).collect();
         if !in_config.is_empty() || !agent.refusals.is_empty() || !options.options.is_empty() {
             agent.refusals.extend(binding.text_refusals());
         }

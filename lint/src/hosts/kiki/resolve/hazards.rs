@@ -1,5 +1,7 @@
 //! What stands between a binding and a running agent: why Kiki would refuse it, and what an answer cannot know.
 
+use promptls_schemas::kiki::CONFIG;
+
 use super::binding::Binding;
 use super::chain::Gap;
 use super::slots::cognition_paths;
@@ -7,7 +9,7 @@ use crate::hosts::kiki::check;
 use crate::hosts::kiki::profile::Fate;
 use crate::hosts::kiki::recipe::SlotFailure;
 use crate::wording::code;
-use crate::{FileId, Position, Span, Workspace, locale, say};
+use crate::{FileId, Position, Span, Workspace, locale, say, shape};
 
 impl Gap {
     pub fn reason(self, workspace: &Workspace) -> String {
@@ -144,5 +146,17 @@ impl<'a> Binding<'a> {
         files.sort_unstable();
         files.dedup();
         files
+    }
+
+    /// The configuration files from which Kiki drops what this agent needs: all of it, `[prompt]` or its model.
+    pub fn dropped_config(self) -> Vec<FileId> {
+        let is_dropped = |file: &FileId| {
+            let document = self.workspace.document(*file);
+            let verdict = shape::verdict(&document, &CONFIG);
+            verdict.refuses_file()
+                || verdict.refuses_key(&["prompt"])
+                || self.model_key().is_some_and(|key| verdict.refuses_key(&["models", key]))
+        };
+        self.home.config.files.iter().copied().filter(is_dropped).collect()
     }
 }

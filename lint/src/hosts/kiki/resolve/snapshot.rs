@@ -7,17 +7,23 @@ use super::binding::Binding;
 use super::origin::{INSTRUCTIONS, SKILL};
 use crate::agent::{Capability, Prompt, Source, Status};
 use crate::syntax::{Style, Text};
+use crate::targets::project_root;
 use crate::{Document, Host};
 
 impl Binding<'_> {
     /// The home's AGENTS.md, or the project's in its place, and then each one from the project's root down to here.
     pub fn instruction_files(self) -> Vec<Arc<Document>> {
         let read = |folder: &Path| self.workspace.read_path(&folder.join("AGENTS.md"));
-        let root = self.project().map(|project| &*self.home.layout.projects[project].project);
+        let working_dir = &self.workspace.settings.working_dir;
+        let root = match self.project() {
+            Some(project) => Some(self.home.layout.projects[project].project.to_path_buf()),
+            // A repository whose `.kiki` is a home is listed as no project, and yet a session can start in it.
+            None => project_root(self.workspace, working_dir),
+        };
+        let root = root.as_deref();
         let of_project = root.and_then(|root| read(&root.join(Host::Kiki.folder())));
         let first = of_project.or_else(|| read(self.home.layout.home.as_ref()?));
 
-        let working_dir = &self.workspace.settings.working_dir;
         let mut folders: Vec<&Path> =
             working_dir.ancestors().take_while(|folder| root.is_some_and(|root| folder.starts_with(root))).collect();
         folders.reverse();

@@ -221,7 +221,8 @@ impl<'a> MemberHasher<'a, '_> {
     }
 
     fn add_errors(&self, print: &mut Fingerprint, binding: Binding) {
-        print.add(!self.faulty.is_empty() && binding.files().iter().any(|file| self.faulty.contains(file)));
+        let is_faulty = |files: Vec<FileId>| files.iter().any(|file| self.faulty.contains(file));
+        print.add(!self.faulty.is_empty() && (is_faulty(binding.files()) || is_faulty(binding.dropped_config())));
     }
 }
 

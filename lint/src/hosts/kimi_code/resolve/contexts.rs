@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, Hash, Hasher};
 
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::{Session, skills};
+use super::{Session, preview, skills};
 use crate::agent::{AgentChoice, Context, ContextSpace, Member};
 use crate::hosts::family::roster::Contender;
 use crate::hosts::is_in_use;
@@ -69,6 +69,12 @@ fn shared(session: &Session, agents: &[&Definition]) -> u64 {
     for block in home.installed.blocks(workspace) {
         block.heading.hash(&mut hasher);
         block.texts.iter().for_each(|text| text.value.hash(&mut hasher));
+    }
+    for slot in preview::prompts(session) {
+        (slot.name, slot.text.map(|prompt| prompt.text())).hash(&mut hasher);
+    }
+    for skill in preview::listed_skills(session) {
+        (skill.name, skill.description.text()).hash(&mut hasher);
     }
     // Callers are told of each agent.
     for agent in agents {

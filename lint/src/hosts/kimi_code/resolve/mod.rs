@@ -4,6 +4,7 @@ mod contexts;
 mod layers;
 mod offer;
 mod order;
+mod preview;
 mod prompt;
 mod session;
 mod skills;
@@ -43,6 +44,10 @@ pub fn agent(workspace: &Workspace, host: &KimiCode, options: &RenderOptions) ->
     agent.prompt = composer.prompt_of(definition);
     if !options.omits_skills && (has_skill_tool || composer.has_listed_skills()) {
         agent.skills = skills::listing(&session).skills.clone();
+    }
+    if options.previews_plugins {
+        agent.slots.extend(preview::prompts(&session));
+        agent.skills.extend(preview::listed_skills(&session).into_iter().filter(|_| has_skill_tool));
     }
     agent.tools = tools::capabilities(&offer, definition, agent.context.position.unwrap_or_default());
     agent.settings.push(model(&session, options.context.model.as_deref()));

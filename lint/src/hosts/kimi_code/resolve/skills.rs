@@ -15,7 +15,7 @@ use crate::hosts::family::skills::{Skill, SkillCatalog, start_within};
 use crate::hosts::kimi_code::HOST;
 use crate::hosts::kimi_code::home::SkillListing;
 use crate::hosts::session::project_root;
-use crate::paths;
+use crate::{Workspace, paths};
 
 /// In the order in which they are listed. Each beats those after it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -124,7 +124,7 @@ impl Lister<'_> {
         for skill in catalog.skills(self.session.workspace).all() {
             if skill.standing.scope == scope && skill.passed_over().is_none() {
                 let name = with_prefix(&skill.name.text, prefix);
-                let listed = skill.is_listed().then(|| self.capability(skill, &name));
+                let listed = skill.is_listed().then(|| capability(self.session.workspace, skill, &name));
                 self.add(&name, Entry { group, project: project.map(Path::to_owned), listed });
             }
         }
@@ -137,17 +137,6 @@ impl Lister<'_> {
         if rivals.iter().all(|rival| rival.project != entry.project) {
             rivals.push(entry);
         }
-    }
-
-    fn capability(&self, skill: &Skill, name: &str) -> Capability {
-        let layer = layers::SKILL.named(name);
-        let mut description = shortened(skill.summary(self.session.workspace, layer.clone()));
-        if let Some(when) = skill.when_to_use().filter(|when| !when.is_empty()) {
-            description.append(Prompt::framing("\n  When to use: "));
-            description.append(Prompt::written(when.clone(), layer.clone()));
-        }
-        let source = Source { layer, status: Status::Effective, span: Some(skill.name.span), value: None };
-        Capability { name: name.into(), description, chain: vec![source] }
     }
 
     fn finish(self) -> SkillListing {
@@ -196,7 +185,18 @@ impl Group {
     }
 }
 
-fn with_prefix(name: &str, plugin: Option<&str>) -> String {
+pub fn capability(workspace: &Workspace, skill: &Skill, name: &str) -> Capability {
+    let layer = layers::SKILL.named(name);
+    let mut description = shortened(skill.summary(workspace, layer.clone()));
+    if let Some(when) = skill.when_to_use().filter(|when| !when.is_empty()) {
+        description.append(Prompt::framing("\n  When to use: "));
+        description.append(Prompt::written(when.clone(), layer.clone()));
+    }
+    let source = Source { layer, status: Status::Effective, span: Some(skill.name.span), value: None };
+    Capability { name: name.into(), description, chain: vec![source] }
+}
+
+pub fn with_prefix(name: &str, plugin: Option<&str>) -> String {
     let Some(id) = plugin else { return name.to_owned() };
     let prefix = format!("{id}:");
     format!("{prefix}{}", name.strip_prefix(&prefix).unwrap_or(name))
