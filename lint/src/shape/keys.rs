@@ -26,7 +26,7 @@ impl Walker {
         self.missing_keys(table, shape, &misspelt, &subject);
     }
 
-    /// Reports a key that `shape` lacks, if it deserves that. Returns the key that it was meant to be.
+    /// Reports a key that `shape` lacks, if it deserves that. Returns the key that it was meant to be, or to be in.
     fn unknown_key(
         &mut self,
         entry: &Entry,
@@ -40,9 +40,13 @@ impl Walker {
             Origin::Misspelt(near) => shape.key(&near.name),
             _ => None,
         };
+        let accounts_for = match &origin {
+            Origin::Foreign(Foreign { moved_to: Some(Destination::Under(name)), .. }) => Some(*name),
+            _ => meant.map(|key| key.name),
+        };
         // The line has its syntax error.
         if matches!(entry.value, Node::Broken(_)) {
-            return meant.map(|key| key.name);
+            return accounts_for;
         }
         // Renaming onto a key that is there would make a duplicate.
         let free = meant.filter(|key| table.entry(key.name).is_none());
@@ -82,7 +86,7 @@ impl Walker {
         if is_misspelt && suits {
             self.verdict.faults.extend(value_faults);
         }
-        meant.map(|key| key.name)
+        accounts_for
     }
 }
 

@@ -47,3 +47,9 @@ fn a_persona_in_a_project_beside_a_real_home() {
     write(&tree.home.join(".kiki/config.toml"), "");
     assert_eq!(tree.findings(), ["warning never-loaded: ---"]);
 }
+
+#[test]
+fn a_persona_without_a_folder() {
+    let files = [(".kiki/personas/clerk.md", "---\ntitle: Clerk\n---\nx\n"), (".kiki/personas/README.md", "Notes.\n")];
+    assert_eq!(Tree::new(&files).findings_in(".kiki"), ["warning never-loaded: ---"]);
+}

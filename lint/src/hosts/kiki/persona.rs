@@ -9,7 +9,7 @@ use super::lookup::size_of_file;
 use super::profile::body_facts;
 use crate::syntax::{self, Table};
 use crate::workspace::{Place, parallel_map};
-use crate::{FileId, Workspace, shape};
+use crate::{FileId, Workspace, paths, shape};
 
 #[derive(Default)]
 pub struct Personas {
@@ -39,6 +39,8 @@ pub enum PersonaFate {
     },
     /// Its folder's name is no id, so Kiki never looks inside.
     NotAnId,
+    /// It is a file straight in `personas`.
+    WithoutFolder,
     /// It lies in a project.
     OutsideHome,
 }
@@ -73,8 +75,11 @@ impl Personas {
 
 impl Persona {
     fn read(workspace: &Workspace, folder: &Place, is_in_home: bool) -> Option<Persona> {
-        if !folder.is_folder() || folder.name().starts_with('.') {
+        if folder.name().starts_with('.') {
             return None;
+        }
+        if !folder.is_folder() {
+            return Persona::without_folder(workspace, folder);
         }
         let document = workspace.read_path(&folder.path.join("persona.md"))?;
         let examples = workspace.read_path(&folder.path.join("examples.md"));
@@ -102,12 +107,20 @@ impl Persona {
         })
     }
 
+    /// A Markdown file that has no frontmatter, such as a README, was not meant as a persona.
+    fn without_folder(workspace: &Workspace, file: &Place) -> Option<Persona> {
+        let document = paths::has_extension(file.name(), "md").then(|| workspace.read(file))?;
+        let table = syntax::parse(&document, PERSONA.syntax).table();
+        let (id, fate) = (file.name().into(), PersonaFate::WithoutFolder);
+        (!table.entries.is_empty()).then_some(Persona { id, file: document.id, table, examples: None, fate })
+    }
+
     pub fn loads(&self) -> bool {
         self.fate == PersonaFate::Loaded
     }
 
     /// Whether Kiki opens its files.
     pub fn is_read(&self) -> bool {
-        !matches!(self.fate, PersonaFate::NotAnId | PersonaFate::OutsideHome)
+        !matches!(self.fate, PersonaFate::NotAnId | PersonaFate::WithoutFolder | PersonaFate::OutsideHome)
     }
 }

@@ -18,6 +18,7 @@ pub fn check(workspace: &Workspace, home: &Home) -> Verdict {
         let never_loaded = |cause| Fault::new(&rules::NEVER_LOADED, document.first_line(), cause);
         match persona.fate {
             PersonaFate::NotAnId => faults.push(never_loaded(PersonaFault::NotAnId(persona.id.to_string()))),
+            PersonaFate::WithoutFolder => faults.push(never_loaded(PersonaFault::WithoutFolder)),
             PersonaFate::OutsideHome => faults.push(never_loaded(PersonaFault::OutsideHome)),
             PersonaFate::TooLarge { file, most } => {
                 let start = workspace.document(file).span(0..0);
@@ -34,6 +35,7 @@ pub fn check(workspace: &Workspace, home: &Home) -> Verdict {
 #[derive(Debug)]
 enum PersonaFault {
     NotAnId(String),
+    WithoutFolder,
     OutsideHome,
     TooLarge { most: usize },
 }
@@ -46,6 +48,9 @@ impl Cause for PersonaFault {
                 folder = code(folder),
                 expected = translate(ID.expected)
             ),
+            PersonaFault::WithoutFolder => {
+                say!("Kiki reads a persona only from `personas/ID/persona.md` in its home. Move this file there.")
+            }
             PersonaFault::OutsideHome => {
                 say!("Kiki reads personas only from its home, never from a project. Move this folder there.")
             }

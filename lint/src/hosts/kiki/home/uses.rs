@@ -113,6 +113,7 @@ fn persona_use(persona: &Persona, file: FileId) -> FileUse {
             with_reason(file, FileStatus::Dropped, say!("The persona has errors."))
         }
         PersonaFate::NotAnId => unread(file, say!("Its folder's name is not a persona's id.")),
+        PersonaFate::WithoutFolder => unread(file, say!("A persona needs a folder of its own.")),
         PersonaFate::OutsideHome => unread(file, say!("Kiki reads personas only from its home.")),
     }
 }
