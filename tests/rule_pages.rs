@@ -168,8 +168,8 @@ fn home_with(files: &[(String, Content)]) -> Tree {
     let tree = Tree::new(&[]);
     for (path, content) in files {
         match content {
-            Content::Bytes(bytes) => drop(tree.write(path, bytes)),
-            Content::Link(target) => drop(tree.symlink(path, target)),
+            Content::Bytes(bytes) => tree.write(path, bytes),
+            Content::Link(target) => tree.symlink(path, target),
         }
     }
     tree

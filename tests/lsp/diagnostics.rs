@@ -254,7 +254,6 @@ fn a_value_that_never_takes_effect_has_one_diagnostic() {
 }
 
 #[test]
-#[ignore = "the host still names the command"]
 fn no_message_sends_the_user_to_a_terminal_for_what_completion_lists() {
     let mut editor = changed(CONFIG, "system.shared", "█system.nothing_like_a_field");
     let message = editor.diagnostics()[CONFIG][0]["message"].to_string();

@@ -189,6 +189,8 @@ fn checked(editor: &Editor) -> BTreeSet<String> {
             json!({"line": number("line"), "character": before.map(char::len_utf16).sum::<usize>()})
         };
         let message = string(&each["message"]).replace(copy.to_str().unwrap(), "~");
+        // An editor has its own way to look a field up.
+        let message = message.replace("`promptls list` prints the fields.", "Completion lists the fields.");
         json!([each["file"], {"start": position("start"), "end": position("end")}, each["severity"], each["rule"], message])
     };
     list(&report["diagnostics"]).iter().map(|each| fault(each).to_string()).collect()

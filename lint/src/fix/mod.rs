@@ -62,14 +62,6 @@ pub fn fix_all(
     fixed
 }
 
-/// Being replaced by [`Fixed`].
-pub type Settled = Fixed;
-
-/// Being replaced by [`fix_all`].
-pub fn settle(workspace: &mut Workspace, paths: &[PathBuf], wanted: impl Fn(&Finding, &Fix) -> bool) -> Fixed {
-    fix_all(workspace, paths, wanted, |_| true)
-}
-
 /// The edits of `fixes`, in order within each file.
 pub fn by_file<'a>(fixes: &[&'a Fix]) -> FxHashMap<FileId, Vec<&'a Edit>> {
     let mut files: FxHashMap<FileId, Vec<&Edit>> = FxHashMap::default();

@@ -33,6 +33,7 @@ const JOINING_MACROS: &[&str] = &["concat", "tool"];
 const NEVER_TRANSLATED: &[&str] = &[
     // These go into a prompt or an agent's file.
     ", Background: yes).",
+    "Indent with tabs.\n",
     "No description provided.",
     "No skills found.",
     "The {name} agent.",

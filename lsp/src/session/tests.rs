@@ -34,8 +34,9 @@ impl Files for FragileDisk {
 fn a_panic_keeps_the_diagnostics_and_tells_the_user_once() {
     let scratch = tempfile::tempdir().unwrap();
     let (home, output) = (scratch.path().join(".kiki"), scratch.path().join("output"));
-    fs::create_dir(&home).unwrap();
-    fs::write(home.join("a.toml"), "schema_version = 1\n[fields]\n").unwrap();
+    // No search goes into this folder, so its file is first read when the config lists it.
+    fs::create_dir_all(home.join("node_modules")).unwrap();
+    fs::write(home.join("node_modules/a.toml"), "schema_version = 1\n[fields]\n").unwrap();
     let disk = Arc::new(FragileDisk::default());
     let mut session = Session::new(Outbox::new(fs::File::create(&output).unwrap()), disk.clone());
     session.initialize(&json!({"initializationOptions": {"home": home}}));
@@ -53,7 +54,7 @@ fn a_panic_keeps_the_diagnostics_and_tells_the_user_once() {
     assert!(said_after(1, "[prompt.overrides.fields]\n'system.codign' = 'x'\n").contains("unknown-field"));
 
     disk.panics.store(true, Ordering::Relaxed);
-    let listing = "[prompt.overrides]\nfiles = ['a.toml']\n";
+    let listing = "[prompt.overrides]\nfiles = ['node_modules/a.toml']\n";
     let said = said_after(2, listing);
     assert!(said.contains("window/showMessage") && !said.contains("publishDiagnostics"), "{said}");
     assert_eq!(said_after(3, listing), "");
