@@ -11,7 +11,8 @@ libfuzzer_sys::fuzz_target!(|input: ([u8; 4], &str, &str)| {
     let (ends, new, old) = (input.0.map(u32::from), input.1, input.2);
     let (from, to) = (Position::new(ends[0], ends[1]), Position::new(ends[2], ends[3]));
     let document = invariants::document(old);
-    let (start, end) = (positions::offset(&document, from.min(to), false), positions::offset(&document, from.max(to), false));
+    let (start, end) =
+        (positions::offset(&document, from.min(to), false), positions::offset(&document, from.max(to), false));
     assert_eq!(positions::offset(&document, positions::position(&document, start, false), false), start);
 
     let mut rope = Rope::from_str(old);
