@@ -61,6 +61,11 @@ fn offsets_in_decoded_strings_map_back() {
     }
 }
 
+#[test]
+fn a_dotted_key_cannot_reach_into_an_array_of_tables() {
+    assert_eq!(outline("[[b.a]]\n[b]\na.a.a = 1").1, [3]);
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 5000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
@@ -69,6 +74,10 @@ proptest! {
         r#"(\[[ab](\.[ab]){0,2}\]|\[\[[ab](\.[ab])?\]\]|[ab](\.[ab]){0,2} = (1|"x"|\[\]|\[1,\n2\]|\{\}|\{ [ab] = 1, [ab]\.a = 2, \}|2020-1[23]-01)|[\[\]{}"'=,ab1 #]{0,6})"#,
         0..5,
     )) {
+        // `toml_edit` accepts the input of the test above, which TOML forbids.
+        let has_inner_array = lines.iter().any(|line| line.starts_with("[[") && line.contains('.'));
+        let has_long_key = lines.iter().any(|line| line.split_once(" = ").is_some_and(|(key, _)| key.len() == "a.a.a".len()));
+        prop_assume!(!(has_inner_array && has_long_key));
         let text = lines.join("\n");
         let is_valid = super::parse(&Document::of(&text)).errors.is_empty();
         prop_assert_eq!(is_valid, toml_edit::Document::parse(&text).is_ok());
