@@ -27,6 +27,16 @@ fn typing_prose_loads_nothing_again() {
 }
 
 #[test]
+fn typing_in_a_placeholder_that_no_file_declares_loads_nothing_again() {
+    let mut editor = Editor::new(&[FILES, &[(PROFILE, "---\ndescription: Reviews\n---\nWork in ${cwd}.\n")]].concat());
+    editor.open(PROFILE);
+    editor.diagnostics();
+    editor.replace(PROFILE, "${cwd}", "${cwxd}");
+    assert_eq!(editor.client.take_calls("textDocument/publishDiagnostics").len(), 1);
+    assert_eq!(analyses(editor), 1);
+}
+
+#[test]
 fn typing_in_someone_elses_file_loads_nothing_again() {
     let mut editor = at(CONFIG, "█");
     editor.save("work/ci.yaml", "jobs: {}\n");

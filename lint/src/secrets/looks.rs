@@ -74,11 +74,38 @@ pub fn like_sample(value: &str) -> bool {
 
 /// Whether `word` has the form that some service gives its keys.
 pub fn like_service_key(word: &str) -> bool {
-    const PREFIXES: &str = "sk- ghp_ gho_ ghr_ ghs_ ghu_ github_pat_ glpat- xoxa- xoxb- xoxp- xapp- AKIA AIza LTAI AKID eyJ \
-        tvly- pplx- nvapi- shpat_ whsec_ dop_v1_ sk_live_ sk_test_ rk_live_";
+    const PREFIXES: &[&str] = &[
+        "sk-",
+        "ghp_",
+        "gho_",
+        "ghr_",
+        "ghs_",
+        "ghu_",
+        "github_pat_",
+        "glpat-",
+        "xoxa-",
+        "xoxb-",
+        "xoxp-",
+        "xapp-",
+        "AKIA",
+        "AIza",
+        "LTAI",
+        "AKID",
+        "eyJ",
+        "tvly-",
+        "pplx-",
+        "nvapi-",
+        "shpat_",
+        "whsec_",
+        "dop_v1_",
+        "sk_live_",
+        "sk_test_",
+        "rk_live_",
+    ];
     /// Ordinary names start so too: `hf_hub_download`, `npm_config_cache`.
-    const COMMON_PREFIXES: &str = "sk_ hf_ npm_ gsk_ xai- r8_ pypi- ASIA jina_ ms- fc- ak- app- key-";
-    let tail = |prefixes: &str| prefixes.split(' ').find_map(|prefix| word.strip_prefix(prefix));
+    const COMMON_PREFIXES: &[&str] =
+        &["sk_", "hf_", "npm_", "gsk_", "xai-", "r8_", "pypi-", "ASIA", "jina_", "ms-", "fc-", "ak-", "app-", "key-"];
+    let tail = |prefixes: &[&str]| prefixes.iter().find_map(|prefix| word.strip_prefix(prefix));
     if word.len() <= 12 || word.starts_with("sk-learn") {
         return false;
     }

@@ -106,8 +106,10 @@ impl<'a> Scanner<'a> {
         if !is_among_keys && value.is_none() && !is_flag && copula.is_none() {
             return None;
         }
-        let judge = || Name { text, secrecy: names::secrecy(text), is_vault: names::is_vault(text) };
-        let name = Name { text, ..*self.names.entry(text).or_insert_with(judge) };
+        // Only its letters say what a name holds, so `worker-1` and `worker-2` are judged once.
+        let stem = text.trim_end_matches(|character: char| !character.is_alphabetic());
+        let judge = || Name { text, secrecy: names::secrecy(stem), is_vault: names::is_vault(stem) };
+        let name = Name { text, ..*self.names.entry(stem).or_insert_with(judge) };
         if name.secrecy == Secrecy::None && !name.is_vault {
             return None;
         }

@@ -64,7 +64,7 @@ impl HostModel for Kiki {
     }
 
     fn body_facts(&self, document: &Document, kind: &'static FileKind) -> Option<u64> {
-        check::body_facts(document, kind)
+        check::body_facts(&self.homes, document, kind)
     }
 
     fn resolve(&self, workspace: &Workspace, options: &RenderOptions) -> Answer<Agent> {

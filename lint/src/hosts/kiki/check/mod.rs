@@ -103,7 +103,7 @@ pub fn body(workspace: &Workspace, home: &Home, document: &Document, kind: &'sta
 }
 
 /// A fingerprint of all that loading and [`all`] read of a file's prose.
-pub fn body_facts(document: &Document, kind: &'static FileKind) -> Option<u64> {
+pub fn body_facts(homes: &[Home], document: &Document, kind: &'static FileKind) -> Option<u64> {
     if [&SKILL, &FLAT_SKILL, &COMMAND].contains(&kind) {
         return frontmatter::body_facts(document, kind, ());
     }
@@ -112,7 +112,14 @@ pub fn body_facts(document: &Document, kind: &'static FileKind) -> Option<u64> {
         return None;
     }
     let is_too_large = *kind == PERSONA && document.text.len() > persona::FILE_BYTES;
-    frontmatter::body_facts(document, kind, (profile::body_facts(document, kind), is_too_large))
+    let body = profile::body_facts(document, kind);
+    // Other files learn only whether it embeds the base prompt, and which declared variables it uses or misspells.
+    let is_declared = |name: &str| {
+        let mut configs = homes.iter().map(|home| &home.config);
+        configs.any(|config| config.variable(name).is_some() || config.variables.nearest(name).is_some())
+    };
+    let variables: Vec<_> = body.variables.iter().filter(|name| *name == "base_prompt" || is_declared(name)).collect();
+    frontmatter::body_facts(document, kind, (body.is_refused, variables, is_too_large))
 }
 
 /// The faults of one value's template. `wins` says that it wins in some context. A Recipe checks its own values.

@@ -36,7 +36,6 @@ pub struct Candidate {
 }
 
 /// What loading and the checks across files read of a body.
-#[derive(Hash)]
 pub struct BodyFacts {
     /// The body does not suit its mode.
     pub is_refused: bool,

@@ -31,6 +31,8 @@ struct List {
     /// A list that Kiki ships has none.
     key: Option<Span>,
     names: Vec<Substr>,
+    /// The names of a list that Kiki ships, which every tool field of every model is held against.
+    shipped: &'static [&'static str],
 }
 
 /// Why a tool is not offered.
@@ -85,7 +87,7 @@ impl<'a> Binding<'a> {
         for offer in self.tools_chain().winners() {
             let (Some(path), Some(value)) = (offer.path, offer.node()) else { continue };
             let names = value.comma_list().into_iter().map(|name| name.value).collect();
-            let list = List { key: Some(offer.key), names };
+            let list = List { key: Some(offer.key), names, shipped: &[] };
             match path.key {
                 "tools" => policy.allowed = Some(list),
                 "enabled" if list.names.is_empty() => {}
@@ -104,7 +106,7 @@ impl<'a> Binding<'a> {
             return None;
         }
         let (_, names) = SHIPPED_TOOLS.iter().find(|(name, _)| self.profile.name == *name)?;
-        Some(List { key: None, names: names.iter().map(|&name| name.into()).collect() })
+        Some(List { key: None, names: Vec::new(), shipped: names })
     }
 
     /// The names of the tools. A pattern or a name from outside Kiki is given as it is written.
@@ -113,8 +115,8 @@ impl<'a> Binding<'a> {
             return Vec::new();
         }
         let policy = self.tool_policy();
-        let listed = policy.allowed.iter().flat_map(|list| &list.names).filter(|name| *name != "*");
-        let mut names: Vec<Substr> = listed.map(merged_name).collect();
+        let listed = policy.allowed.iter().flat_map(List::all).filter(|name| *name != "*");
+        let mut names: Vec<Substr> = listed.map(|name| merged_name(&name)).collect();
         if policy.allowed.as_ref().is_none_or(|list| list.has("*")) {
             names.extend(TOOLS.all().map(|(name, _)| Substr::from(name)));
         }
@@ -155,8 +157,12 @@ impl ToolPolicy {
 }
 
 impl List {
+    fn all(&self) -> impl Iterator<Item = Substr> {
+        self.names.iter().cloned().chain(self.shipped.iter().map(|&name| name.into()))
+    }
+
     fn has(&self, name: &str) -> bool {
-        self.names.iter().any(|listed| *listed == name)
+        self.shipped.contains(&name) || self.names.iter().any(|listed| *listed == name)
     }
 
     /// Whether it has the tool, or a pattern that ends in `*` and covers it.
