@@ -84,10 +84,20 @@ pub struct RenderOptions {
     pub options: Vec<(String, bool)>,
     /// Marks the date and the directory listing, so that two answers differ only by what their files say.
     pub is_steady: bool,
-    /// Leaves `Agent::skills` empty, since listing them costs as much as the home is large.
-    pub omits_skills: bool,
+    pub extent: Extent,
     /// Adds what a plugin among the targets would give the agent once it is installed.
     pub previews_plugins: bool,
+}
+
+/// How much of an agent is wanted. A host may leave the rest empty.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Extent {
+    #[default]
+    Whole,
+    /// Listing the skills costs as much as the home is large.
+    WithoutSkills,
+    /// The system prompt, and whether the agent starts.
+    Prompt,
 }
 
 impl RenderOptions {

@@ -21,6 +21,11 @@ pub trait Files: Send + Sync {
 
     /// The bytes of a regular file, unless it has more than [`limits::FILE_BYTES`].
     fn read(&self, path: &Path) -> Result<Vec<u8>, ReadFault>;
+
+    /// Whether [`Files::read`] would give these bytes.
+    fn holds(&self, path: &Path, bytes: &[u8]) -> bool {
+        self.read(path).is_ok_and(|own| own == bytes)
+    }
 }
 
 pub struct Found {

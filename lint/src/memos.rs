@@ -2,13 +2,23 @@
 
 use std::any::Any;
 use std::fmt;
+use std::iter;
 use std::marker::PhantomData;
+use std::sync::OnceLock;
 
-use elsa::sync::FrozenVec;
-
-/// Any thread may add a value, and all may borrow it. A copy starts empty, since its owner may then be changed.
+/// Any thread may add a value, and all may borrow it without a lock. A copy starts empty, since its owner may then be
+/// changed.
 #[derive(Default)]
-pub struct Memos(FrozenVec<Box<dyn Any + Send + Sync>>);
+pub struct Memos {
+    first: Next,
+}
+
+type Next = OnceLock<Box<Link<dyn Any + Send + Sync>>>;
+
+struct Link<M: ?Sized> {
+    next: Next,
+    memo: M,
+}
 
 /// Each closure has a type of its own, so `F` tells the memos of two callers apart.
 struct Memo<K, T, F> {
@@ -26,16 +36,28 @@ impl Memos {
         F: FnOnce(&O, K) -> T + 'static,
     {
         const { assert!(size_of::<F>() == 0, "a memo must not capture anything: pass it as the key") };
-        for memo in self.0.iter() {
-            if let Some(memo) = memo.downcast_ref::<Memo<K, T, F>>()
-                && memo.key == key
-            {
-                return &memo.value;
-            }
+        let is_wanted = |memo: &&Memo<K, T, F>| memo.key == key;
+        if let Some(known) = self.links().filter_map(|link| link.memo.downcast_ref()).find(is_wanted) {
+            return &known.value;
         }
         let memo: Memo<K, T, F> = Memo { key: key.clone(), value: compute(owner, key), computed_by: PhantomData };
-        let added = self.0.push_get(Box::new(memo));
-        &added.downcast_ref::<Memo<K, T, F>>().expect("it was added as this type").value
+        &self.add(memo).downcast_ref::<Memo<K, T, F>>().expect("it was added as this type").value
+    }
+
+    fn links(&self) -> impl Iterator<Item = &Link<dyn Any + Send + Sync>> {
+        iter::successors(self.first.get(), |link| link.next.get()).map(|link| &**link)
+    }
+
+    fn add(&self, memo: impl Any + Send + Sync) -> &(dyn Any + Send + Sync) {
+        let mut unplaced = Some(Box::new(Link { next: OnceLock::new(), memo }));
+        let mut place = &self.first;
+        loop {
+            let link = place.get_or_init(|| unplaced.take().expect("it is placed only once"));
+            if unplaced.is_none() {
+                return &link.memo;
+            }
+            place = &link.next;
+        }
     }
 }
 
@@ -45,9 +67,16 @@ impl Clone for Memos {
     }
 }
 
+/// They follow from their owner, so they never tell two owners apart.
+impl PartialEq for Memos {
+    fn eq(&self, _: &Memos) -> bool {
+        true
+    }
+}
+
 impl fmt::Debug for Memos {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "{} memos", self.0.len())
+        write!(formatter, "{} memos", self.links().count())
     }
 }
 

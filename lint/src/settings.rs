@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use crate::memos::Memos;
 use crate::{Host, files, paths};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Settings {
     /// Absolute, like every path here.
     pub working_dir: PathBuf,

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Instant, SystemTime};
 
+use promptls_lint::analysis::Update;
 use promptls_lint::editor::View;
 use promptls_lint::explain::Context;
 use promptls_lint::files::Files;
@@ -25,6 +26,8 @@ pub struct Project {
     /// The targets that the analysis has not seen yet.
     new_targets: Vec<PathBuf>,
     state: State,
+    /// The analysis has taken in an edit that may bear on the findings of any file.
+    may_all_differ: bool,
     /// The files that the settings were read from, each as it was then.
     sources: Vec<(PathBuf, Option<Version>)>,
 }
@@ -62,6 +65,7 @@ impl Project {
             targets: BTreeSet::new(),
             new_targets: Vec::new(),
             state: State::Stale,
+            may_all_differ: false,
             sources,
         }
     }
@@ -110,16 +114,18 @@ impl Project {
     pub fn lay_buffer(&mut self, real: &Path, tab: Option<&OpenFile>) -> bool {
         let tab = tab.filter(|tab| !tab.is_gone() || self.origin.gone.as_ref() == Some(&tab.path));
         let change = self.workspace.set_buffer(real, tab.map(|tab| tab.text().into()));
-        let is_absorbed = match (change, &mut self.state) {
-            (_, State::Panicked) => false,
+        let update = match (change, &mut self.state) {
+            (_, State::Panicked) => Update::Spent,
             (Change::Nothing, _) => return false,
             (Change::Text(file), State::Ready(analysis)) => {
-                guarded(|| analysis.update(&self.workspace, file)).unwrap_or(false)
+                guarded(|| analysis.update(&self.workspace, file)).unwrap_or(Update::Spent)
             }
-            _ => false,
+            _ => Update::Spent,
         };
-        if !is_absorbed {
-            self.state = State::Stale;
+        match update {
+            Update::OwnFindings => {}
+            Update::AllFindings => self.may_all_differ = true,
+            Update::Spent => self.state = State::Stale,
         }
         true
     }
@@ -135,7 +141,9 @@ impl Project {
 
     /// Brings the analysis up to date.
     pub fn catch_up(&mut self) -> Result<Revised, Panic> {
+        let may_all_differ = std::mem::take(&mut self.may_all_differ);
         let revised = guarded(|| match self.absorb_new_targets() {
+            Some(_) if may_all_differ => Revised::All,
             Some(files) => Revised::Files(files),
             None => {
                 self.analyse();
@@ -184,7 +192,7 @@ impl Project {
 
 /// Whether no host reads the file. Asking about it alone costs the same however many others are open.
 fn is_foreign(workspace: &Workspace, path: &Path) -> bool {
-    let alone = Analysis::run(workspace, &[path.to_owned()]);
+    let alone = Analysis::load(workspace, &[path.to_owned()]);
     View::of(workspace, &alone, &Context::default(), path).is_none()
 }
 

@@ -52,3 +52,14 @@ fn a_check_of_one_file_that_fills_the_prompt_fails_too() {
     ]);
     assert!(messages(&tree, "AGENTS.md").iter().any(|message| message.contains("`a`")));
 }
+
+#[test]
+fn a_budget_for_an_agent_that_is_not_there_does_not_pass_in_silence() {
+    let tree = Tree::project(&[
+        ("promptls.toml", "[budget.agents]\nreviewer = 500\nreveiwer = 500\nelsewhere = 500\n"),
+        (".kiki/agents/reviewer.md", &agent("", "x")),
+    ]);
+    assert_eq!(tree.findings(), ["warning unknown-agent: reveiwer"]);
+    assert!(tree.check().1.skipped.iter().any(|sentence| sentence.contains("`elsewhere`")));
+    assert_eq!(tree.findings_in(".kiki/agents/reviewer.md"), NONE);
+}

@@ -37,6 +37,16 @@ fn typing_in_a_placeholder_that_no_file_declares_loads_nothing_again() {
 }
 
 #[test]
+fn typing_in_a_profiles_keys_loads_nothing_again() {
+    let mut editor = Editor::new(&[FILES, &[(PROFILE, FAULTY)]].concat());
+    editor.open(PROFILE);
+    assert_eq!(editor.faults(PROFILE), ["unknown-model none"]);
+    editor.replace(PROFILE, "none", "slow");
+    assert_eq!(editor.faults(PROFILE), [""; 0]);
+    assert_eq!(analyses(editor), 1);
+}
+
+#[test]
 fn typing_in_someone_elses_file_loads_nothing_again() {
     let mut editor = at(CONFIG, "█");
     editor.save("work/ci.yaml", "jobs: {}\n");

@@ -88,13 +88,10 @@ pub(super) fn verdict(arguments: &Check, report: &Report) -> Verdict {
 fn since(arguments: &Check, workspace: &Workspace, paths: &[PathBuf], revision: &str) -> Outcome {
     let folder = paths[0].ancestors().find(|above| above.is_dir()).unwrap_or(&paths[0]);
     let revision = Repository::around(folder)?.revision(revision)?;
+    let analysis = keep(analyse(arguments, workspace, paths));
     // Today's settings hold for both, so that adding a `promptls.toml` does not make old findings new.
-    let old_workspace = &*keep(Workspace::over(revision.files.clone(), workspace.settings.clone()));
-    let (old_analysis, analysis) = thread::scope(|scope| {
-        let old = scope.spawn(|| keep(analyse(arguments, old_workspace, paths)));
-        let new = keep(analyse(arguments, workspace, paths));
-        (old.join().expect("a panic ends the command"), new)
-    });
+    let old_workspace = &*keep(workspace.anew_over(revision.files.clone()));
+    let old_analysis = keep(analyse(arguments, old_workspace, paths));
     revision.ensure_whole()?;
     let before = Version { workspace: old_workspace, analysis: old_analysis };
     let is_new = diff::new_findings(before, Version { workspace, analysis });

@@ -11,6 +11,7 @@ use std::{fs, io};
 
 use gix::ObjectId;
 use gix::bstr::{BStr, ByteSlice};
+use gix::objs::Kind::Blob;
 use gix::objs::tree::EntryKind;
 use gix::worktree::stack::state::ignore::Source;
 use promptls_lint::files::{Disk, Files, Found, Kind, ReadFault};
@@ -22,7 +23,8 @@ use super::CheckoutRules;
 const MOST_LINKS: usize = 40;
 
 pub struct Revision {
-    git: Mutex<gix::Repository>,
+    /// Handles that no thread is using. The first stays, to be copied.
+    idle: Mutex<Vec<gix::Repository>>,
     root: PathBuf,
     tree: ObjectId,
     rules: CheckoutRules,
@@ -85,11 +87,20 @@ impl Files for Revision {
         }
         Ok(bytes)
     }
+
+    fn holds(&self, path: &Path, bytes: &[u8]) -> bool {
+        // Hashing a text costs far less than unpacking its copy.
+        let has_its_id = |id: ObjectId| gix::objs::compute_hash(id.kind(), Blob, bytes).is_ok_and(|own| own == id);
+        match self.entry(path) {
+            Some((_, Entry::File(id))) if !bytes.contains(&b'\r') => has_its_id(id),
+            _ => self.read(path).is_ok_and(|own| own == bytes),
+        }
+    }
 }
 
 impl Revision {
     pub(super) fn new(git: gix::Repository, root: PathBuf, tree: ObjectId, rules: CheckoutRules) -> Revision {
-        Revision { git: git.into(), root, tree, rules, folders: Mutex::default(), first_unread: OnceLock::new() }
+        Revision { idle: vec![git].into(), root, tree, rules, folders: Mutex::default(), first_unread: OnceLock::new() }
     }
 
     /// A file or folder of the revision that the repository does not hold.
@@ -192,16 +203,16 @@ impl Revision {
             }
         }
         if !other_files.is_empty() {
-            let ignored = self.ignored(folder, other_files).unwrap_or_default();
+            let ignored = self.with_git(|git| self.ignored(git, folder, other_files)).unwrap_or_default();
             entries.extend(ignored.into_iter().map(|name| (name, Entry::OnDisk)));
         }
         entries
     }
 
     fn committed(&self, tree: ObjectId) -> Option<BTreeMap<OsString, Entry>> {
-        let git = lock(&self.git);
+        let bytes = self.with_git(|git| Some(git.find_tree(tree).ok()?.take_data()))?;
         let mut entries = BTreeMap::new();
-        for entry in git.find_tree(tree).ok()?.decode().ok()?.entries {
+        for entry in gix::objs::TreeRef::from_bytes(&bytes, tree.kind()).ok()?.entries {
             let id = entry.oid.to_owned();
             let kind = match entry.mode.kind() {
                 EntryKind::Tree => Entry::Folder(Some(id)),
@@ -217,8 +228,7 @@ impl Revision {
     }
 
     /// Those of a folder's files that git ignores and does not track.
-    fn ignored(&self, folder: &Path, mut names: Vec<OsString>) -> Option<Vec<OsString>> {
-        let git = lock(&self.git);
+    fn ignored(&self, git: &gix::Repository, folder: &Path, mut names: Vec<OsString>) -> Option<Vec<OsString>> {
         let index = git.index_or_empty().ok()?;
         let mut excludes = git.excludes(&index, None, Source::WorktreeThenIdMappingIfNotSkipped).ok()?;
         let folder = folder.strip_prefix(&self.root).ok()?;
@@ -231,11 +241,22 @@ impl Revision {
     }
 
     fn blob(&self, id: ObjectId, path: &Path) -> Option<Vec<u8>> {
-        let bytes = lock(&self.git).find_blob(id).map(|mut blob| blob.take_data());
+        let bytes = self.with_git(|git| git.find_blob(id).map(|mut blob| blob.take_data()));
         if bytes.is_err() {
             self.note_unread(path);
         }
         bytes.ok()
+    }
+
+    /// Threads unpack objects side by side, each through a handle of its own.
+    fn with_git<T>(&self, read: impl FnOnce(&gix::Repository) -> T) -> T {
+        let git = {
+            let mut idle = lock(&self.idle);
+            if idle.len() > 1 { idle.swap_remove(1) } else { idle[0].clone() }
+        };
+        let result = read(&git);
+        lock(&self.idle).push(git);
+        result
     }
 
     fn note_unread(&self, path: &Path) {

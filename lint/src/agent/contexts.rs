@@ -96,6 +96,14 @@ pub struct Member {
     pub shape: u64,
 }
 
+/// An agent as a list shows it.
+#[derive(Clone, Debug)]
+pub struct Listed {
+    pub name: String,
+    /// What selects it.
+    pub context: Context,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct AgentChoice {
     pub member: Member,

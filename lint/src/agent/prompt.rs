@@ -1,5 +1,6 @@
 //! Text that knows where each of its bytes comes from.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 
 use arcstr::Substr;
@@ -61,22 +62,22 @@ impl Prompt {
 
     /// `⟦what⟧`, for built-in or run-time text that we lack.
     pub fn marker(what: &str, kind: &'static LayerKind) -> Prompt {
-        Prompt::of(Content::Marker(format!("⟦{what}⟧").into()), kind.layer())
+        Prompt::of(Content::Marker(["⟦", what, "⟧"].concat().into()), kind.layer())
     }
 
     pub fn of(content: Content, layer: Layer) -> Prompt {
-        let mut prompt = Prompt::default();
+        let mut prompt = Prompt { pieces: Vec::with_capacity(1), ..Prompt::default() };
         prompt.push(Piece { content, layer, part: None });
         prompt
     }
 
     /// The prompts that are not empty, with `separator` between them.
     pub fn join(prompts: impl IntoIterator<Item = Prompt>, separator: &str) -> Prompt {
-        let separator = Prompt::framing(separator);
+        let separator = LazyCell::new(|| Prompt::framing(separator));
         let mut joined = Prompt::default();
         for prompt in prompts {
             if !joined.is_empty() && !prompt.is_empty() {
-                joined.append(separator.clone());
+                separator.pieces.iter().for_each(|piece| joined.push(piece.clone()));
             }
             joined.append(prompt);
         }
@@ -93,8 +94,15 @@ impl Prompt {
     }
 
     pub fn append(&mut self, other: Prompt) {
-        for piece in other.pieces {
-            self.push(piece);
+        let fits = self.length + other.length <= limits::PROMPT_BYTES
+            && self.pieces.len() + other.pieces.len() <= limits::PROMPT_PIECES;
+        if self.is_cut || !fits {
+            other.pieces.into_iter().for_each(|piece| self.push(piece));
+        } else if self.is_empty() {
+            (self.pieces, self.length) = (other.pieces, other.length);
+        } else {
+            self.pieces.extend(other.pieces);
+            self.length += other.length;
         }
         self.is_cut |= other.is_cut;
     }
@@ -113,7 +121,9 @@ impl Prompt {
     }
 
     pub fn text(&self) -> String {
-        self.pieces.iter().map(Piece::text).collect()
+        let mut text = String::with_capacity(self.length);
+        text.extend(self.pieces.iter().map(Piece::text));
+        text
     }
 
     /// In bytes.
@@ -174,9 +184,14 @@ impl Prompt {
         spliced
     }
 
+    /// Without one it holds no placeholder, which is quicker to learn than its text is to join.
+    pub fn has_dollar(&self) -> bool {
+        self.pieces.iter().any(|piece| piece.text().contains('$'))
+    }
+
     /// Replaces each `${name}` that has a value, in one pass.
     pub fn fill(&self, mut value: impl FnMut(&str) -> Option<Prompt>) -> Prompt {
-        if !self.pieces.iter().any(|piece| piece.text().contains('$')) {
+        if !self.has_dollar() {
             return self.clone();
         }
         let text = self.text();

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::Analysis;
 use crate::agent::{Agent, Prompt};
-use crate::explain::{Answer, Context, Explanation, Question, RenderOptions};
+use crate::explain::{Answer, Context, Explanation, Extent, Question, RenderOptions};
 use crate::mention::Mention;
 use crate::wording::{any_of, code};
 use crate::{Host, Workspace, limits, say, secrets, targets};
@@ -63,7 +63,8 @@ impl Analysis {
         let (mut agent, mut text) = match file.and_then(|file| model.render_part(workspace, &file, options)) {
             Some(text) => (None, text?),
             None => {
-                let agent = model.resolve(workspace, &RenderOptions { omits_skills: true, ..options.clone() })?;
+                let agent =
+                    model.resolve(workspace, &RenderOptions { extent: Extent::WithoutSkills, ..options.clone() })?;
                 let text = slot_text(&agent, options.slot.as_deref())?;
                 (Some(agent), text)
             }

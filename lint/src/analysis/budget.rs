@@ -8,9 +8,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::scope::References;
 use crate::agent::{self, Agent, AgentChoice, Context, ContextSpace};
 use crate::config::{Budget, Policy};
-use crate::explain::RenderOptions;
+use crate::explain::{Extent, RenderOptions};
 use crate::hosts::HostModel;
 use crate::wording::code;
+use crate::workspace::parallel_map;
 use crate::{Cause, Fault, Span, Wording, Workspace, rules, say};
 
 /// How many of a prompt's parts a finding names.
@@ -41,11 +42,10 @@ pub fn check(workspace: &Workspace, policy: &Policy, model: &dyn HostModel, refe
     if policy.budgets().next().is_none() {
         return faults;
     }
-    let mut search = Search { workspace, model, space: &model.contexts(workspace), heaviest: FxHashMap::default() };
+    let search = Search { workspace, model, space: &model.contexts(workspace) };
     // Built-in agents share the place of the budget, and one place has one finding.
     let mut places = FxHashSet::default();
-    for choice in &search.space.agents {
-        let Some(agent) = search.largest_prompt(choice) else { continue };
+    for agent in search.largest_prompts() {
         let path = agent.definition.map(|definition| workspace.document(definition.file).path.clone());
         let Some(budget) = policy.budget_for(path.as_deref(), &agent.name) else { continue };
         let span = agent.definition.unwrap_or(budget.span);
@@ -63,20 +63,26 @@ struct Search<'a> {
     workspace: &'a Workspace,
     model: &'a dyn HostModel,
     space: &'a ContextSpace,
-    /// The model that adds most to the agents of each shape.
-    heaviest: FxHashMap<u64, Option<String>>,
 }
 
 impl Search<'_> {
-    fn largest_prompt(&mut self, choice: &AgentChoice) -> Option<Agent> {
-        if !self.heaviest.contains_key(&choice.member.shape) {
-            let names = self.space.models.iter().map(|model| Some(&model.name));
-            let plain = names.filter(|name| !choice.particular_models.iter().any(|own| Some(own) == *name));
-            let heaviest = self.largest(choice, plain, &[]).and_then(|agent| agent.context.model);
-            self.heaviest.insert(choice.member.shape, heaviest);
-        }
-        let models = self.heaviest[&choice.member.shape].iter().chain(&choice.particular_models).map(Some);
-        self.largest(choice, [None].into_iter().chain(models), &choice.callers)
+    fn largest_prompts(&self) -> impl Iterator<Item = Agent> {
+        let mut shapes = FxHashSet::default();
+        let samples: Vec<_> = self.space.agents.iter().filter(|choice| shapes.insert(choice.member.shape)).collect();
+        let heaviest = parallel_map(&samples, |choice| (choice.member.shape, self.heaviest_model(choice)));
+        let heaviest = FxHashMap::from_iter(heaviest);
+        let largest = parallel_map(&self.space.agents, |choice| {
+            let models = heaviest[&choice.member.shape].iter().chain(&choice.particular_models).map(Some);
+            self.largest(choice, [None].into_iter().chain(models), &choice.callers)
+        });
+        largest.into_iter().flatten()
+    }
+
+    /// The model that adds most to the agents of this one's shape.
+    fn heaviest_model(&self, choice: &AgentChoice) -> Option<String> {
+        let names = self.space.models.iter().map(|model| &model.name);
+        let plain = names.filter(|name| !choice.particular_models.contains(name));
+        self.largest(choice, plain.map(Some), &[])?.context.model
     }
 
     /// Of prompts that are equally large, the first.
@@ -98,7 +104,7 @@ impl Search<'_> {
             self.model
                 .resolve(
                     self.workspace,
-                    &RenderOptions { context, is_steady: true, omits_skills: true, ..RenderOptions::default() },
+                    &RenderOptions { context, is_steady: true, extent: Extent::Prompt, ..RenderOptions::default() },
                 )
                 .ok()
         });

@@ -7,21 +7,49 @@ use std::sync::Arc;
 use promptls_schemas::{FileKind, Syntax};
 
 use super::Analysis;
+use crate::hosts::Focus;
 use crate::syntax::frontmatter::Fences;
 use crate::{Document, FileId, Finding, Workspace, config, syntax};
 
+/// What an edit to one file did to an analysis.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Update {
+    /// Only its prose changed, so no other file's findings did.
+    OwnFindings,
+    /// Its hosts read it again, and any finding may differ.
+    AllFindings,
+    /// The analysis must be run afresh.
+    Spent,
+}
+
 impl Analysis {
-    /// Takes in an edit to `file`, if only its prose changed. Then no other file's findings change. Otherwise this
-    /// returns `false`, and the analysis must be run afresh.
-    pub fn update(&mut self, workspace: &Workspace, file: FileId) -> bool {
-        let Some(old) = self.reported.get(&file) else { return false };
-        let Some(new) = workspace.read_path(&old.path).filter(|new| new.id == file) else { return false };
+    /// Takes in an edit to `file`, unless it bears on how other files load.
+    pub fn update(&mut self, workspace: &Workspace, file: FileId) -> Update {
+        let Some(old) = self.reported.get(&file) else { return Update::Spent };
+        let Some(new) = workspace.read_path(&old.path).filter(|new| new.id == file) else { return Update::Spent };
         // A budget counts every word of a prompt.
-        if self.policy.budgets().next().is_some() || !self.differ_only_in_prose(old, &new) {
-            return false;
+        let has_budget = self.policy.budgets().next().is_some();
+        if has_budget || old.fault.is_some() || new.fault.is_some() || self.host_kinds(file).next().is_none() {
+            return Update::Spent;
         }
-        self.report_on(workspace, new);
-        true
+        if self.differ_only_in_prose(old, &new) {
+            self.report_on(workspace, new);
+            return Update::OwnFindings;
+        }
+        // All the files of a folder would be judged again, which can wait until someone asks.
+        if !self.targets.are_only_files() {
+            return Update::Spent;
+        }
+        for kind in Vec::from_iter(self.host_kinds(file)) {
+            let model = self.models.iter_mut().find(|(host, _)| *host == kind.host);
+            if !model.is_some_and(|(_, model)| model.reread(workspace, &self.targets, file, kind)) {
+                return Update::Spent;
+            }
+        }
+        self.reported.insert(file, new);
+        self.check(workspace, Focus::on(self.reported.keys().copied()));
+        self.publish_all(workspace);
+        Update::AllFindings
     }
 
     /// Also reports on the file at `path` and on those that it refers to, and returns those that are new. If no host
@@ -36,6 +64,10 @@ impl Analysis {
         }
         if self.policy.excludes(&place.path) {
             return None;
+        }
+        // One check of everything serves however many files are opened next.
+        if !self.focus.has(file) {
+            self.check(workspace, Focus::Everything);
         }
         let mut added = Vec::new();
         for file in self.references.reachable(vec![file]) {
@@ -69,9 +101,6 @@ impl Analysis {
     }
 
     fn differ_only_in_prose(&self, old: &Document, new: &Document) -> bool {
-        if old.fault.is_some() || new.fault.is_some() || self.host_kinds(old.id).next().is_none() {
-            return false;
-        }
         self.host_kinds(old.id).all(|kind| {
             let model = self.model(kind.host);
             let Some(facts) = model.body_facts(old, kind) else { return false };

@@ -3,6 +3,7 @@
 mod answers;
 mod boundary;
 mod budget;
+mod budget_names;
 mod changes;
 mod conceal;
 mod passed_by;
@@ -19,11 +20,12 @@ use rustc_hash::FxHashMap;
 
 pub use self::answers::Rendered;
 pub use self::boundary::Boundary;
+pub use self::changes::Update;
 use self::scope::{References, Scope};
 use self::verdicts::{FileVerdicts, HostFault};
 use crate::config::Policy;
 use crate::explain::Context;
-use crate::hosts::{self, HostModel, Inventory};
+use crate::hosts::{self, Focus, HostModel, Inventory};
 use crate::targets::Targets;
 use crate::workspace::parallel_map;
 use crate::{Document, FileId, Finding, Host, Severity, Workspace, config};
@@ -41,9 +43,12 @@ pub struct Analysis {
     /// What may be quoted and what may be changed.
     pub boundary: Boundary,
     models: Vec<(Host, Box<dyn HostModel>)>,
+    targets: Targets,
     policy: Policy,
     references: References,
-    /// Of every file, reported on or not, apart from its prose.
+    /// The files that `verdicts` is right about. They include those that are reported on.
+    focus: Focus,
+    /// Apart from those on prose.
     verdicts: FileVerdicts,
     /// The files that are reported on, each in the version that was judged.
     reported: FxHashMap<FileId, Arc<Document>>,
@@ -52,27 +57,28 @@ pub struct Analysis {
 impl Analysis {
     /// `paths` are absolute. With none, this covers the user's homes and the working directory's project.
     pub fn run(workspace: &Workspace, paths: &[PathBuf]) -> Analysis {
-        let targets = Targets::collect(workspace, paths);
-        let mut analysis = Analysis::load_targets(workspace, &targets);
-        analysis.check(workspace, &targets);
-        let scope = Scope::of(workspace, &targets, &analysis.policy, &analysis.references, paths.is_empty());
-        let excluded = analysis.choose_files(workspace, &scope);
-        analysis.skipped.extend(passed_by::sentences(workspace, &targets, &analysis.claims, excluded));
+        let mut analysis = Analysis::load(workspace, paths);
+        let scope = |analysis: &Analysis| {
+            Scope::of(workspace, &analysis.targets, &analysis.policy, &analysis.references, paths.is_empty())
+        };
+        // A budget reads whole prompts, and ties the files that fill one to its agent.
+        let is_narrow = analysis.targets.are_only_files() && analysis.policy.budgets().next().is_none();
+        let focus = if is_narrow { Focus::Files(scope(&analysis).into_files()) } else { Focus::Everything };
+        analysis.check(workspace, focus);
+        let excluded = analysis.choose_files(workspace, &scope(&analysis));
+        analysis.skipped.extend(passed_by::sentences(workspace, &analysis.targets, &analysis.claims, excluded));
         analysis.publish_all(workspace);
         analysis
     }
 
     /// Only loads, for a command that asks questions and reports no findings.
     pub fn load(workspace: &Workspace, paths: &[PathBuf]) -> Analysis {
-        Analysis::load_targets(workspace, &Targets::collect(workspace, paths))
-    }
-
-    fn load_targets(workspace: &Workspace, targets: &Targets) -> Analysis {
+        let targets = Targets::collect(workspace, paths);
         let policy = Policy::new(workspace, &targets.configs);
         let mut inventory = Inventory::default();
         let mut models = Vec::new();
         for &(host, load) in hosts::LOADERS {
-            models.push((host, load(workspace, targets, &mut inventory)));
+            models.push((host, load(workspace, &targets, &mut inventory)));
         }
         let Inventory { mut claims, references, notes } = inventory;
         claims.extend(policy.documents().iter().map(|document| (document.id, &*config::KIND)));
@@ -82,26 +88,33 @@ impl Analysis {
             findings: Vec::new(),
             checked: Vec::new(),
             skipped: notes.into_iter().collect(),
-            boundary: Boundary::of(workspace, targets, &claims, &references),
+            boundary: Boundary::of(workspace, &targets, &claims, &references),
             claims,
             models,
+            targets,
             policy,
+            focus: Focus::on([]),
             references: references.into_iter().collect(),
             verdicts: FileVerdicts::default(),
             reported: FxHashMap::default(),
         }
     }
 
-    fn check(&mut self, workspace: &Workspace, targets: &Targets) {
+    fn check(&mut self, workspace: &Workspace, focus: Focus) {
+        let targets = &self.targets;
+        self.verdicts = FileVerdicts::default();
         self.verdicts.add(None, self.policy.check(workspace, hosts::registry_fault));
         for (host, model) in &self.models {
-            self.verdicts.add(Some(*host), model.check(workspace, targets));
+            self.verdicts.add(Some(*host), model.check(workspace, targets, &focus));
             let over_budget = budget::check(workspace, &self.policy, &**model, &mut self.references);
             self.verdicts.add(Some(*host), over_budget.into());
         }
+        let models: Vec<&dyn HostModel> = self.models.iter().map(|(_, model)| &**model).collect();
+        self.verdicts.add(None, budget_names::check(workspace, targets, &self.policy, &models));
         for (host, fault) in passed_by::faults(workspace, targets, &self.claims) {
             self.verdicts.add(Some(host), vec![fault].into());
         }
+        self.focus = focus;
     }
 
     /// The values in a checked file that do not take effect in `context`, as hints that the user has not silenced.

@@ -32,7 +32,7 @@ impl Scope {
             Scope { is_everything, folders, files: FxHashSet::default(), excluded_links: FxHashSet::default() };
 
         let mut start: Vec<FileId> = policy.documents().iter().map(|document| document.id).collect();
-        let linked = targets.files.iter().filter(|place| place.path.as_os_str() != place.real.as_os_str());
+        let linked = targets.files.iter().filter(|place| place.is_reached_by_link());
         for place in linked.chain(targets.given_files()).chain(&targets.broken_links) {
             let Some(file) = workspace.id_of(&place.real) else { continue };
             start.push(file);
@@ -40,9 +40,16 @@ impl Scope {
                 scope.excluded_links.insert(file);
             }
         }
-        start.extend(references.0.keys().filter(|file| scope.holds(&workspace.document(**file))));
+        if scope.is_everything || !scope.folders.is_empty() {
+            start.extend(references.0.keys().filter(|file| scope.holds(&workspace.document(**file))));
+        }
         scope.files = references.reachable(start);
         scope
+    }
+
+    /// All that it holds, if only files were given.
+    pub fn into_files(self) -> FxHashSet<FileId> {
+        self.files
     }
 
     pub fn holds(&self, document: &Document) -> bool {

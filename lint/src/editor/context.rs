@@ -3,7 +3,7 @@
 use promptls_schemas::shape::Meaning;
 
 use super::View;
-use crate::agent::{AgentChoice, Context};
+use crate::agent::{Context, Listed};
 use crate::analysis::Rendered;
 use crate::explain::{Answer, RenderOptions};
 use crate::mention::Mention;
@@ -114,9 +114,9 @@ pub fn render_listed(
     {
         return by_name;
     }
-    let listed = analysis.model(host).contexts(workspace).agents;
-    match listed.into_iter().find(|choice| Some(&choice.member.name) == context.agent.as_ref()) {
-        Some(AgentChoice { context: own, .. }) => {
+    let listed = analysis.model(host).agents(workspace);
+    match listed.into_iter().find(|choice| Some(&choice.name) == context.agent.as_ref()) {
+        Some(Listed { context: own, .. }) => {
             render(workspace, analysis, host, Context { agent: own.agent, agent_file: own.agent_file, ..context }, slot)
         }
         None => by_name,

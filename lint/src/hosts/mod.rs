@@ -1,6 +1,7 @@
 //! The hosts. Each loads its files into a model, which then checks itself and answers questions.
 
 mod family;
+mod focus;
 mod inventory;
 pub mod kiki;
 pub mod kimi_cli;
@@ -8,6 +9,7 @@ pub mod kimi_code;
 mod model;
 pub mod session;
 
+pub use self::focus::Focus;
 pub use self::inventory::Inventory;
 pub use self::model::*;
 use crate::targets::{Site, Targets};

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use promptls_schemas::FileKind;
 
-use crate::agent::{Agent, Context, ContextSpace, Prompt};
+use super::Focus;
+use crate::agent::{Agent, Context, ContextSpace, Listed, Prompt};
 use crate::explain::{Answer, Explanation, Question, RenderOptions};
 pub use crate::fault::Verdict;
 use crate::mention::{self, Mention};
@@ -17,9 +18,9 @@ use crate::{Document, Fault, FileId, Fix, Span, Workspace};
 /// A model outlives edits to prose for which [`HostModel::body_facts`] stays the same. So it keeps no such prose, no
 /// span inside it and no `Arc<Document>` of its file: it reads the body from the workspace when it needs it.
 pub trait HostModel: Send + Sync {
-    /// Every fault but those of [`HostModel::check_body`]. It may speak of any file: the analysis keeps what
-    /// concerns the targets.
-    fn check(&self, workspace: &Workspace, targets: &Targets) -> Verdict;
+    /// Every fault in the files of `focus` but those of [`HostModel::check_body`]. It may also speak of other files,
+    /// and need not be right about them.
+    fn check(&self, workspace: &Workspace, targets: &Targets, focus: &Focus) -> Verdict;
 
     /// The faults in the prose of one file. After a keystroke there, only this runs again.
     fn check_body(&self, _workspace: &Workspace, _document: &Document, _kind: &'static FileKind) -> Verdict {
@@ -30,6 +31,11 @@ pub trait HostModel: Send + Sync {
     /// and which variables it uses. `None` means that any edit to the file calls for loading again.
     fn body_facts(&self, _document: &Document, _kind: &'static FileKind) -> Option<u64> {
         None
+    }
+
+    /// Takes in any other edit to `file`, unless it bears on how other files load. After `false` the model is spent.
+    fn reread(&mut self, _workspace: &Workspace, _targets: &Targets, _file: FileId, _kind: &'static FileKind) -> bool {
+        false
     }
 
     /// All that the model gets in one context. An agent, model or caller that does not exist is refused.
@@ -48,6 +54,12 @@ pub trait HostModel: Send + Sync {
 
     /// Every context that can occur. It has no agents where the host is not in use.
     fn contexts(&self, workspace: &Workspace) -> ContextSpace;
+
+    /// The agents of [`HostModel::contexts`].
+    fn agents(&self, workspace: &Workspace) -> Vec<Listed> {
+        let choices = self.contexts(workspace).agents.into_iter();
+        choices.map(|choice| Listed { name: choice.member.name, context: choice.context }).collect()
+    }
 
     /// What becomes of each file that lies where the host looks.
     fn files(&self, workspace: &Workspace) -> Vec<FileUse>;

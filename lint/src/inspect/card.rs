@@ -85,8 +85,8 @@ impl Card {
 /// The context of an agent that is asked for by its name in an inspection, which need not be the host's name for it.
 fn listed(workspace: &Workspace, analysis: &Analysis, asked: &Context) -> Option<(Host, Context)> {
     analysis.hosts_in_use(workspace).into_iter().find_map(|host| {
-        let choices = analysis.model(host).contexts(workspace).agents;
-        let choice = choices.iter().find(|choice| Some(&choice.member.name) == asked.agent.as_ref())?;
+        let choices = analysis.model(host).agents(workspace);
+        let choice = choices.iter().find(|choice| Some(&choice.name) == asked.agent.as_ref())?;
         Some((host, super::context_of(choice, asked)))
     })
 }

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 pub use self::card::{Card, Setting, Share};
 pub(crate) use self::screen::{Screen, place};
-use crate::agent::{self, Agent, AgentChoice, Context, Prompt};
+use crate::agent::{self, Agent, Context, Listed, Prompt};
 use crate::explain::{Answer, RenderOptions};
 use crate::hosts::FileStatus;
 use crate::workspace::parallel_map;
@@ -73,10 +73,10 @@ impl Inspection {
         let mut is_answered = false;
         let mut first_refusal = None;
         for host in analysis.hosts_in_use(workspace) {
-            let mut choices = analysis.model(host).contexts(workspace).agents;
+            let mut choices = analysis.model(host).agents(workspace);
             // A persona is a way to run an agent that is listed already.
             choices.retain(|choice| choice.context.persona.is_none());
-            choices.sort_by(|left, right| left.member.name.cmp(&right.member.name));
+            choices.sort_by(|left, right| left.name.cmp(&right.name));
             let answers = parallel_map(&choices, |choice| measure(&screen, host, choice, context));
             let mut agents = Vec::new();
             for (choice, answer) in choices.iter().zip(answers) {
@@ -137,7 +137,7 @@ fn files(screen: &Screen, host: Host, bytes_by_file: &FxHashMap<FileId, usize>) 
 }
 
 /// What selects an agent, completed by what the user asked for.
-fn context_of(choice: &AgentChoice, asked: &Context) -> Context {
+fn context_of(choice: &Listed, asked: &Context) -> Context {
     let own = choice.context.clone();
     Context {
         model: asked.model.clone().or(own.model),
@@ -149,21 +149,21 @@ fn context_of(choice: &AgentChoice, asked: &Context) -> Context {
     }
 }
 
-fn measure(screen: &Screen, host: Host, choice: &AgentChoice, asked: &Context) -> Answer<Measured> {
+fn measure(screen: &Screen, host: Host, choice: &Listed, asked: &Context) -> Answer<Measured> {
     let options = RenderOptions { context: context_of(choice, asked), ..RenderOptions::default() };
     let agent = screen.analysis.model(host).resolve(screen.workspace, &options)?;
     Ok(Measured {
-        summary: AgentSummary::of(screen, &agent, &choice.member.name, options.context),
+        summary: AgentSummary::of(screen, &agent, &choice.name, options.context),
         bytes_by_file: bytes_by_file(&agent),
         unknowns: agent.unknowns,
     })
 }
 
 impl Measured {
-    fn refused(host: Host, choice: &AgentChoice, why: String) -> Measured {
+    fn refused(host: Host, choice: &Listed, why: String) -> Measured {
         let summary = AgentSummary {
             host,
-            name: choice.member.name.clone(),
+            name: choice.name.clone(),
             context: choice.context.clone(),
             definition: None,
             model: None,

@@ -77,9 +77,9 @@ impl<'a> Screen<'a> {
     /// The host may spell a setting's value anew, so its name and place say what to hide.
     pub fn setting(&self, name: &str, value: &Prompt, place: Option<Span>) -> String {
         // These name something, so their files need no search for credentials.
-        let is_name = [Agent::MODEL, Agent::MODE, Agent::RECIPE].contains(&name) && !self.hides_any_file();
-        let text = if is_name { value.text() } else { self.text(value) };
-        let masked = secrets::mask_value(name, &text);
+        let is_name = [Agent::MODEL, Agent::MODE, Agent::RECIPE].contains(&name);
+        let text = if is_name && !self.hides_any_file() { value.text() } else { self.text(value) };
+        let masked = if is_name { secrets::mask(&text).into_owned() } else { secrets::mask_value(name, &text) };
         if masked != text {
             self.has_masked.store(true, Ordering::Relaxed);
         }

@@ -23,11 +23,11 @@ pub fn credential<'a>(word: &Word<'a>) -> Option<&'a str> {
     if looks::like_service_key(word.text) {
         return Some(token(word.onwards));
     }
-    if let Some(separator) = after.chars().next().filter(|next| matches!(next, '.' | ':')) {
-        let secret = token(head(&after[1..], 200));
-        if looks::like_id_and_secret(word.text, separator, secret) {
-            return Some(&word.onwards[..word.text.len() + 1 + token(&after[1..]).len()]);
-        }
+    if let Some(separator) = after.chars().next().filter(|next| matches!(next, '.' | ':'))
+        && looks::like_id(word.text, separator)
+        && looks::like_secret_of_id(token(head(&after[1..], 200)))
+    {
+        return Some(&word.onwards[..word.text.len() + 1 + token(&after[1..]).len()]);
     }
     if word.before.ends_with(['?', '&']) && after.starts_with('=') {
         let value = run(head(&after[1..], 2000), &['&', '#']);
@@ -98,6 +98,10 @@ fn webhook_secret(address: &str) -> Option<&str> {
 
 /// Chinese puts no space or colon in "the password is ...".
 fn after_chinese_copula<'a>(word: &Word<'a>) -> Option<&'a str> {
+    // Every word gets here, and most stand one mark after an ASCII word.
+    if word.before.bytes().nth_back(1).is_none_or(|byte| byte.is_ascii_alphanumeric()) {
+        return None;
+    }
     let before = tail(word.before, 60).trim_end_matches(QUOTES).trim_end_matches([' ', '：', ':', '`', '「']);
     let name = before.strip_suffix(['是', '为', '為'])?;
     if names::secrecy(name) != names::Secrecy::Sure {

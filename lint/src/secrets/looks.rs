@@ -120,15 +120,17 @@ pub fn like_service_key(word: &str) -> bool {
     is_key && !like_sample(word)
 }
 
-/// Whether `id`, a `separator` and `secret` make one key, as Zhipu's and Telegram's do.
-pub fn like_id_and_secret(id: &str, separator: char, secret: &str) -> bool {
-    let is_id = match separator {
+/// Whether `id` and a `separator` may start a key of two parts, as Zhipu's and Telegram's do.
+pub fn like_id(id: &str, separator: char) -> bool {
+    match separator {
         '.' => id.len() >= 16 && !like_words(id) || ["SG", "ya29"].contains(&id),
         _ => id.len() >= 8 && id.bytes().all(|byte| byte.is_ascii_digit()) || like_random(id),
-    };
-    is_id
-        && secret.len() >= 12
-        && (!like_words(secret) || mixes_letters_and_digits(secret) && !secret.contains(['-', '_']))
+    }
+}
+
+/// The second part of such a key.
+pub fn like_secret_of_id(secret: &str) -> bool {
+    secret.len() >= 12 && (!like_words(secret) || mixes_letters_and_digits(secret) && !secret.contains(['-', '_']))
 }
 
 /// Whether `word` holds a long run of letters and digits that is not a name, a commit or a SHA-256 digest.

@@ -1,6 +1,10 @@
 //! What the name of a key or a variable says about its value.
 
+use std::sync::LazyLock;
+
 use super::looks;
+
+type List = LazyLock<Vec<&'static str>>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Secrecy {
@@ -12,64 +16,76 @@ pub enum Secrecy {
 }
 
 /// A name that ends in one of these, whatever its separators, holds a credential.
-const ENDINGS: &str = "accesskey accountkey apikey apikeys appkey authkey authorization cookie credential credentials \
+static ENDINGS: List = List::new(|| {
+    split(
+        "accesskey accountkey apikey apikeys appkey authkey authorization cookie credential credentials \
     deploykey encryptionkey licensekey masterkey passcode passphrase passwd password passwords privatekey secret \
     secretkey signingkey sshkey subscriptionkey token tokne toekn tkoen secert sercet mima miyao kouling \
-    密码 密碼 密钥 密鑰 秘钥 秘鑰 私钥 私鑰 金钥 金鑰 密匙 秘匙 口令 令牌 权杖 權杖 凭证 憑證 凭据 憑據 授权码 授權碼 访问码";
+    密码 密碼 密钥 密鑰 秘钥 秘鑰 私钥 私鑰 金钥 金鑰 密匙 秘匙 口令 令牌 权杖 權杖 凭证 憑證 凭据 憑據 授权码 授權碼 访问码",
+    )
+});
 
 /// The same, as whole words only.
-const LAST_WORDS: &str = "auth bearer jwt pwd";
+static LAST_WORDS: List = List::new(|| split("auth bearer jwt pwd"));
 
 /// Words that mean a credential after the name of a service, and may mean something else after others.
-const AMBIGUOUS: &str = "key keys pass pw psw pswd pat pin ak sk tokens secrets";
+static AMBIGUOUS: List = List::new(|| split("key keys pass pw psw pswd pat pin ak sk tokens secrets"));
 
-const SERVICES: &str = "admin ai aliyun anthropic api ark aws azure baidu brave claude cohere dashscope database db \
+static SERVICES: List = List::new(|| {
+    split(
+        "admin ai aliyun anthropic api ark aws azure baidu brave claude cohere dashscope database db \
     deepseek doubao email exa ftp gemini gh github gitlab glm google gpt grok groq hf huggingface jina kimi ldap llm \
     login mail minimax mistral mongo moonshot mysql npm openai openrouter pg postgres proxy qwen redis root serpapi \
-    siliconflow smtp sql ssh stripe sudo tavily tencent vpn wifi xai zhipu 数据库 智谱 通义 邮箱";
+    siliconflow smtp sql ssh stripe sudo tavily tencent vpn wifi xai zhipu 数据库 智谱 通义 邮箱",
+    )
+});
 
 /// After these, `key`, `pass` and `token` are no credentials.
-const ORDINARY_QUALIFIERS: &str = "bos cache color design end eos first foreign hot idempotency index issue lookup \
+static ORDINARY_QUALIFIERS: List = List::new(|| {
+    split(
+        "bos cache color design end eos first foreign hot idempotency index issue lookup \
     map mask max min model pad page partition per primary project pub public reasoning second sep shortcut sort \
-    special start stop unk";
+    special start stop unk",
+    )
+});
 
 /// `api_key_env` names a credential and does not hold one.
-const POINTERS: &str = "env file header name path source url var 文件 路径 名称";
+static POINTERS: List = List::new(|| split("env file header name path source url var 文件 路径 名称"));
 
 /// These may follow a name without changing what it holds.
-const SUFFIXES: &str = "alt backup bak dev live new old prod production staging str test value";
+static SUFFIXES: List = List::new(|| split("alt backup bak dev live new old prod production staging str test value"));
 
 /// A misspelt name counts, since that is where findings are.
 pub fn secrecy(name: &str) -> Secrecy {
     const LONGEST: usize = 100;
     let mut words = words(&name[name.ceil_char_boundary(name.len().saturating_sub(LONGEST))..]);
-    while words.len() > 1 && words.last().is_some_and(|last| is_among(last, SUFFIXES)) {
+    while words.len() > 1 && words.last().is_some_and(|last| SUFFIXES.contains(&last.as_str())) {
         words.pop();
     }
     let (bare, Some((last, earlier))) = (words.concat(), words.split_last()) else { return Secrecy::None };
     let qualifier = earlier.last().map_or("", String::as_str);
-    let is_ambiguous = is_among(last, AMBIGUOUS);
-    if (is_ambiguous || last == "token") && is_among(qualifier, ORDINARY_QUALIFIERS) {
+    let is_ambiguous = AMBIGUOUS.contains(&last.as_str());
+    if (is_ambiguous || last == "token") && ORDINARY_QUALIFIERS.contains(&qualifier) {
         return Secrecy::None;
     }
     let is_misspelt = |known: &&str| known.len().abs_diff(bare.len()) <= 1 && strsim::osa_distance(&bare, known) <= 1;
-    let is_sure = list(ENDINGS).any(|ending| bare.ends_with(ending))
-        || is_among(last, LAST_WORDS)
-        || is_ambiguous && is_among(qualifier, SERVICES)
+    let is_sure = ENDINGS.iter().copied().any(|ending| bare.ends_with(ending))
+        || LAST_WORDS.contains(&last.as_str())
+        || is_ambiguous && SERVICES.contains(&qualifier)
         || ["apikey", "password", "authorization", "accesstoken", "authtoken"].iter().any(is_misspelt);
     if is_sure {
         return Secrecy::Sure;
     }
-    if list(POINTERS).any(|pointer| bare.ends_with(pointer)) {
+    if POINTERS.iter().copied().any(|pointer| bare.ends_with(pointer)) {
         return Secrecy::None;
     }
     let is_inside = |ending: &str| match ending {
         "token" | "secret" | "mima" => words.iter().any(|word| word == ending),
         _ => bare.contains(ending),
     };
-    let is_possible = words.iter().any(|word| is_among(word, AMBIGUOUS))
+    let is_possible = words.iter().any(|word| AMBIGUOUS.contains(&word.as_str()))
         || ["key", "pass", "pwd"].iter().any(|ending| bare.ends_with(ending))
-        || list(ENDINGS).any(is_inside);
+        || ENDINGS.iter().copied().any(is_inside);
     if is_possible { Secrecy::Possible } else { Secrecy::None }
 }
 
@@ -85,7 +101,7 @@ pub fn holds_credential(name: &str, value: &str) -> bool {
 /// A count of tokens, a working folder, or a sentence under a name that has other meanings too.
 fn is_harmless_under(name: &str, value: &str) -> bool {
     let name = name.to_lowercase();
-    let ends_in = |endings: &str| list(endings).any(|ending| name.ends_with(ending));
+    let ends_in = |endings: &str| endings.split(' ').any(|ending| name.ends_with(ending));
     let is_count = value.len() <= 7 && value.bytes().all(|byte| byte.is_ascii_digit());
     let is_path = value.starts_with(['/', '~']) && value.contains('/');
     is_count && ends_in("token tokens 令牌")
@@ -123,10 +139,10 @@ fn words(name: &str) -> Vec<String> {
     words
 }
 
-fn list(words: &str) -> impl Iterator<Item = &str> {
-    words.split(' ')
+fn split(words: &str) -> Vec<&str> {
+    words.split(' ').collect()
 }
 
 fn is_among(word: &str, words: &str) -> bool {
-    list(words).any(|known| known == word)
+    words.split(' ').any(|known| known == word)
 }

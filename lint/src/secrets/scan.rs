@@ -53,7 +53,8 @@ pub fn merged(mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
 }
 
 pub fn is_in_name(character: char) -> bool {
-    character.is_alphanumeric() || matches!(character, '_' | '-')
+    // The general test is slow for the common Chinese characters.
+    matches!(character, '_' | '-' | '\u{4e00}'..='\u{9fff}') || character.is_alphanumeric()
 }
 
 pub struct Scanner<'a> {

@@ -45,7 +45,7 @@ impl Targets {
             return true;
         }
         let reals = self.indices.reals.get_or_init(|| {
-            let linked = self.files.iter().filter(|file| file.path.as_os_str() != file.real.as_os_str());
+            let linked = self.files.iter().filter(|file| file.is_reached_by_link());
             let asked_for: FxHashSet<_> = self.given.iter().chain(linked).map(|place| place.real.clone()).collect();
             let on_the_way = asked_for.iter().flat_map(|real| real.ancestors()).map(Arc::from).collect();
             RealPaths { asked_for, on_the_way }

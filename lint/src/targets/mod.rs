@@ -101,6 +101,11 @@ impl Targets {
         hosts_files.map(|(host, file)| (host, file.clone())).collect()
     }
 
+    /// Whether every target was named one by one.
+    pub fn are_only_files(&self) -> bool {
+        !self.given.is_empty() && !self.given.iter().any(Place::is_folder)
+    }
+
     /// The files that were named one by one.
     pub fn given_files(&self) -> impl Iterator<Item = &Place> {
         self.given.iter().filter(|place| !place.is_folder())

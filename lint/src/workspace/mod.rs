@@ -28,6 +28,8 @@ pub struct Workspace {
     places: RwLock<IndexMap<OsString, Option<Place>, FxBuildHasher>>,
     listings: RwLock<IndexMap<OsString, Listing, FxBuildHasher>>,
     documents: RwLock<Documents>,
+    /// Another workspace's, by the same ids. One whose file still has its text is used again, with all its memos.
+    inherited: Documents,
     /// The buffers that nothing has read but [`Workspace::sniff`], each with the tests that it failed.
     strangers: Mutex<FxHashMap<PathBuf, Vec<Sniff>>>,
     /// How often the places and listings were dropped.
@@ -73,6 +75,11 @@ impl Place {
         if self.is_folder() { &self.path } else { self.parent() }
     }
 
+    /// Whether it is a link, or a folder on the way to it is.
+    pub fn is_reached_by_link(&self) -> bool {
+        self.path.as_os_str() != self.real.as_os_str()
+    }
+
     pub fn is_folder(&self) -> bool {
         self.kind == Kind::Folder
     }
@@ -106,10 +113,20 @@ impl Workspace {
             places: RwLock::default(),
             listings: RwLock::default(),
             documents: RwLock::default(),
+            inherited: Documents::default(),
             strangers: Mutex::default(),
             layouts: 0,
             edits: 0,
         }
+    }
+
+    /// A workspace with these settings and no buffers, which looks everything up anew in `files`. It parses only what
+    /// differs from the files that this one has read.
+    pub fn anew_over(&self, files: Arc<dyn Files>) -> Workspace {
+        let inherited = self.documents.read().clone();
+        let documents = Documents { ids: inherited.ids.clone(), current: vec![None; inherited.current.len()] };
+        let workspace = Workspace::over(files, self.settings.clone());
+        Workspace { documents: documents.into(), inherited, ..workspace }
     }
 
     /// What lies at an absolute path.
@@ -163,6 +180,9 @@ impl Workspace {
         if let Some(document) = self.documents.read().at(&place.real) {
             return document.clone();
         }
+        if let Some(known) = self.inherited.at(&place.real).filter(|known| self.has_text_of(place, known)) {
+            return self.documents.write().current[known.id.0 as usize].get_or_insert_with(|| known.clone()).clone();
+        }
         let (text, fault) = match self.buffer(&place.real) {
             Some(text) if text.len() as u64 > limits::FILE_BYTES => {
                 (ArcStr::new(), Some(ReadFault::TooLarge(text.len() as u64)))
@@ -178,6 +198,14 @@ impl Workspace {
         });
         let fresh = || Arc::new(Document::new(id, place.real.clone(), text, fault, self.settings.clone()));
         current[id.0 as usize].get_or_insert_with(fresh).clone()
+    }
+
+    fn has_text_of(&self, place: &Place, document: &Document) -> bool {
+        match self.buffer(&place.real) {
+            _ if document.fault.is_some() => false,
+            Some(text) => *text == document.text,
+            None => place.is_file() && self.files.holds(&place.real, document.text.as_bytes()),
+        }
     }
 
     fn read_text(&self, real: &Path, kind: Kind) -> (ArcStr, Option<ReadFault>) {

@@ -30,11 +30,12 @@ impl Session {
         let (workspace, analysis) = self.folder_analysis(&folder)?;
         let inspection = inspection(workspace, analysis, &self.options.context).map_err(refusal)?;
         let locator = Locator { session: self, workspace };
-        Ok(json!({
-            "agents": Value::from_iter(inspection.agents.iter().map(|summary| agent(summary, &locator))),
-            "files": Value::from_iter(inspection.files.iter().map(|summary| file(summary, &locator))),
-            "notes": inspection.unknowns,
-        }))
+        // `json!` would copy the long lists once more.
+        Ok(Value::from_iter([
+            ("agents", Value::from_iter(inspection.agents.iter().map(|summary| agent(summary, &locator)))),
+            ("files", Value::from_iter(inspection.files.iter().map(|summary| file(summary, &locator)))),
+            ("notes", Value::from_iter(inspection.unknowns.iter().cloned())),
+        ]))
     }
 
     /// Analyses the homes and the project of a folder. A file stands for its folder, and the default is the first

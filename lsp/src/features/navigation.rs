@@ -36,7 +36,7 @@ impl Session {
         let own = self.subject(Feature::Navigation, &at.text_document.uri)?.view;
         // What is read only for this search need not be kept or watched.
         let workspace = own.workspace.snapshot();
-        let analysis = Analysis::run(&workspace, &self.search_targets(&workspace, &own.path, Depth::HostFolders));
+        let analysis = Analysis::load(&workspace, &self.search_targets(&workspace, &own.path, Depth::HostFolders));
         let subject = self.subject_of(View { workspace: &workspace, analysis: &analysis, ..own });
         let spans = subject.view.references(subject.offset(at.position), params.context.include_declaration);
         Some(spans.into_iter().map(|span| subject.locator.location(span)).collect())

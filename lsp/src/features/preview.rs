@@ -60,7 +60,7 @@ fn answer(preview: &Rendered, name: String, slot: Option<&str>, locator: &Locato
     let prompt = preview.text.as_ref().unwrap_or(&empty);
     let agent = preview.agent.as_ref();
     let context = agent.map(|agent| agent.context.clone()).unwrap_or_default();
-    json!({
+    let mut answer = json!({
         "text": preview.text.as_ref().map(Prompt::text),
         "tokens": prompt.tokens(),
         "partial": prompt.has_markers(),
@@ -75,13 +75,15 @@ fn answer(preview: &Rendered, name: String, slot: Option<&str>, locator: &Locato
             "caller": context.caller,
             "persona": context.persona,
         },
-        "pieces": Value::from_iter(prompt.pieces().iter().map(|each| piece(each, locator))),
         "layers": layers(prompt),
         "slot": slot.unwrap_or(SYSTEM_SLOT),
         "slots": agent.map(slots).unwrap_or_default(),
         "refusals": agent.map(|agent| agent.refusals.clone()).unwrap_or_default(),
         "notes": agent.map(notes).unwrap_or_default(),
-    })
+    });
+    // `json!` would copy this long list once more.
+    answer["pieces"] = prompt.pieces().iter().map(|each| piece(each, locator)).collect();
+    answer
 }
 
 fn piece(piece: &Piece, locator: &Locator) -> Value {

@@ -32,7 +32,7 @@ impl Session {
         let Some(path) = self.subject(Feature::Rename, &at.text_document.uri).map(|subject| subject.view.path) else {
             return Ok(None);
         };
-        let workspace = self.new_project(self.origin_of(&path)).workspace;
+        let workspace = self.reread_workspace(&path);
         let targets = self.search_targets(&workspace, &path, Depth::Everything);
         let analysis = Analysis::run(&workspace, &targets);
         let Some(view) = View::of(&workspace, &analysis, &self.options.context, &path) else { return Ok(None) };
@@ -68,13 +68,13 @@ impl Session {
         }
         let path_of = |uri: &str| uri::to_path(&Url::parse(uri).ok()?);
         let first = path_of(&params.files.first()?.old_uri)?;
-        let workspace = self.new_project(self.origin_of(&first)).workspace;
+        let workspace = self.reread_workspace(&first);
         let mut moves = Vec::new();
         for file in &params.files {
             let (from, to) = (path_of(&file.old_uri)?, path_of(&file.new_uri)?);
             moves.push(Move { from: in_real_folder(&workspace, &from)?, to: in_real_folder(&workspace, &to)? });
         }
-        let analysis = Analysis::run(&workspace, &self.search_targets(&workspace, &first, Depth::Everything));
+        let analysis = Analysis::load(&workspace, &self.search_targets(&workspace, &first, Depth::Everything));
         let edits = moves::edits(&workspace, &analysis, &moves);
         if edits.is_empty() {
             return None;
@@ -85,13 +85,12 @@ impl Session {
     /// Whether a file is in a project whose `promptls.toml` joins it to other homes than those of `settings`.
     /// A search that walks into such a project takes its names for those of our homes.
     fn has_other_homes(&self, file: &Path, settings: &Settings) -> bool {
+        let mut own_homes = Host::ALL.into_iter().filter_map(|host| settings.home(host));
+        if own_homes.any(|home| file.starts_with(home)) || !file.ancestors().map(paths::name).any(is_agent_folder) {
+            return false;
+        }
         let origin = self.origin_of(file);
-        let is_in_own_home =
-            Host::ALL.into_iter().filter_map(|host| settings.home(host)).any(|home| file.starts_with(home));
-        origin.promptls_toml.is_some()
-            && file.ancestors().any(|folder| is_agent_folder(paths::name(folder)))
-            && !is_in_own_home
-            && !has_same_homes(&origin.settings(), settings)
+        origin.promptls_toml.is_some() && !has_same_homes(&origin.settings(), settings)
     }
 }
 

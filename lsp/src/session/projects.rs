@@ -26,7 +26,21 @@ impl Session {
 
     /// A project that has read nothing from the disk yet, under the text of the open files.
     pub fn new_project(&self, origin: Origin) -> Project {
-        let mut project = Project::new(origin, self.files.clone());
+        self.with_open_files(Project::new(origin, self.files.clone()))
+    }
+
+    /// The files as they are now, for a request on `path` that must not trust what the watcher has reported.
+    pub fn reread_workspace(&self, path: &Path) -> Workspace {
+        let mut project = Project::new(self.origin_of(path), self.files.clone());
+        let is_current =
+            |own: &&Project| !own.has_stale_settings() && own.workspace.settings == project.workspace.settings;
+        if let Some(own) = self.project_of(path).filter(is_current) {
+            project.workspace = own.workspace.anew_over(self.files.clone());
+        }
+        self.with_open_files(project).workspace
+    }
+
+    fn with_open_files(&self, mut project: Project) -> Project {
         for file in self.open.all() {
             project.lay_buffer(&file.real, Some(file));
         }

@@ -75,7 +75,11 @@ impl Table {
 }
 
 /// Whether `written` is `snake` with any of its `_x` spelt `X`.
+#[inline]
 pub fn is_camel_case_of(written: &str, snake: &str) -> bool {
+    if written.len() >= snake.len() {
+        return written == snake;
+    }
     let mut snake = snake.bytes();
     let same = written.bytes().all(|byte| match snake.next() {
         Some(b'_') if byte.is_ascii_uppercase() => snake.next() == Some(byte.to_ascii_lowercase()),

@@ -1,6 +1,7 @@
 //! Typing prose checks only that file again, and gives what a fresh run gives.
 
 use promptls_lint::Analysis;
+use promptls_lint::analysis::Update;
 
 use super::SPEC;
 use crate::support::Tree;
@@ -12,7 +13,7 @@ fn is_incremental(files: &[(&str, &str)], file: &str, text: &str) -> bool {
     let (mut workspace, mut analysis) = project.check();
     let id = workspace.read_path(&project.path(file)).unwrap().id;
     workspace.set_buffer(&project.path(file), Some(text.into()));
-    if !analysis.update(&workspace, id) {
+    if analysis.update(&workspace, id) == Update::Spent {
         return false;
     }
     assert_eq!(analysis.findings, Analysis::run(&workspace, &[project.path("")]).findings);

@@ -1,5 +1,6 @@
 //! `explain` and `inspect` beyond what the conformance suites ask.
 
+use promptls_lint::analysis::Update;
 use promptls_lint::explain::Status;
 use promptls_lint::{Analysis, Host};
 
@@ -70,10 +71,10 @@ fn prose_is_checked_again_without_loading() {
     let (mut workspace, mut analysis) = tree.check();
     let file = workspace.read_path(&tree.path(path)).unwrap().id;
     workspace.set_buffer(&tree.path(path), Some(crate::agent("", "Body in ${cdw}.").into()));
-    assert!(analysis.update(&workspace, file));
+    assert_eq!(analysis.update(&workspace, file), Update::OwnFindings);
     assert_eq!(analysis.findings_in(file)[0].rule.name, "literal-placeholder");
     workspace.set_buffer(&tree.path(path), Some(crate::agent("", "").into()));
-    assert!(!analysis.update(&workspace, file), "an empty body changes whether the agent loads");
+    assert_eq!(analysis.update(&workspace, file), Update::Spent, "an empty body changes whether the agent loads");
 }
 
 #[test]

@@ -5,7 +5,6 @@ mod text;
 mod wording;
 
 use std::sync::Arc;
-use std::thread;
 
 use miette::Result;
 use promptls_lint::diff::{Change, Diff, SourceLine, Version};
@@ -33,10 +32,11 @@ pub fn run(arguments: &args::Diff) -> Outcome {
     let (old, new) = revisions(&repository, arguments)?;
     let old_files: Arc<dyn Files> = old.files.clone();
     let new_files: Arc<dyn Files> = if let Some(new) = &new { new.files.clone() } else { Arc::new(Disk) };
-    let (before, after) = thread::scope(|scope| {
-        let before = scope.spawn(|| load(&settings, &old_files, &new_files));
-        let after = load(&settings, &new_files, &old_files);
-        (before.join().expect("a panic ends the command"), after)
+    let after = load(Workspace::over(new_files.clone(), Arc::new(settings_in(&settings, &new_files, &old_files))));
+    let old_settings = settings_in(&settings, &old_files, &new_files);
+    let before = load(match old_settings == *after.workspace.settings {
+        true => after.workspace.anew_over(old_files),
+        false => Workspace::over(old_files, Arc::new(old_settings)),
     });
 
     let is_published = arguments.output_format == PageFormat::Markdown;
@@ -82,13 +82,17 @@ fn revisions(repository: &Repository, arguments: &args::Diff) -> Result<(Named, 
 }
 
 /// A version without a `promptls.toml` borrows the other's, since adding one changes nothing for an agent.
-fn load(own_settings: &Settings, files: &Arc<dyn Files>, other_files: &Arc<dyn Files>) -> Version<'static> {
+fn settings_in(own_settings: &Settings, files: &Arc<dyn Files>, other_files: &Arc<dyn Files>) -> Settings {
     let mut settings = own_settings.clone();
     config::apply_over(files.clone(), &mut settings, &own_settings.working_dir);
     if settings.promptls_toml.is_none() {
         config::apply_over(other_files.clone(), &mut settings, &own_settings.working_dir);
     }
-    let workspace = keep(Workspace::over(files.clone(), Arc::new(settings)));
+    settings
+}
+
+fn load(workspace: Workspace) -> Version<'static> {
+    let workspace = keep(workspace);
     Version { workspace, analysis: keep(Analysis::load(workspace, &[])) }
 }
 

@@ -6,12 +6,13 @@ use promptls_schemas::shape::Meaning;
 use super::{audiences, cursor, explanation, passed_over, referents};
 use crate::agent::{Prompt, Status};
 use crate::explain::{Answer, Context, Explanation, Link, Question};
+use crate::hosts::Focus;
 use crate::hosts::kiki::Kiki;
 use crate::hosts::kiki::resolve::{Binding, Census, NAMED, Rule, Subject, outcomes, written_at};
 use crate::mention::Mention;
 use crate::suggest::{did_you_mean, nearest};
 use crate::wording::code;
-use crate::{FileId, Workspace, locale, say, say_count, syntax};
+use crate::{FileId, Workspace, locale, say, syntax};
 
 impl Kiki {
     pub(super) fn answer(&self, workspace: &Workspace, question: &Question) -> Answer<Vec<Explanation>> {
@@ -104,22 +105,10 @@ impl Kiki {
             ("persona", binding.persona.map(|persona| persona.id.as_str())),
         ];
         answer.context = context.into_iter().filter_map(|(key, value)| Some((key, value?.to_owned()))).collect();
-        let files = binding.home.config.files.iter().copied().chain(binding.files());
-        answer.blockers = files.filter_map(|file| self.errors_in(binding.workspace, file)).collect();
+        let files = [&binding.home.config.files[..], &binding.files()].concat();
+        let checked = self.checked(binding.workspace, &Focus::on(files.iter().copied()));
+        answer.blockers = files.into_iter().filter_map(|file| checked.errors_in(binding.workspace, file)).collect();
         answer
-    }
-
-    /// A sentence on the errors in a file, if it has any.
-    pub(super) fn errors_in(&self, workspace: &Workspace, file: FileId) -> Option<String> {
-        let errors = self.checked(workspace).errors.get(&file)?;
-        let document = workspace.document(file);
-        Some(say_count!(
-            errors.count,
-            "{path} has {count} error (line {line}), so Kiki may not get as far as this.",
-            "{path} has {count} errors (line {line}), so Kiki may not get as far as this.",
-            path = code(workspace.settings.show(&document.path)),
-            line = document.line_index(errors.first.start()) + 1
-        ))
     }
 }
 

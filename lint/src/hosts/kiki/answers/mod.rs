@@ -17,13 +17,16 @@ mod shadowed;
 use std::path::PathBuf;
 
 use promptls_schemas::FileKind;
+use promptls_schemas::kiki::PROFILE;
 
+use super::checked::Checks;
 use super::home::Home;
+use super::lookup::Lookup;
 use super::resolve::Binding;
 use super::{Kiki, check, skeletons};
-use crate::agent::{Agent, ContextSpace, Prompt};
+use crate::agent::{Agent, ContextSpace, Listed, Prompt};
 use crate::explain::{Answer, Context, Explanation, Question, RenderOptions};
-use crate::hosts::{Candidate, Choices, FileStatus, FileUse, HostModel, Referent, Shadowed, Skeleton, Verdict};
+use crate::hosts::{Candidate, Choices, FileStatus, FileUse, Focus, HostModel, Referent, Shadowed, Skeleton, Verdict};
 use crate::mention::{self, Mention};
 use crate::targets::Targets;
 use crate::workspace::Place;
@@ -55,8 +58,16 @@ impl Kiki {
 }
 
 impl HostModel for Kiki {
-    fn check(&self, workspace: &Workspace, _: &Targets) -> Verdict {
-        self.checked(workspace).verdict.clone()
+    fn check(&self, workspace: &Workspace, _: &Targets, focus: &Focus) -> Verdict {
+        self.checked(workspace, focus).verdict.clone()
+    }
+
+    fn reread(&mut self, workspace: &Workspace, targets: &Targets, file: FileId, kind: &'static FileKind) -> bool {
+        self.checks = Checks::default();
+        let reread = |home: &mut Home| {
+            home.profiles.reread(file, Lookup { workspace, targets, folders: &home.folders }, &home.config)
+        };
+        *kind == PROFILE && self.homes.iter_mut().all(reread)
     }
 
     fn check_body(&self, workspace: &Workspace, document: &Document, kind: &'static FileKind) -> Verdict {
@@ -89,6 +100,10 @@ impl HostModel for Kiki {
 
     fn contexts(&self, workspace: &Workspace) -> ContextSpace {
         self.space(workspace)
+    }
+
+    fn agents(&self, workspace: &Workspace) -> Vec<Listed> {
+        self.listed(workspace)
     }
 
     fn files(&self, workspace: &Workspace) -> Vec<FileUse> {
@@ -162,7 +177,7 @@ impl HostModel for Kiki {
 
     fn shadowed_values(&self, workspace: &Workspace, document: &Document, context: &Context) -> Vec<Shadowed> {
         let plain = Binding::plain(workspace, self.home_of(document.id));
-        shadowed::values(plain, document.id, context, &self.checked(workspace).dead)
+        shadowed::values(plain, document.id, context, &self.checked(workspace, &Focus::on([document.id])).dead)
     }
 }
 

@@ -3,8 +3,9 @@
 use promptls_schemas::kiki::recipe::is_slot;
 
 use super::context;
-use crate::agent::{Agent, ContextSpace, LayerKind, Prompt};
+use crate::agent::{Agent, ContextSpace, LayerKind, Listed, Prompt};
 use crate::explain::{Answer, RenderOptions};
+use crate::hosts::Focus;
 use crate::hosts::kiki::Kiki;
 use crate::hosts::kiki::recipe::{Choices, Declaration, Package, SlotFailure};
 use crate::hosts::kiki::resolve::{Binding, RECIPE_FILE, context_space, effective_agent, recipe_slot};
@@ -20,8 +21,10 @@ impl Kiki {
         let binding = Binding { chosen_options: &options.options, ..binding };
         let mut agent = effective_agent(binding, options);
         let dropped = binding.dropped_config();
-        let errors_in = |file: &FileId| self.errors_in(workspace, *file);
-        agent.refusals.extend(binding.files().iter().chain(&dropped).filter_map(errors_in));
+        let files = binding.files();
+        let checked = self.checked(workspace, &Focus::on(files.iter().chain(&binding.home.config.files).copied()));
+        let errors_in = |file: &FileId| checked.errors_in(workspace, *file);
+        agent.refusals.extend(files.iter().chain(&dropped).filter_map(errors_in));
         // Any other error in the configuration may concern only another model.
         let kept = binding.home.config.files.iter().filter(|file| !dropped.contains(file));
         let in_config: Vec<String> = kept.filter_map(errors_in).collect();
@@ -39,7 +42,8 @@ impl Kiki {
         package: &Package,
         options: &RenderOptions,
     ) -> Vec<String> {
-        let errors = package.chain.iter().filter_map(|&manifest| self.errors_in(workspace, manifest));
+        let checked = self.checked(workspace, &Focus::on(package.chain.iter().copied()));
+        let errors = package.chain.iter().filter_map(|&manifest| checked.errors_in(workspace, manifest));
         refuse_unknown_options(&[&package.declaration], options).err().into_iter().chain(errors).collect()
     }
 
@@ -47,13 +51,27 @@ impl Kiki {
         if !self.is_in_use() {
             return ContextSpace::default();
         }
-        let home = self.working_home();
-        let plain = Binding::plain(workspace, home);
-        let mut agents = plain.agents_here();
-        let personas = home.personas.all.iter().filter(|persona| persona.loads());
-        agents.extend(personas.filter_map(|persona| context::of_persona(plain, persona)));
-        context_space(plain, &agents, &self.checked(workspace).errors.keys().copied().collect())
+        let plain = Binding::plain(workspace, self.working_home());
+        context_space(plain, &all_agents(plain), &self.checked(workspace, &Focus::Everything).faulty_files())
     }
+
+    pub(super) fn listed(&self, workspace: &Workspace) -> Vec<Listed> {
+        if !self.is_in_use() {
+            return Vec::new();
+        }
+        // Whoever lists the agents goes on to resolve them, and one check serves them all.
+        self.checked(workspace, &Focus::Everything);
+        let agents = all_agents(Binding::plain(workspace, self.working_home()));
+        agents.iter().filter(|agent| agent.is_listed()).map(Binding::listed).collect()
+    }
+}
+
+/// Those that can be started here, and then each persona on its profile.
+fn all_agents(plain: Binding) -> Vec<Binding> {
+    let mut agents = plain.agents_here();
+    let personas = plain.home.personas.all.iter().filter(|persona| persona.loads());
+    agents.extend(personas.filter_map(|persona| context::of_persona(plain, persona)));
+    agents
 }
 
 pub fn recipe(workspace: &Workspace, package: &Package, options: &RenderOptions) -> Answer<Option<Prompt>> {

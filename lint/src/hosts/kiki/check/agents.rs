@@ -9,6 +9,7 @@ use super::{no_home, routes};
 use crate::fault::{Cause, Wording};
 use crate::hosts::Verdict;
 use crate::hosts::family::names;
+use crate::hosts::kiki::excerpt::Excerpt;
 use crate::hosts::kiki::fixes;
 use crate::hosts::kiki::home::Home;
 use crate::hosts::kiki::keys::{tables_in, text_at, trimmed};
@@ -19,7 +20,8 @@ use crate::syntax::{Table, Text};
 use crate::wording::code;
 use crate::{Fault, Host, Severity, Span, Workspace, limits, rules, say};
 
-pub fn check(_: &Workspace, home: &Home) -> Verdict {
+pub fn check(_: &Workspace, excerpt: &Excerpt) -> Verdict {
+    let home = excerpt.home;
     let mut checker = Checker { home, known: OnceCell::new(), verdict: Verdict::default() };
     if let Some(agent) = home.config.disabled_profiles().find(|name| name.value == "agent") {
         checker.verdict.faults.push(Fault::new(&rules::INEFFECTIVE_SETTING, agent.span, AgentFault::MainIsDisabled));
@@ -30,7 +32,7 @@ pub fn check(_: &Workspace, home: &Home) -> Verdict {
     if let Some(name) = text_at(&home.config.table, &["subagent", "default_profile"]) {
         checker.name(name);
     }
-    for (profile, own) in home.profiles.judged() {
+    for (profile, own) in &excerpt.profiles {
         checker.own_name(profile);
         checker.subagents(profile, own);
     }

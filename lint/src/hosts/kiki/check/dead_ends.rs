@@ -8,8 +8,8 @@ use super::leases::UNAVAILABLE;
 use super::no_home;
 use crate::fault::{Cause, Wording};
 use crate::hosts::Verdict;
+use crate::hosts::kiki::excerpt::Excerpt;
 use crate::hosts::kiki::form::Outcome;
-use crate::hosts::kiki::home::Home;
 use crate::hosts::kiki::lookup::{DeadEnd, Purpose, Why};
 use crate::hosts::kiki::overrides::Layer;
 use crate::locale::translate;
@@ -19,11 +19,12 @@ use crate::wording::code;
 use crate::workspace::Place;
 use crate::{Fault, Fix, Span, Workspace, paths, phrase, rules, say};
 
-pub fn check(_: &Workspace, home: &Home) -> Verdict {
-    let listed = home.layers().flat_map(Layer::listed).filter_map(|listed| listed.dead_end.as_deref());
+pub fn check(_: &Workspace, excerpt: &Excerpt) -> Verdict {
+    let home = excerpt.home;
+    let listed = excerpt.layers().flat_map(Layer::listed).filter_map(|listed| listed.dead_end.as_deref());
     let cognition = home.config.models.cognition_files.values().filter_map(|file| Some(&**file.as_ref().err()?));
-    let in_packages = home.packages.values().flat_map(|package| &package.own_files.dead_ends);
-    let leases = home.profiles.judged().flat_map(|(profile, _)| profile.own_leases());
+    let in_packages = excerpt.packages.iter().flat_map(|package| &package.own_files.dead_ends);
+    let leases = excerpt.profiles.iter().flat_map(|(profile, _)| profile.own_leases());
     let sources = leases.filter_map(|lease| lease.dead_end.as_deref());
 
     let mut verdict = Verdict::default();

@@ -4,6 +4,7 @@ use super::routes;
 use crate::fault::{Cause, Wording};
 use crate::hosts::Verdict;
 use crate::hosts::kiki::config::models::Model;
+use crate::hosts::kiki::excerpt::Excerpt;
 use crate::hosts::kiki::home::Home;
 use crate::hosts::kiki::keys::{pinned_model, table_at, text_at, texts_at};
 use crate::hosts::kiki::profile::{ModelEntry, Profile};
@@ -21,14 +22,15 @@ const IN_A_MODEL: &[&[&str]] = &[
     &["overrides", "default_effort"],
 ];
 
-pub fn check(_: &Workspace, home: &Home) -> Verdict {
+pub fn check(_: &Workspace, excerpt: &Excerpt) -> Verdict {
+    let home = excerpt.home;
     let mut checker = Checker { home, faults: Vec::new() };
-    for model in &home.config.models.all {
+    for model in excerpt.models() {
         for effort in IN_A_MODEL.iter().filter_map(|path| text_at(&model.table, path)) {
             checker.effort(effort, model, None);
         }
     }
-    for (profile, own) in home.profiles.judged() {
+    for (profile, own) in &excerpt.profiles {
         checker.pinned(&own.table, Some(profile));
         checker.entries(&own.entries, Some(profile));
         for lease in profile.own_leases() {

@@ -9,6 +9,7 @@ use crate::fault::{Cause, Wording};
 use crate::hosts::Verdict;
 use crate::hosts::family::names::Name;
 use crate::hosts::family::{extra_folders, frontmatter, skills};
+use crate::hosts::kiki::excerpt::Excerpt;
 use crate::hosts::kiki::form::{self, blocks};
 use crate::hosts::kiki::home::{Home, OtherFile};
 use crate::hosts::kiki::keys::table_at;
@@ -20,27 +21,32 @@ use crate::wording::code;
 use crate::workspace::parallel_map;
 use crate::{Fault, FileId, Span, Workspace, rules, say, shape};
 
-pub fn check(workspace: &Workspace, home: &Home) -> Verdict {
-    let mut faults = configuration(workspace, home);
-    let loose = home.unlisted.iter().chain(&home.homeless).map(|file| file.id);
-    let override_files: Vec<FileId> = home.override_files.iter().copied().chain(loose).collect();
+pub fn check(workspace: &Workspace, excerpt: &Excerpt) -> Verdict {
+    let home = excerpt.home;
+    let mut faults = if excerpt.has_config { configuration(workspace, home) } else { Vec::new() };
+    if let Some(file) = home.space.file {
+        faults.extend_from_slice(&shape::verdict(&workspace.document(file), &SPACE).faults);
+    }
+    let homeless = home.homeless.iter().map(|file| file.id).filter(|&file| excerpt.focus.has(file));
+    let override_files: Vec<FileId> = excerpt.override_files().chain(homeless).collect();
     faults.extend(
         parallel_map(&override_files, |&file| blocks::override_file(&workspace.document(file)).to_vec()).concat(),
     );
-    for package in home.packages.values().filter(|package| !package.is_installed) {
+    for package in excerpt.own_packages() {
         faults.extend_from_slice(form::manifest::faults(&workspace.document(package.file)));
     }
-    for text in home.text_files() {
+    for text in home.text_files().filter(|text| excerpt.focus.has(text.file)) {
         faults.extend_from_slice(&shape::syntax_verdict(&workspace.document(text.file), &PROMPT_TEXT).faults);
     }
-    let profiles: Vec<&Profile> = home.profiles.judged().map(|(profile, _)| profile).collect();
-    faults.extend(parallel_map(&profiles, |profile| in_profile(workspace, profile)).concat());
+    faults.extend(parallel_map(&excerpt.profiles, |(profile, _)| in_profile(workspace, profile)).concat());
     for file in home.profiles.non_profiles.iter().filter(|file| file.is_judged) {
         faults.extend(in_non_profile(workspace, home, file));
     }
     faults.extend(home.other_files.iter().flat_map(|other| in_other_file(workspace, other)));
     faults.extend(home.unread.iter().map(|unread| unread.fault(workspace)));
-    faults.extend(home.skills.check(workspace));
+    if excerpt.focus.may_have(|file| home.skills.has_file(file)) {
+        faults.extend(home.skills.check(workspace));
+    }
     faults.into()
 }
 
@@ -48,9 +54,6 @@ pub fn check(workspace: &Workspace, home: &Home) -> Verdict {
 fn configuration(workspace: &Workspace, home: &Home) -> Vec<Fault> {
     let (config, registry) = (&home.config, Registry::of(&workspace.settings));
     let mut faults = Vec::new();
-    if let Some(file) = home.space.file {
-        faults.extend_from_slice(&shape::verdict(&workspace.document(file), &SPACE).faults);
-    }
     for &file in &config.files {
         faults.extend_from_slice(&shape::syntax_verdict(&workspace.document(file), &CONFIG).faults);
     }

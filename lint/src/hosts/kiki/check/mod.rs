@@ -26,6 +26,7 @@ use promptls_schemas::FileKind;
 use promptls_schemas::kiki::vocabulary::VARIABLES;
 use promptls_schemas::kiki::{COMMAND, FLAT_SKILL, PERSONA, PROFILE, ROUTE, SKILL, SYSTEM, persona};
 
+use super::excerpt::Excerpt;
 use super::form::literals::{self, Verbatim};
 use super::form::templates::{Custom, Template};
 use super::home::Home;
@@ -35,27 +36,25 @@ use super::registry::Registry;
 use super::{form, profile};
 use crate::hosts::Verdict;
 use crate::hosts::family::{frontmatter, literal_placeholders};
-use crate::workspace::parallel_map;
 use crate::{Document, Workspace, say, syntax};
 
-/// Every family of checks across files.
-const FAMILIES: &[fn(&Workspace, &Home) -> Verdict] = &[
+/// The families whose faults all lie in the configuration.
+const OF_CONFIG: &[fn(&Workspace, &Home) -> Verdict] =
+    &[old_prompt_keys::check, incomplete_models::check, providers::check];
+
+/// Those that cost too little to be narrowed.
+const OF_HOME: &[fn(&Workspace, &Home) -> Verdict] = &[space::check, leases::check, routes::check, personas::check];
+
+const OF_EXCERPT: &[fn(&Workspace, &Excerpt) -> Verdict] = &[
     files::check,
-    old_prompt_keys::check,
-    space::check,
     dead_ends::check,
     variables::check,
     unlisted::check,
     models::check,
-    incomplete_models::check,
-    providers::check,
     efforts::check,
     request_parameters::check,
     tools::check,
     agents::check,
-    leases::check,
-    routes::check,
-    personas::check,
     recipes::check,
     recipe_patches::check,
     recipe_references::check,
@@ -63,11 +62,14 @@ const FAMILIES: &[fn(&Workspace, &Home) -> Verdict] = &[
 ];
 
 /// Every fault but those in prose and those that depend on which value wins.
-pub fn all(workspace: &Workspace, homes: &[Home]) -> Verdict {
+pub fn all(workspace: &Workspace, excerpts: &[Excerpt]) -> Verdict {
     let mut verdict = Verdict::default();
-    for home in homes {
-        for found in parallel_map(FAMILIES, |check| check(workspace, home)) {
-            verdict.extend(found);
+    for excerpt in excerpts {
+        for check in OF_EXCERPT {
+            verdict.extend(check(workspace, excerpt));
+        }
+        for check in OF_HOME.iter().chain(if excerpt.has_config { OF_CONFIG } else { &[] }) {
+            verdict.extend(check(workspace, excerpt.home));
         }
     }
     verdict

@@ -10,8 +10,8 @@ use super::{no_home, routes};
 use crate::fault::{Cause, Wording};
 use crate::hosts::Verdict;
 use crate::hosts::kiki::config::Config;
+use crate::hosts::kiki::excerpt::Excerpt;
 use crate::hosts::kiki::form::{FAILS_AGENT, Outcome};
-use crate::hosts::kiki::home::Home;
 use crate::hosts::kiki::keys::{pinned_model, table_at, text_at, texts_at};
 use crate::hosts::kiki::profile::{ModelEntry, Profile, ProfileLayer};
 use crate::locale::translate;
@@ -20,11 +20,12 @@ use crate::syntax::Text;
 use crate::wording::{all_of, code};
 use crate::{Fault, Severity, Span, Workspace, limits, phrase, rules, say};
 
-pub fn check(_: &Workspace, home: &Home) -> Verdict {
+pub fn check(_: &Workspace, excerpt: &Excerpt) -> Verdict {
+    let home = excerpt.home;
     let config = &home.config;
     let mut checker = Checker { config, known: OnceCell::new(), denied: denied(config), verdict: Verdict::default() };
     checker.configuration();
-    for (profile, own) in home.profiles.judged() {
+    for (profile, own) in &excerpt.profiles {
         checker.profile(profile, own);
         for lease in profile.own_leases() {
             // A child that cannot be found may run on an external executor, which has models of its own.

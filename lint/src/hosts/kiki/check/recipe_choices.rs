@@ -8,6 +8,7 @@ use super::unknown_options::UnknownOption;
 use crate::fault::{Cause, Wording};
 use crate::hosts::Verdict;
 use crate::hosts::kiki::config::models::Model;
+use crate::hosts::kiki::excerpt::Excerpt;
 use crate::hosts::kiki::fixes;
 use crate::hosts::kiki::home::Home;
 use crate::hosts::kiki::profile::{ModelEntry, Profile};
@@ -18,9 +19,10 @@ use crate::{Fault, FileId, Severity, Span, Workspace, limits, phrase, rules, say
 /// How many of the models' Recipes a profile's choices are tried on.
 const MOST_RECIPES_TRIED: usize = 64;
 
-pub fn check(_: &Workspace, home: &Home) -> Verdict {
+pub fn check(_: &Workspace, excerpt: &Excerpt) -> Verdict {
+    let home = excerpt.home;
     let mut checker = Checker { home, outlines: FxHashMap::default(), faults: Vec::new() };
-    for model in &home.config.models.all {
+    for model in excerpt.models() {
         if let Some(options) = model.table.entry_in_either_case("recipe_options") {
             let recipes = model.recipe.iter().map(|recipe| Reached { recipe, below: Vec::new() }).collect();
             let is_known = !model.table.damaged && (model.recipe.is_some() || !has_recipe_key(&model.table));
@@ -28,7 +30,7 @@ pub fn check(_: &Workspace, home: &Home) -> Verdict {
         }
     }
     let mut any_model = None;
-    for (profile, own) in home.profiles.judged().filter(|(profile, _)| profile.is_native()) {
+    for (profile, own) in excerpt.profiles.iter().filter(|(profile, _)| profile.is_native()) {
         if let Some(options) = own.table.entry("recipe_options") {
             if has_recipe_key(&own.table) {
                 let recipes = profile.recipe.iter().map(|recipe| Reached { recipe, below: Vec::new() }).collect();
@@ -39,7 +41,7 @@ pub fn check(_: &Workspace, home: &Home) -> Verdict {
         }
         checker.entries(&own.entries, Some(profile));
     }
-    for (profile, _) in home.profiles.judged() {
+    for (profile, _) in &excerpt.profiles {
         for lease in profile.own_leases() {
             checker.entries(&lease.entries, home.profiles.child(profile, lease));
         }

@@ -1,7 +1,5 @@
 //! A Recipe's gates and patches that name an option, a slot or a heading that is not there.
 
-use std::sync::Arc;
-
 use promptls_schemas::kiki::RECIPE;
 use promptls_schemas::kiki::recipe::ID;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -9,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::unknown_options::UnknownOption;
 use crate::fault::{Cause, Wording};
 use crate::hosts::Verdict;
-use crate::hosts::kiki::home::Home;
+use crate::hosts::kiki::excerpt::Excerpt;
 use crate::hosts::kiki::recipe::{Choices, Declaration, Outlines, Package, SectionMiss};
 use crate::hosts::kiki::{fixes, keys};
 use crate::locale::translate;
@@ -18,9 +16,8 @@ use crate::syntax::{self, Text};
 use crate::wording::{all_of, code};
 use crate::{Fault, FileId, Fix, Severity, Span, Workspace, rules, say};
 
-pub fn check(workspace: &Workspace, home: &Home) -> Verdict {
-    let mut packages: Vec<&Package> =
-        home.packages.values().map(Arc::as_ref).filter(|package| !package.is_installed).collect();
+pub fn check(workspace: &Workspace, excerpt: &Excerpt) -> Verdict {
+    let mut packages: Vec<&Package> = excerpt.own_packages().collect();
     packages.sort_by_key(|package| package.chain.len());
     // The gravest fault at each place, in a package or its ancestors. An heir does not repeat it.
     let mut reported: FxHashMap<FileId, FxHashMap<Span, Severity>> = FxHashMap::default();

@@ -9,6 +9,7 @@ use super::no_home_for_paths;
 use crate::fault::{Cause, Wording};
 use crate::hosts::Verdict;
 use crate::hosts::kiki::config::Switch;
+use crate::hosts::kiki::excerpt::Excerpt;
 use crate::hosts::kiki::form::Outcome;
 use crate::hosts::kiki::home::Home;
 use crate::hosts::kiki::recipe::{BoundRecipe, Unresolved, WhyUnresolved};
@@ -21,15 +22,16 @@ use crate::{Fault, Fix, Span, Workspace, paths, phrase, rules, say};
 
 const FAILS: Outcome = phrase!("agents that use it fail to start");
 
-pub fn check(_: &Workspace, home: &Home) -> Verdict {
+pub fn check(_: &Workspace, excerpt: &Excerpt) -> Verdict {
+    let home = excerpt.home;
     let mut verdict = Verdict::default();
-    for model in &home.config.models.all {
+    for model in excerpt.models() {
         verdict.extend(of_user(home, model.recipe.as_deref(), model.unresolved_recipe.as_deref()));
     }
-    for (profile, _) in home.profiles.judged() {
+    for (profile, _) in &excerpt.profiles {
         verdict.extend(of_user(home, profile.recipe.as_ref(), profile.unresolved_recipe.as_deref()));
     }
-    for package in home.packages.values() {
+    for package in &excerpt.packages {
         let Some(Err(parent)) = &package.parent else { continue };
         // What Kiki makes of `~` and of a bare name here is unconfirmed.
         let is_unconfirmed = (parent.written.starts_with('~') || !parent.written.contains(['/', '\\', '.', ':']))

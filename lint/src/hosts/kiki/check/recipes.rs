@@ -6,6 +6,7 @@ use promptls_schemas::kiki::recipe::{CHAIN_LENGTH, MOST_HOOKS, PACKAGE_BYTES};
 use super::variables::is_variable;
 use crate::fault::{Cause, Wording};
 use crate::hosts::Verdict;
+use crate::hosts::kiki::excerpt::Excerpt;
 use crate::hosts::kiki::fixes;
 use crate::hosts::kiki::form::literals::{Verbatim, in_verbatim_text};
 use crate::hosts::kiki::home::Home;
@@ -18,10 +19,11 @@ use crate::syntax::{self, Text};
 use crate::wording::{all_of, code};
 use crate::{Fault, Span, Workspace, rules, say};
 
-pub fn check(workspace: &Workspace, home: &Home) -> Verdict {
+pub fn check(workspace: &Workspace, excerpt: &Excerpt) -> Verdict {
+    let home = excerpt.home;
     let registry = Registry::of(&workspace.settings);
     let mut faults = Vec::new();
-    for package in home.packages.values().filter(|package| !package.is_installed) {
+    for package in excerpt.own_packages() {
         faults.extend(limits(workspace, package));
         faults.extend(placeholders(home, package));
         if package.declaration.is_complete {

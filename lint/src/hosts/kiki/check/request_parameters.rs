@@ -6,14 +6,15 @@ use promptls_schemas::shape::is_camel_case_of;
 use super::routes;
 use crate::fault::{Cause, Wording};
 use crate::hosts::Verdict;
-use crate::hosts::kiki::home::Home;
+use crate::hosts::kiki::excerpt::Excerpt;
 use crate::hosts::kiki::keys::{table_at, with_leases_and_entries};
 use crate::suggest::{Near, did_you_mean, nearest};
 use crate::syntax::{Table, Text};
 use crate::wording::code;
 use crate::{Fault, Span, Workspace, limits, rules, say};
 
-pub fn check(_: &Workspace, home: &Home) -> Verdict {
+pub fn check(_: &Workspace, excerpt: &Excerpt) -> Verdict {
+    let home = excerpt.home;
     let mut verdict = Verdict::default();
     let mut check = |owner: &Table| {
         let Some(parameters) = table_at(owner, &["request_params"]) else { return };
@@ -24,13 +25,13 @@ pub fn check(_: &Workspace, home: &Home) -> Verdict {
             }
         }
     };
-    for model in &home.config.models.all {
+    for model in excerpt.models() {
         [Some(&model.table), model.table.table("overrides")].into_iter().flatten().for_each(&mut check);
     }
-    for package in home.packages.values().filter(|package| !package.is_installed) {
+    for package in excerpt.own_packages() {
         package.declaration.model.iter().for_each(&mut check);
     }
-    for (_, own) in home.profiles.judged() {
+    for (_, own) in &excerpt.profiles {
         with_leases_and_entries(&own.table).chain(own.table.table("endpoint")).for_each(&mut check);
     }
     routes::judged(home).map(|route| &route.table).for_each(check);

@@ -6,8 +6,8 @@ use super::routes;
 use crate::fault::{Cause, Wording};
 use crate::hosts::Verdict;
 use crate::hosts::family::tools::{self, DeadEntry, Purpose};
+use crate::hosts::kiki::excerpt::Excerpt;
 use crate::hosts::kiki::form::FAILS_AGENT;
-use crate::hosts::kiki::home::Home;
 use crate::hosts::kiki::keys::texts_at;
 use crate::hosts::kiki::profile::Profile;
 use crate::locale::translate;
@@ -15,7 +15,8 @@ use crate::syntax::{Table, Text};
 use crate::wording::code;
 use crate::{Fault, Settings, Severity, Span, Workspace, rules, say};
 
-pub fn check(workspace: &Workspace, home: &Home) -> Verdict {
+pub fn check(workspace: &Workspace, excerpt: &Excerpt) -> Verdict {
+    let home = excerpt.home;
     let settings = &workspace.settings;
     let mut faults = Vec::new();
     for (path, purpose) in [
@@ -26,7 +27,7 @@ pub fn check(workspace: &Workspace, home: &Home) -> Verdict {
         let entries: Vec<Text> = texts_at(&home.config.table, &path).cloned().collect();
         faults.extend(tools::warnings(&entries, purpose, &TOOLS, settings));
     }
-    for (profile, own) in home.profiles.judged() {
+    for (profile, own) in &excerpt.profiles {
         faults.extend(in_role(&own.table, Some(profile), settings));
         if let Some(constraints) = own.table.table("spawn_constraints")
             && profile.is_native()

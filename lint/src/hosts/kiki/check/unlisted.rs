@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 use super::{field_value, no_home};
 use crate::fault::{Cause, Wording};
 use crate::hosts::Verdict;
+use crate::hosts::kiki::excerpt::Excerpt;
 use crate::hosts::kiki::fixes;
 use crate::hosts::kiki::form::templates::{Custom, Template};
 use crate::hosts::kiki::home::Home;
@@ -18,9 +19,10 @@ use crate::syntax::spelling::double_quoted;
 use crate::wording::code;
 use crate::{Fault, Fix, Severity, Span, Workspace, paths, rules, say};
 
-pub fn check(workspace: &Workspace, home: &Home) -> Verdict {
+pub fn check(workspace: &Workspace, excerpt: &Excerpt) -> Verdict {
+    let home = excerpt.home;
     let mut verdict = Verdict::default();
-    for value in home.homeless.iter().flat_map(|file| &file.values) {
+    for value in home.homeless.iter().filter(|file| excerpt.focus.has(file.id)).flat_map(|file| &file.values) {
         let field = &Registry::of(&workspace.settings).fields()[value.field];
         let template =
             Template { field, key: value.key, text: &value.text, custom: Custom::Unknown, always_loses: false };
@@ -33,14 +35,15 @@ pub fn check(workspace: &Workspace, home: &Home) -> Verdict {
         }
     }
     let Some(root) = &home.folders.home else { return verdict };
-    if home.unlisted.is_empty() {
+    let unlisted: Vec<_> = home.unlisted.iter().filter(|file| excerpt.focus.has(file.id)).collect();
+    if unlisted.is_empty() {
         return verdict;
     }
     let mentioned = mentioned_names(workspace, home);
     // A path that leads nowhere may be a slip for one of these files, and then its fault is the cause.
     let may_be_meant =
         !home.config.is_complete || home.layers().flat_map(Layer::listed).any(|listed| listed.file.is_none());
-    for file in &home.unlisted {
+    for file in unlisted {
         for value in &file.values {
             verdict.extend(field_value(workspace, home, value, true));
         }

@@ -1,5 +1,7 @@
 //! `[prompt.variables]`, and the placeholders in texts that have no variables filled.
 
+use std::iter;
+
 use arcstr::Substr;
 use promptls_schemas::kiki::config::{DROPS_PROMPT, is_identifier};
 use promptls_schemas::kiki::vocabulary::VARIABLES;
@@ -11,12 +13,15 @@ use crate::fault::{Cause, Wording};
 use crate::finding::Tag;
 use crate::hosts::Verdict;
 use crate::hosts::family::literal_placeholders;
+use crate::hosts::kiki::excerpt::Excerpt;
 use crate::hosts::kiki::form::cognition::CognitionSlot;
 use crate::hosts::kiki::form::escapes;
 use crate::hosts::kiki::form::literals::{Verbatim, in_verbatim_text, look_alikes_in};
 use crate::hosts::kiki::home::Home;
 use crate::hosts::kiki::keys::{entries_in, table_at};
-use crate::hosts::kiki::overrides::{Layer, Part, Value};
+use crate::hosts::kiki::overrides::Layer;
+use crate::hosts::kiki::overrides::OverrideFile;
+use crate::hosts::kiki::profile::ProfileLayer;
 use crate::hosts::kiki::variables::is_reserved;
 use crate::hosts::kiki::{fixes, profile};
 use crate::locale::translate;
@@ -24,7 +29,8 @@ use crate::syntax::{self, Entry, Table, Text, placeholders};
 use crate::wording::code;
 use crate::{Fault, Span, Workspace, limits, rules, say};
 
-pub fn check(workspace: &Workspace, home: &Home) -> Verdict {
+pub fn check(workspace: &Workspace, excerpt: &Excerpt) -> Verdict {
+    let home = excerpt.home;
     let mut faults = Vec::new();
     for Entry { key, value } in &home.config.variables.all {
         if is_reserved(key) {
@@ -36,24 +42,21 @@ pub fn check(workspace: &Workspace, home: &Home) -> Verdict {
         faults.extend(in_verbatim_text(text, Verbatim::VariableValue, is_other));
         faults.extend(escapes::check(text));
     }
-    for text in executor_prompts(home) {
+    for text in executor_prompts(home, excerpt.profiles.iter().map(|(_, own)| *own)) {
         faults.extend(literal_placeholders::check_text(text, &VARIABLES, &home.config.variables, &workspace.settings));
     }
-    faults.extend(in_cognition(workspace, home));
-    faults.extend(unused(workspace, home));
+    faults.extend(in_cognition(workspace, excerpt));
+    if excerpt.has_config {
+        faults.extend(unused(workspace, home));
+    }
     let mut verdict = Verdict::from(faults);
-    for value in misfiled(home) {
+    // A value whose id is a slip is in no chain, so nothing else judges its text.
+    let files: Vec<_> = excerpt.override_files().map(|file| OverrideFile::of(&workspace.document(file))).collect();
+    let in_blocks = excerpt.layers().flat_map(Layer::parts).flat_map(|part| &part.misfiled);
+    for value in in_blocks.chain(files.iter().flat_map(|file| &file.misfiled)) {
         verdict.extend(field_value(workspace, home, value, true));
     }
     verdict
-}
-
-/// The values whose id is a slip, each once.
-fn misfiled(home: &Home) -> impl Iterator<Item = &Value> {
-    let mut seen = FxHashSet::default();
-    let listed = home.layers().flat_map(Layer::listed).filter_map(|listed| listed.file.as_ref());
-    let files = listed.chain(&home.unlisted).filter(move |file| seen.insert(file.id));
-    home.layers().flat_map(Layer::parts).flat_map(|part| &part.misfiled).chain(files.flat_map(|file| &file.misfiled))
 }
 
 /// Whether Kiki would fill `name` in a profile's body, and leaves it in a text that is no template.
@@ -61,23 +64,23 @@ pub fn is_variable(home: &Home, name: &str) -> bool {
     name != "delegation_context" && (VARIABLES.describe(name).is_some() || home.config.variable(name).is_some())
 }
 
-fn in_cognition(workspace: &Workspace, home: &Home) -> Vec<Fault> {
+fn in_cognition(workspace: &Workspace, excerpt: &Excerpt) -> Vec<Fault> {
+    let home = excerpt.home;
     let check = |text: &Text| in_verbatim_text(text, Verbatim::Cognition, |name| is_variable(home, name));
     let mut faults = Vec::new();
-    for cognition in home.config.models.all.iter().filter_map(|model| model.table.table("cognition")) {
+    for cognition in excerpt.models().iter().filter_map(|model| model.table.table("cognition")) {
         faults.extend(CognitionSlot::all_in(cognition).iter().filter_map(CognitionSlot::inline_text).filter_map(check));
     }
     let files: FxHashSet<_> = home.config.models.cognition_files.values().flatten().collect();
-    for &file in files {
+    for &file in files.into_iter().filter(|file| excerpt.focus.has(**file)) {
         faults.extend(check(&syntax::parse(&workspace.document(file), PROMPT_TEXT.syntax).body));
     }
     faults
 }
 
-/// The templates in each `executor_prompt`.
-fn executor_prompts(home: &Home) -> Vec<&Text> {
-    let mut prompts: Vec<&Table> =
-        home.profiles.judged().filter_map(|(_, own)| own.table.table("executor_prompt")).collect();
+/// The templates in each `executor_prompt` of the configuration and of `profiles`.
+fn executor_prompts<'a>(home: &'a Home, profiles: impl Iterator<Item = &'a ProfileLayer>) -> Vec<&'a Text> {
+    let mut prompts: Vec<&Table> = profiles.filter_map(|own| own.table.table("executor_prompt")).collect();
     if let Some(executors) = table_at(&home.config.table, &["agent_executor_overrides"]) {
         let settings = executors.entries.iter().filter_map(|executor| executor.value.as_table());
         prompts.extend(settings.filter_map(|settings| table_at(settings, &["defaults", "executor_prompt"])));
@@ -98,14 +101,17 @@ fn unused(workspace: &Workspace, home: &Home) -> Vec<Fault> {
     if config.variables.all.is_empty() || !is_all_known {
         return Vec::new();
     }
-    let mut used = FxHashSet::default();
+    let mut unseen: FxHashSet<&str> = config.variable_names().collect();
     for name in placeholder_names(workspace, home) {
         // A slip for a variable has a fault of its own.
         let meant = if config.variable(&name).is_some() { None } else { config.variables.nearest(&name) };
-        used.insert(meant.map_or(name, |near| near.name.into()));
+        unseen.remove(meant.as_ref().map_or(&*name, |near| &near.name));
+        if unseen.is_empty() {
+            break;
+        }
     }
     let mut faults = Vec::new();
-    for Entry { key, value } in config.variables.all.iter().filter(|entry| !used.contains(&entry.key.value)) {
+    for Entry { key, value } in config.variables.all.iter().filter(|entry| unseen.contains(&*entry.key)) {
         let is_sound = is_identifier(key) && !is_reserved(key) && value.as_text().is_some();
         if is_sound && Some(key.span.file) != home.folders.inherited_config && faults.len() < limits::FINDINGS_PER_FILE
         {
@@ -115,27 +121,32 @@ fn unused(workspace: &Workspace, home: &Home) -> Vec<Fault> {
     faults
 }
 
-/// The name that each placeholder of the home starts with, well formed or not.
-fn placeholder_names(workspace: &Workspace, home: &Home) -> FxHashSet<Substr> {
-    let mut names = FxHashSet::default();
-    let listed = home.layers().flat_map(Layer::parts).flat_map(Part::sources).map(|(_, value)| value);
-    let values =
-        listed.chain(home.unlisted.iter().flat_map(|file| &file.values)).chain(misfiled(home)).map(|value| &value.text);
+/// The names that the home's placeholders start with, well formed or not, each once.
+fn placeholder_names(workspace: &Workspace, home: &Home) -> impl Iterator<Item = Substr> {
+    let parts = || home.layers().flat_map(Layer::parts);
+    let listed = parts().flat_map(|part| &part.files).filter_map(|listed| listed.file.as_ref());
+    let in_files = listed.chain(&home.unlisted).flat_map(|file| file.values.iter().chain(&file.misfiled));
+    let values = parts().flat_map(|part| part.values.iter().chain(&part.misfiled)).chain(in_files);
     let definitions = home.config.variables.all.iter().filter_map(|entry| entry.value.as_text());
-    for text in values.chain(definitions).chain(executor_prompts(home)) {
-        for expression in placeholders::expressions(text) {
-            let name = expression.inner.trim().split([':', '.', '|']).next().unwrap_or_default();
-            names.insert(text.value.substr_from(name));
-        }
-        let look_alikes = look_alikes_in(text).filter(|found| home.config.variable(found.name).is_some());
-        names.extend(look_alikes.map(|found| text.value.substr_from(found.name)));
-    }
+    let for_executors = iter::once_with(|| executor_prompts(home, home.profiles.judged().map(|(_, own)| own)));
+    let texts = values.map(|value| &value.text).chain(definitions).chain(for_executors.flatten());
+    let in_texts = texts.flat_map(|text| names_in(text, home));
+
     let profiles = home.profiles.all().iter().filter_map(|profile| profile.definition.as_ref());
     let profiles = profiles.map(|definition| (definition.name.span.file, definition.kind));
-    for (file, kind) in profiles.chain(home.profiles.routes.iter().map(|route| (route.file, &ROUTE))) {
-        names.extend(profile::body_facts(&workspace.document(file), kind).variables.iter().cloned());
-    }
-    names
+    let bodies = profiles.chain(home.profiles.routes.iter().map(|route| (route.file, &ROUTE)));
+    let in_bodies =
+        bodies.flat_map(|(file, kind)| profile::body_facts(&workspace.document(file), kind).variables.clone());
+
+    let mut seen = FxHashSet::default();
+    in_texts.chain(in_bodies).filter(move |name| seen.insert(name.clone()))
+}
+
+fn names_in(text: &Text, home: &Home) -> impl Iterator<Item = Substr> {
+    let names =
+        placeholders::expressions(text).filter_map(|expression| expression.inner.trim().split([':', '.', '|']).next());
+    let look_alikes = look_alikes_in(text).map(|found| found.name).filter(|name| home.config.variable(name).is_some());
+    names.chain(look_alikes).map(|name| text.value.substr_from(name))
 }
 
 #[derive(Debug)]

@@ -148,11 +148,7 @@ impl Home {
 
     /// Every block of overrides that is reported on.
     pub fn layers(&self) -> impl Iterator<Item = &Layer> {
-        let in_profiles = self.profiles.judged().flat_map(|(profile, own)| {
-            let entries = own.entries.iter().chain(profile.own_leases().flat_map(|lease| &lease.entries));
-            own.layer.iter().chain(entries.flat_map(|entry| &entry.layer))
-        });
-        self.config.layers().chain(in_profiles.map(|layer| &**layer))
+        self.config.layers().chain(self.profiles.judged().flat_map(|(profile, _)| profile.own_layers()))
     }
 
     /// The file that a path in a model's cognition leads to, if it leads to one.

@@ -12,17 +12,18 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use self::dead::Loss;
 use self::owned::Owned;
 use super::check;
-use super::home::Home;
+use super::excerpt::Excerpt;
 use super::overrides::{Layer, Value};
 use super::profile::{ModelEntry, Profile};
 use super::recipe::BoundRecipe;
 use super::resolve::{Binding, Census, Chain, Fare, Obstacle, Offer, Origin, Rule, Subject};
-use crate::hosts::Verdict;
+use crate::hosts::{Focus, Verdict};
 use crate::syntax::Table;
 use crate::{FileId, Position, Span, Workspace};
 
-pub fn check(workspace: &Workspace, homes: &[Home]) -> Verdict {
-    let surveys: Vec<Survey> = homes.iter().map(|home| Survey::of(Binding::plain(workspace, home))).collect();
+pub fn check(workspace: &Workspace, excerpts: &[Excerpt]) -> Verdict {
+    let survey = |excerpt| Survey::of(workspace, excerpt);
+    let surveys: Vec<Survey> = excerpts.iter().map(survey).collect();
     let mut verdict = Verdict::default();
     for survey in &surveys {
         let home = survey.plain.home;
@@ -45,6 +46,8 @@ pub fn check(workspace: &Workspace, homes: &[Home]) -> Verdict {
 
 struct Survey<'a> {
     plain: Binding<'a>,
+    /// Values in other files are left out.
+    focus: &'a Focus,
     /// By the value's key.
     fates: FxHashMap<Span, Fate<'a>>,
     /// The manifests that were tried.
@@ -61,26 +64,24 @@ struct Fate<'a> {
 }
 
 impl<'a> Survey<'a> {
-    fn of(plain: Binding<'a>) -> Survey<'a> {
-        let mut survey = Survey { plain, fates: FxHashMap::default(), recipes: FxHashSet::default() };
-        let config = &plain.home.config;
-        // The values of the configuration are tried with the profile that lets most of them through.
-        let openness = |profile: &&Profile| (!profile.is_native(), profile.replaces_prompt(), profile.stack.len());
-        let open =
-            plain.home.profiles.bindable().min_by_key(openness).map_or(plain, |profile| plain.of_profile(profile));
-        survey.try_owner(open, plain.section("model_overrides"), config.global.as_deref(), None);
-        for model in &config.models.all {
-            survey.try_owner(
-                open.on_model(Some(&model.key)),
-                Some(&model.table),
-                model.layer.as_deref(),
-                model.recipe.as_deref(),
-            );
+    fn of(workspace: &'a Workspace, excerpt: &Excerpt<'a>) -> Survey<'a> {
+        let (home, focus) = (excerpt.home, excerpt.focus);
+        let plain = Binding::plain(workspace, home);
+        let mut survey = Survey { plain, focus, fates: FxHashMap::default(), recipes: FxHashSet::default() };
+        // Any owner may list an override file or name a Recipe.
+        let has_override_files = focus.may_have(|file| home.override_files.contains(&file));
+        if excerpt.has_config || has_override_files || !excerpt.packages.is_empty() {
+            survey.try_config(excerpt.has_config);
         }
-        for profile in plain.home.profiles.all() {
-            survey.try_profile(profile);
+        for profile in home.profiles.all() {
+            let Some(name) = profile.span() else { continue };
+            if focus.has(name.file) || (has_override_files && survey.lists_a_wanted_file(profile.own_layers())) {
+                survey.try_profile(profile);
+            } else if !excerpt.packages.is_empty() && profile.recipe.is_some() {
+                survey.try_owner(plain.of_profile(profile), None, None, profile.recipe.as_ref());
+            }
         }
-        for route in &plain.home.profiles.routes {
+        for route in home.profiles.routes.iter().filter(|route| focus.has(route.file)) {
             if let Some(binding) = plain.of_route(route) {
                 survey.try_owner(binding, Some(&route.table), None, None);
             }
@@ -97,6 +98,24 @@ impl<'a> Survey<'a> {
             }
         }
         survey
+    }
+
+    fn lists_a_wanted_file<'b>(&self, layers: impl Iterator<Item = &'b Layer>) -> bool {
+        layers.flat_map(Layer::listed).filter_map(|listed| listed.file.as_ref()).any(|file| self.focus.has(file.id))
+    }
+
+    fn try_config(&mut self, is_in_focus: bool) {
+        let (plain, config) = (self.plain, &self.plain.home.config);
+        // The values of the configuration are tried with the profile that lets most of them through.
+        let openness = |profile: &&Profile| (!profile.is_native(), profile.replaces_prompt(), profile.stack.len());
+        let built_in = plain.home.profiles.bindable().next().filter(|first| first.definition.is_none());
+        let open = built_in.or_else(|| plain.home.profiles.bindable().min_by_key(openness));
+        let open = open.map_or(plain, |profile| plain.of_profile(profile));
+        self.try_owner(open, plain.section("model_overrides"), config.global.as_deref(), None);
+        for model in &config.models.all {
+            let settings = is_in_focus.then_some(&model.table);
+            self.try_owner(open.on_model(Some(&model.key)), settings, model.layer.as_deref(), model.recipe.as_deref());
+        }
     }
 
     fn try_profile(&mut self, profile: &'a Profile) {
@@ -131,7 +150,10 @@ impl<'a> Survey<'a> {
         overrides: Option<&Layer>,
         recipe: Option<&BoundRecipe>,
     ) {
-        let mut owned = Owned::default();
+        // Many owners share a file or a Recipe, and one context in which its value is used settles that value.
+        let is_settled = |fate: &Fate| fate.wins && fate.loss.is_none();
+        let is_wanted = |key: Span| self.focus.has(key.file) && !self.fates.get(&key).is_some_and(is_settled);
+        let mut owned = Owned::new(&is_wanted);
         if let Some(settings) = settings {
             owned.add_settings(settings);
         }
@@ -143,9 +165,10 @@ impl<'a> Survey<'a> {
         {
             owned.add_recipe(recipe);
         }
-        let positions = if owned.has_branches { binding.positions() } else { &[Position::Sub] };
+        let Owned { subjects, has_branches, .. } = owned;
+        let positions = if has_branches { binding.positions() } else { &[Position::Sub] };
         for &position in positions {
-            for &subject in &owned.subjects {
+            for &subject in &subjects {
                 self.record(binding.at(position), subject);
             }
         }
@@ -157,7 +180,7 @@ impl<'a> Survey<'a> {
         let borrows = chain.winners().any(|mode| mode.node().is_some_and(|mode| mode.is_word("inherit")));
         for offer in chain.offers.iter().filter(|offer| !borrows || offer.node().is_some()) {
             // A profile's effort is judged only on the profile's own model.
-            if offer.fare == Fare::ForOtherModel {
+            if offer.fare == Fare::ForOtherModel || !self.focus.has(offer.key.file) {
                 continue;
             }
             let fate = self.fates.entry(offer.key).or_insert_with(|| Fate {

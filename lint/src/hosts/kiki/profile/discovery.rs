@@ -10,7 +10,6 @@ use crate::hosts::family::scope::{Scope, Standing};
 use crate::hosts::family::{agent_files, extra_folders};
 use crate::hosts::kiki::config::Config;
 use crate::hosts::kiki::config::space::Space;
-use crate::hosts::kiki::keys::trimmed;
 use crate::hosts::kiki::lookup::Lookup;
 use crate::hosts::kiki::recipe::Packages;
 use crate::workspace::{Place, parallel_map};
@@ -37,7 +36,10 @@ impl Discovery<'_> {
         }
         let candidates = self.candidates(&profiles.roots);
         let folders = profiles.roots.iter().map(|root| &root.folder).chain(&self.lookup.folders.home);
-        let places = folders.chain(candidates.iter().map(|candidate| &candidate.place));
+        // Every other file lies in one of those folders.
+        let apart =
+            candidates.iter().filter(|candidate| candidate.root.is_none() || candidate.place.is_reached_by_link());
+        let places = folders.chain(apart.map(|candidate| &candidate.place));
         if !is_needed && !touches(self.lookup.targets, places.map(|place| &*place.real)) {
             return profiles;
         }
@@ -204,10 +206,7 @@ impl Profile {
 
     fn bind_recipe(&mut self, packages: &mut Packages) {
         let (Some(table), Some(place)) = (self.frontmatter(), self.place()) else { return };
-        let Some(written) = trimmed(table, "recipe") else { return };
-        if !self.is_native() {
-            return;
-        }
+        let Some(written) = self.written_recipe() else { return };
         match packages.bind(written, table.get("recipe_options"), place.parent()) {
             Some(Ok(recipe)) => self.recipe = Some(recipe),
             Some(Err(unresolved)) => self.unresolved_recipe = Some(Box::new(unresolved)),

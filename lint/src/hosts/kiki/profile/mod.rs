@@ -4,6 +4,7 @@ mod discovery;
 mod file;
 mod leases;
 mod model;
+mod reread;
 mod routes;
 
 use arcstr::Substr;

@@ -112,6 +112,14 @@ impl Profile {
         self.leases.iter().filter(move |lease| Some(lease.name.span.file) == file)
     }
 
+    /// The blocks of overrides that are written in its own file.
+    pub fn own_layers(&self) -> impl Iterator<Item = &Layer> {
+        let own = self.own().into_iter();
+        let entries =
+            own.clone().flat_map(|own| &own.entries).chain(self.own_leases().flat_map(|lease| &lease.entries));
+        own.flat_map(|own| &own.layer).chain(entries.flat_map(|entry| &entry.layer)).map(|layer| &**layer)
+    }
+
     pub fn frontmatter(&self) -> Option<&Table> {
         Some(&self.own()?.table)
     }
@@ -131,6 +139,11 @@ impl Profile {
 
     pub fn is_native(&self) -> bool {
         self.executor() == NATIVE
+    }
+
+    /// The value of its `recipe`. An external executor takes none.
+    pub fn written_recipe(&self) -> Option<Text> {
+        keys::trimmed(self.frontmatter()?, "recipe").filter(|_| self.is_native())
     }
 
     pub fn is_system(&self) -> bool {

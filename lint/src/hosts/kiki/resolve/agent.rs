@@ -12,7 +12,7 @@ use super::origin::Origin;
 use super::subject::{NAMED, Rule, Subject};
 use super::variables::Filler;
 use crate::agent::{Agent, Capability, Context, Prompt, Source, Value};
-use crate::explain::RenderOptions;
+use crate::explain::{Extent, RenderOptions};
 use crate::syntax::Text;
 use crate::{Host, Span};
 
@@ -30,6 +30,10 @@ pub fn effective_agent(binding: Binding, options: &RenderOptions) -> Agent {
     let mut agent = Agent::new(Host::Kiki, binding.name().to_owned(), context);
     agent.definition = binding.definition();
     agent.prompt = filler.system_prompt();
+    agent.refusals = binding.start_refusals(asked.model.is_some());
+    if options.extent == Extent::Prompt {
+        return agent;
+    }
     agent.settings = identity_settings(binding, asked.model.is_some());
     for named in NAMED {
         // The prompt holds the overlay and the Recipe's text.
@@ -54,10 +58,9 @@ pub fn effective_agent(binding: Binding, options: &RenderOptions) -> Agent {
         let text = if instructions.is_empty() { None } else { Some(instructions) };
         agent.slots.push(Value { name: "instructions".into(), text, chain: Vec::new() });
     }
-    if !options.omits_skills && agent.tools.iter().any(|tool| tool.name == "Skill") {
+    if options.extent == Extent::Whole && agent.tools.iter().any(|tool| tool.name == "Skill") {
         agent.skills = binding.listed_skills();
     }
-    agent.refusals = binding.start_refusals(asked.model.is_some());
     agent.unknowns = binding.unknowns();
     agent.notes = binding.assumptions(asked.model.is_some());
     agent.notes.extend(binding.rival_note());

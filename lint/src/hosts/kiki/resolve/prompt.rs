@@ -49,7 +49,7 @@ impl Filler<'_> {
     }
 
     fn with_notice(&self, text: Prompt) -> Prompt {
-        let tokens = occurrences(&text.text(), NOTICE_TOKEN);
+        let tokens = if text.has_dollar() { occurrences(&text.text(), NOTICE_TOKEN) } else { Vec::new() };
         match self.notice() {
             Some(notice) if tokens.is_empty() => Prompt::join([notice, text], "\n\n"),
             Some(notice) => text.splice(tokens.into_iter().map(|token| (token, notice.clone()))),

@@ -10,7 +10,7 @@ use super::chain::written_at;
 use super::fingerprint::Fingerprint;
 use super::origin::{AGENT_LAYERS, MODEL_LAYERS, Origin, Side};
 use super::tools::constrains_tools;
-use crate::agent::{AgentChoice, Context, ContextSpace, Member, Outlines};
+use crate::agent::{AgentChoice, Context, ContextSpace, Listed, Member, Outlines};
 use crate::hosts::kiki::config::models::Model;
 use crate::hosts::kiki::profile::{ModelEntry, Profile};
 use crate::hosts::kiki::recipe::BoundRecipe;
@@ -33,8 +33,7 @@ pub fn context_space<'a>(plain: Binding<'a>, agents: &[Binding<'a>], faulty: &Fx
         .collect();
 
     let mut choices = Vec::new();
-    // A child that its own name can start is one choice, with its callers. A private one is a choice for each.
-    for &agent in agents.iter().filter(|agent| agent.caller.is_none() || !agent.profile.is_offered()) {
+    for &agent in agents.iter().filter(|agent| agent.is_listed()) {
         if agent.caller.is_some() || agent.persona.is_some() {
             choices.push(hasher.choice(agent, &[], &[]));
         } else {
@@ -50,6 +49,27 @@ pub fn context_space<'a>(plain: Binding<'a>, agents: &[Binding<'a>], faulty: &Fx
         agent_layers: AGENT_LAYERS,
         model_layers: MODEL_LAYERS,
         outlines: Some(hasher.outlines),
+    }
+}
+
+impl Binding<'_> {
+    /// A child that its own name can start is listed once. A private one is listed for each caller.
+    pub fn is_listed(&self) -> bool {
+        self.caller.is_none() || !self.profile.is_offered()
+    }
+
+    pub fn listed(&self) -> Listed {
+        let mut name = self.name().to_owned();
+        let mut context = Context { agent: Some(name.clone()), ..Context::default() };
+        if let Some(persona) = self.persona {
+            context.persona = Some(persona.id.to_string());
+            name = format!("{name} as {}", persona.id);
+        }
+        if let Some(caller) = self.caller {
+            context.caller = Some(caller.profile.name.to_string());
+            name = format!("{name} of {}", caller.profile.name);
+        }
+        Listed { name, context }
     }
 }
 
@@ -119,8 +139,7 @@ impl<'a> MemberHasher<'a, '_> {
     fn choice(&mut self, agent: Binding<'a>, leased: &[Binding<'a>], constraining: &[&Profile]) -> AgentChoice {
         let workspace = self.plain.workspace;
         let mut print = Fingerprint::default();
-        let mut name = agent.name().to_owned();
-        let mut context = Context { agent: Some(name.clone()), ..Context::default() };
+        let Listed { name, context } = agent.listed();
         self.add_profile(&mut print, agent.profile);
         if let Some(route) = agent.route {
             print.add_table(&route.table);
@@ -131,14 +150,8 @@ impl<'a> MemberHasher<'a, '_> {
             print.add_table(&persona.table);
             print.add_text(body_of(&workspace.document(persona.file)));
             print.add_content(persona.examples.map(|file| workspace.document(file).text.clone()));
-            context.persona = Some(persona.id.to_string());
-            name = format!("{name} as {}", persona.id);
         }
-        if let Some(caller) = agent.caller {
-            self.add_caller(&mut print, agent);
-            context.caller = Some(caller.profile.name.to_string());
-            name = format!("{name} of {}", caller.profile.name);
-        }
+        self.add_caller(&mut print, agent);
         for &position in agent.positions() {
             add_pin(&mut print, agent.at(position));
             self.add_errors(&mut print, agent.at(position));

@@ -8,7 +8,7 @@ use promptls_schemas::kiki::vocabulary::TOOLS;
 use rustc_hash::FxHashSet;
 
 use super::binding::Binding;
-use super::chain::{Chain, KeyPath, Offer, written_at};
+use super::chain::{Chain, KeyPath, written_at};
 use super::origin::Origin;
 use super::tunings::Tuning;
 use crate::syntax::Table;
@@ -56,9 +56,8 @@ impl<'a> Binding<'a> {
         let mut add = |table, key, tunings: &[Option<Tuning<'a>>]| {
             let mut lists = Chain::default();
             for tuning in tunings.iter().flatten() {
-                let path: Vec<&str> = Option::into_iter(table).chain([key]).collect();
-                if let Some(entry) = written_at(tuning.table, &path) {
-                    lists.replace(Offer { path: Some(KeyPath { table, key }), ..Offer::plain(tuning.origin, entry) });
+                if let Some(offer) = tuning.offer(KeyPath { table, key }) {
+                    lists.replace(offer);
                 }
             }
             chain.offers.extend(lists.offers);

@@ -22,6 +22,7 @@ use super::{check, layers, python, skeletons};
 use crate::agent::{Agent, Context, ContextSpace, Prompt};
 use crate::explain::{Answer, Explanation, Question, RenderOptions};
 use crate::fault::Verdict;
+use crate::hosts::Focus;
 use crate::hosts::{Candidate, Choices, FileUse, HostModel, Referent, Shadowed, Skeleton};
 use crate::mention::Mention;
 use crate::syntax::frontmatter::Fences;
@@ -47,7 +48,7 @@ impl Answers {
 }
 
 impl HostModel for Answers {
-    fn check(&self, workspace: &Workspace, targets: &Targets) -> Verdict {
+    fn check(&self, workspace: &Workspace, targets: &Targets, _: &Focus) -> Verdict {
         check::all(workspace, &self.host, targets)
     }
 

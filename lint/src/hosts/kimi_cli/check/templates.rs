@@ -13,6 +13,7 @@ use crate::agent::Prompt;
 use crate::fault::Verdict;
 use crate::hosts::kimi_cli::merged::MergedSpec;
 use crate::hosts::kimi_cli::model::KimiCli;
+use crate::hosts::kimi_cli::template::with_deep_stacks;
 use crate::hosts::kimi_cli::template::{self, Judgement, RenderError, Template, Top, Variables};
 use crate::hosts::kimi_cli::template_sets::TemplateSet;
 use crate::hosts::kimi_cli::{limits, usage};
@@ -31,6 +32,13 @@ pub struct Judgements(FxHashMap<usize, Judgement>);
 
 impl Judgements {
     pub fn of(scope: &Scope) -> Judgements {
+        // Moving to the deep stacks once is far cheaper than doing so for each agent.
+        let has_logic =
+            scope.agents.iter().any(|&agent| scope.host.templates.of(agent).is_some_and(|set| set.has_logic));
+        if has_logic { with_deep_stacks(|| Judgements::follow(scope)) } else { Judgements::follow(scope) }
+    }
+
+    fn follow(scope: &Scope) -> Judgements {
         // A template that passes a limit is not followed again, and each way through one gets a single trial run.
         let stopped = Mutex::new(FxHashSet::default());
         let tried = Mutex::new(FxHashSet::default());

@@ -13,13 +13,14 @@ use super::agents::Definition;
 use super::{KimiCode, check, resolve, skeletons};
 use crate::agent::{Agent, ContextSpace};
 use crate::explain::{Answer, Context, Explanation, Question, RenderOptions};
+use crate::hosts::Focus;
 use crate::hosts::{Candidate, Choices, FileUse, HostModel, Referent, Skeleton, Verdict};
 use crate::mention::Mention;
 use crate::targets::Targets;
 use crate::{Document, Workspace};
 
 impl HostModel for KimiCode {
-    fn check(&self, workspace: &Workspace, _: &Targets) -> Verdict {
+    fn check(&self, workspace: &Workspace, _: &Targets, _: &Focus) -> Verdict {
         check::files(workspace, self)
     }
 

@@ -20,6 +20,7 @@ pub use self::tools::tool_chain;
 use super::agents::Definition;
 use super::{HOST, KimiCode};
 use crate::agent::{Agent, Context, LayerKind, Prompt, Source, Status, Value};
+use crate::explain::Extent;
 use crate::explain::{Answer, RenderOptions};
 use crate::hosts::family::names::taken_by;
 use crate::hosts::family::roster::Contender;
@@ -42,7 +43,7 @@ pub fn agent(workspace: &Workspace, host: &KimiCode, options: &RenderOptions) ->
     let has_skill_tool = offer.reaches(definition, "Skill");
     let composer = prompt::Composer::new(&session, options, has_skill_tool);
     agent.prompt = composer.prompt_of(definition);
-    if !options.omits_skills && (has_skill_tool || composer.has_listed_skills()) {
+    if options.extent == Extent::Whole && (has_skill_tool || composer.has_listed_skills()) {
         agent.skills = skills::listing(&session).skills.clone();
     }
     if options.previews_plugins {
