@@ -4,6 +4,7 @@ mod args;
 mod atomic;
 mod commands;
 mod git;
+mod heap;
 mod help;
 mod inert;
 mod markdown;
@@ -20,6 +21,10 @@ use args::{Command, Registry};
 fn main() -> ExitCode {
     let arguments = help::parse_arguments();
     terminal::choose_color(arguments.color);
+    // A server lives long, and should give back what it frees.
+    if !matches!(arguments.command, Command::Server { .. }) {
+        heap::grow_in_large_steps();
+    }
     let outcome = match arguments.command {
         Command::Check(arguments) => commands::check::run(&arguments),
         Command::Explain(arguments) => commands::explain::run(&arguments),

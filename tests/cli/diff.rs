@@ -161,6 +161,8 @@ fn what_cannot_be_compared_is_an_error() {
 
     let blob = git(&tree, &format!("rev-parse HEAD:{KIMI_AGENT}"));
     std::fs::remove_file(tree.path(format!(".git/objects/{}/{}", &blob[..2], blob[2..].trim()))).unwrap();
+    // A file that still has its committed text is known by its hash, so only a changed one needs the old copy.
+    tree.write(KIMI_AGENT, format!("{HELPER}More.\n"));
     tree.run("diff").exits(2).says("Cannot read `.kimi-code/agents/helper.md`");
 }
 

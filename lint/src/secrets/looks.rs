@@ -24,14 +24,17 @@ fn is_word_or_number(run: &str) -> bool {
     if run.bytes().all(|byte| byte.is_ascii_digit()) {
         return run.len() <= 8;
     }
+    let is_pronounceable =
+        |word: &&[u8]| word.len() < 6 || word.len() <= 20 && word.iter().any(|letter| b"aeiouyAEIOUY".contains(letter));
+    if run.bytes().all(|byte| byte.is_ascii_lowercase()) {
+        return is_pronounceable(&run.as_bytes());
+    }
     let continues = |left: &u8, right: &u8| match (left.is_ascii_digit(), right.is_ascii_digit()) {
         (false, false) => left.is_ascii_uppercase() || right.is_ascii_lowercase(),
         (left, right) => left == right,
     };
     let parts: Vec<&[u8]> = run.as_bytes().chunk_by(continues).collect();
     let (numbers, words): (Vec<&[u8]>, Vec<&[u8]>) = parts.iter().partition(|part| is_number(part));
-    let is_pronounceable =
-        |word: &&[u8]| word.len() < 6 || word.len() <= 20 && word.iter().any(|letter| b"aeiouyAEIOUY".contains(letter));
     let has_digit_in_word = parts.windows(2).any(|pair| is_number(pair[0]) && pair[1][0].is_ascii_lowercase());
     let has_odd_case = words
         .iter()
@@ -105,10 +108,14 @@ pub fn like_service_key(word: &str) -> bool {
     /// Ordinary names start so too: `hf_hub_download`, `npm_config_cache`.
     const COMMON_PREFIXES: &[&str] =
         &["sk_", "hf_", "npm_", "gsk_", "xai-", "r8_", "pypi-", "ASIA", "jina_", "ms-", "fc-", "ak-", "app-", "key-"];
-    let tail = |prefixes: &[&str]| prefixes.iter().find_map(|prefix| word.strip_prefix(prefix));
     if word.len() <= 12 || word.starts_with("sk-learn") {
         return false;
     }
+    let tail = |prefixes: &[&str]| {
+        // Every long word gets here, and its first letter rules out nearly all of them.
+        let mut likely = prefixes.iter().filter(|prefix| prefix.as_bytes()[0] == word.as_bytes()[0]);
+        likely.find_map(|prefix| word.strip_prefix(prefix))
+    };
     let is_key = match (tail(PREFIXES), tail(COMMON_PREFIXES)) {
         (Some(tail), _) => {
             tail.len() >= 32

@@ -69,22 +69,22 @@ pub fn secrecy(name: &str) -> Secrecy {
         return Secrecy::None;
     }
     let is_misspelt = |known: &&str| known.len().abs_diff(bare.len()) <= 1 && strsim::osa_distance(&bare, known) <= 1;
-    let is_sure = ENDINGS.iter().copied().any(|ending| bare.ends_with(ending))
+    let is_sure = ends_in_any(&bare, &ENDINGS)
         || LAST_WORDS.contains(&last.as_str())
         || is_ambiguous && SERVICES.contains(&qualifier)
         || ["apikey", "password", "authorization", "accesstoken", "authtoken"].iter().any(is_misspelt);
     if is_sure {
         return Secrecy::Sure;
     }
-    if POINTERS.iter().copied().any(|pointer| bare.ends_with(pointer)) {
+    if ends_in_any(&bare, &POINTERS) {
         return Secrecy::None;
     }
     let is_inside = |ending: &str| match ending {
         "token" | "secret" | "mima" => words.iter().any(|word| word == ending),
-        _ => bare.contains(ending),
+        _ => (ending.len()..=bare.len()).any(|end| ends_in(&bare.as_bytes()[..end], ending)),
     };
     let is_possible = words.iter().any(|word| AMBIGUOUS.contains(&word.as_str()))
-        || ["key", "pass", "pwd"].iter().any(|ending| bare.ends_with(ending))
+        || ends_in_any(&bare, &["key", "pass", "pwd"])
         || ENDINGS.iter().copied().any(is_inside);
     if is_possible { Secrecy::Possible } else { Secrecy::None }
 }
@@ -101,12 +101,12 @@ pub fn holds_credential(name: &str, value: &str) -> bool {
 /// A count of tokens, a working folder, or a sentence under a name that has other meanings too.
 fn is_harmless_under(name: &str, value: &str) -> bool {
     let name = name.to_lowercase();
-    let ends_in = |endings: &str| endings.split(' ').any(|ending| name.ends_with(ending));
+    let has_ending = |endings: &str| endings.split(' ').any(|ending| name.ends_with(ending));
     let is_count = value.len() <= 7 && value.bytes().all(|byte| byte.is_ascii_digit());
     let is_path = value.starts_with(['/', '~']) && value.contains('/');
-    is_count && ends_in("token tokens 令牌")
-        || is_path && ends_in("pwd key credentials")
-        || looks::like_sentence(value) && ends_in("token secret cookie auth authorization credentials")
+    is_count && has_ending("token tokens 令牌")
+        || is_path && has_ending("pwd key credentials")
+        || looks::like_sentence(value) && has_ending("token secret cookie auth authorization credentials")
 }
 
 /// Whether a table or list of this name may hold credentials under any key, although it is none itself.
@@ -137,6 +137,15 @@ fn words(name: &str) -> Vec<String> {
         previous = letter;
     }
     words
+}
+
+fn ends_in_any(name: &str, endings: &[&str]) -> bool {
+    endings.iter().any(|ending| ends_in(name.as_bytes(), ending))
+}
+
+/// Each name meets some hundred endings, and the last letter rules out nearly all.
+fn ends_in(name: &[u8], ending: &str) -> bool {
+    name.last() == ending.as_bytes().last() && name.ends_with(ending.as_bytes())
 }
 
 fn split(words: &str) -> Vec<&str> {

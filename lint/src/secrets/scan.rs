@@ -30,11 +30,9 @@ pub fn scan(text: &str, keys_end: usize) -> Secrets {
     let mut scanner =
         Scanner { text, keys_end, found: Secrets::default(), vault_end: 0, list_end: 0, names: FxHashMap::default() };
     let mut at = 0;
-    while let Some(gap) = text[at..].find(is_in_name) {
-        let start = at + gap;
-        let end = text[start..].find(|character| !is_in_name(character)).map_or(text.len(), |length| start + length);
-        let credential_end = scanner.words_of(start..end).or_else(|| scanner.name(start..end));
-        at = credential_end.unwrap_or(0).max(end);
+    while let Some(name) = next_name(text, at) {
+        let credential_end = scanner.words_of(name.clone()).or_else(|| scanner.name(name.clone()));
+        at = credential_end.unwrap_or(0).max(name.end);
     }
     Secrets { all: merged(scanner.found.all), certain: scanner.found.certain }
 }
@@ -52,9 +50,26 @@ pub fn merged(mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
     merged
 }
 
+/// The first run of the characters of a name, from `from` on.
+fn next_name(text: &str, from: usize) -> Option<Range<usize>> {
+    let start = from + text[from..].find(is_in_name)?;
+    // Most names are ASCII to their end, which needs no decoding.
+    let ascii_end = start + ascii_name_length(&text[start..]);
+    let rest = &text[ascii_end..];
+    Some(start..ascii_end + rest.find(|character| !is_in_name(character)).unwrap_or(rest.len()))
+}
+
+fn ascii_name_length(text: &str) -> usize {
+    text.bytes().take_while(|byte| matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'-')).count()
+}
+
 pub fn is_in_name(character: char) -> bool {
-    // The general test is slow for the common Chinese characters.
-    matches!(character, '_' | '-' | '\u{4e00}'..='\u{9fff}') || character.is_alphanumeric()
+    // The general test is slow for the common Chinese characters and marks.
+    match character {
+        '_' | '-' | '\u{4e00}'..='\u{9fff}' => true,
+        '，' | '。' | '、' | '：' | '；' => false,
+        other => other.is_alphanumeric(),
+    }
 }
 
 pub struct Scanner<'a> {
@@ -79,26 +94,49 @@ pub struct Name<'a> {
 impl<'a> Scanner<'a> {
     /// Looks at the ASCII words in a name, which may hold Chinese too. Returns the end of a credential.
     fn words_of(&mut self, range: Range<usize>) -> Option<usize> {
+        let name = &self.text[range];
+        if name.is_ascii() {
+            return self.word(name);
+        }
         let mut end = None;
-        for text in self.text[range].split(|character: char| !character.is_ascii()).filter(|word| !word.is_empty()) {
-            let start = self.range_of(text).start;
-            if end.is_some_and(|end| start < end) {
-                continue;
-            }
-            let word = Word { before: &self.text[..start], text, onwards: &self.text[start..] };
-            if let Some(credential) = forms::credential(&word) {
-                end = self.hide(credential).or(end);
-            } else if start < self.keys_end && text.len() >= 24 && looks::like_random(text) {
-                self.found.all.push(self.range_of(with_base64_neighbours(&word, self.text)));
+        for text in name.split(|character: char| !character.is_ascii()).filter(|word| !word.is_empty()) {
+            if end.is_none_or(|end| self.range_of(text).start >= end) {
+                end = self.word(text).or(end);
             }
         }
         end
+    }
+
+    fn word(&mut self, text: &'a str) -> Option<usize> {
+        let start = self.range_of(text).start;
+        let (before, onwards) = self.text.split_at(start);
+        let word = Word { before, text, onwards };
+        if let Some(credential) = forms::credential(&word) {
+            return self.hide(credential);
+        }
+        if start < self.keys_end && text.len() >= 24 && looks::like_random(text) {
+            self.found.all.push(self.range_of(with_base64_neighbours(&word, self.text)));
+        }
+        None
+    }
+
+    /// What a name holds, unless it is nothing to hide.
+    fn judge(&mut self, text: &'a str) -> Option<Name<'a>> {
+        // Only its letters say what a name holds, so `worker-1` and `worker-2` are judged once.
+        let stem = text.trim_end_matches(|character: char| character.is_ascii() && !character.is_alphabetic());
+        let judge = || Name { text, secrecy: names::secrecy(stem), is_vault: names::is_vault(stem) };
+        let name = Name { text, ..*self.names.entry(stem).or_insert_with(judge) };
+        (name.secrecy != Secrecy::None || name.is_vault).then_some(name)
     }
 
     /// Looks at a word as the name of a key, a variable or a flag. Returns the end of its value, if that is hidden.
     fn name(&mut self, range: Range<usize>) -> Option<usize> {
         let (text, after) = (&self.text[range.clone()], &self.text[range.end..]);
         let is_among_keys = range.start < self.keys_end;
+        // Keys repeat, so their names settle most of them. The words of prose do not, so their places go first.
+        if is_among_keys {
+            self.judge(text)?;
+        }
         let rest = after.trim_start_matches(['\\', '*', '`']).trim_start_matches(QUOTES).trim_start_matches(BLANKS);
         let value =
             rest.strip_prefix(SEPARATORS).map(|value| value.trim_start_matches(SEPARATORS).trim_start_matches(BLANKS));
@@ -107,13 +145,7 @@ impl<'a> Scanner<'a> {
         if !is_among_keys && value.is_none() && !is_flag && copula.is_none() {
             return None;
         }
-        // Only its letters say what a name holds, so `worker-1` and `worker-2` are judged once.
-        let stem = text.trim_end_matches(|character: char| !character.is_alphabetic());
-        let judge = || Name { text, secrecy: names::secrecy(stem), is_vault: names::is_vault(stem) };
-        let name = Name { text, ..*self.names.entry(stem).or_insert_with(judge) };
-        if name.secrecy == Secrecy::None && !name.is_vault {
-            return None;
-        }
+        let name = self.judge(text)?;
         if is_among_keys {
             if rest.starts_with([']', '】', '.', '\n', '\r']) {
                 self.header(name);

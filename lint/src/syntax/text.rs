@@ -53,7 +53,8 @@ impl Text {
     /// A string written at `span`, whose `content` (the part inside the quotes) decodes to `value`.
     pub fn decoded(document: &Document, span: Range<usize>, content: Range<usize>, value: &str, style: Style) -> Text {
         let source = &document.text[content.clone()];
-        if source == value {
+        // A parser borrows what it need not decode.
+        if std::ptr::eq(source, value) || source == value {
             return Text { span: document.span(span), ..Text::verbatim(document, content, style) };
         }
         let steps = Steps::Decoded(Arc::new(offsets::align(source, content.start, value, style)));

@@ -162,8 +162,9 @@ impl OverrideFile {
 
 /// The texts under `fields` in `parent` that belong to known fields.
 fn values(parent: &Table, registry: &Registry) -> Vec<Value> {
-    let mut values = Vec::new();
-    for entry in entries_in(parent, "fields") {
+    let entries = entries_in(parent, "fields");
+    let mut values = Vec::with_capacity(entries.len());
+    for entry in entries {
         if let (Some(field), Some(text)) = (registry.index_of(&entry.key), entry.value.as_text()) {
             values.push(Value { field, key: entry.key.span, text: text.clone() });
         }

@@ -7,7 +7,7 @@ use crate::{Fault, Fix, Span, Workspace, rules, say};
 
 /// The fault of the first such path in a text that reaches the model.
 pub fn check(text: &Text) -> Option<Fault> {
-    if text.style != Style::Double || !text.contains(char::is_control) {
+    if text.style != Style::Double || !text.contains(':') || !text.contains(char::is_control) {
         return None;
     }
     let mut word_end = 0;
