@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::finding::Tag;
 use crate::rules::{Rule, Severity};
-use crate::{FileId, Finding, Fix, Label, Span, Workspace};
+use crate::{FileId, Finding, Fix, Label, Move, Span, Workspace};
 
 /// Cheap to clone, so that a memo can keep it.
 #[derive(Clone, Debug)]
@@ -31,6 +31,8 @@ pub struct Wording {
     pub labels: Vec<Label>,
     /// The best first. `--fix` takes only that one, and editors offer them all.
     pub fixes: Vec<Fix>,
+    /// The best first. An editor offers the first that can be made.
+    pub moves: Vec<Move>,
     pub tag: Option<Tag>,
 }
 
@@ -80,7 +82,7 @@ impl Fault {
     }
 
     pub fn finding(&self, workspace: &Workspace) -> Finding {
-        let Wording { message, labels, fixes, tag } = self.cause.word(self.span, workspace);
+        let Wording { message, labels, fixes, moves, tag } = self.cause.word(self.span, workspace);
         let mut fixes = fixes.into_iter();
         Finding {
             rule: self.rule,
@@ -90,6 +92,7 @@ impl Fault {
             labels,
             fix: fixes.next(),
             alternatives: fixes.collect(),
+            moves,
             tag,
             hosts: Vec::new(),
             is_masked: false,
@@ -118,6 +121,11 @@ impl Wording {
 
     pub fn fix(mut self, fix: impl Into<Option<Fix>>) -> Wording {
         self.fixes.extend(fix.into());
+        self
+    }
+
+    pub fn moves(mut self, moves: impl IntoIterator<Item = Move>) -> Wording {
+        self.moves.extend(moves);
         self
     }
 

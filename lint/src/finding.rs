@@ -1,6 +1,6 @@
 //! A fault in words, as the front ends show it, and the edits that mend it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::rules::{Rule, Severity};
 use crate::{Document, Host, Span};
@@ -17,6 +17,8 @@ pub struct Finding {
     pub fix: Option<Fix>,
     /// Other remedies, which only an editor offers.
     pub alternatives: Vec<Fix>,
+    /// Moves that would mend it, the best first. Only an editor offers one.
+    pub moves: Vec<Move>,
     pub tag: Option<Tag>,
     /// The hosts that find this fault. The analysis fills it in.
     pub hosts: Vec<Host>,
@@ -52,6 +54,29 @@ pub struct Fix {
 pub struct Edit {
     pub span: Span,
     pub text: String,
+}
+
+/// Of a file or a folder. The links among the folders of both paths are resolved.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Move {
+    pub from: PathBuf,
+    pub to: PathBuf,
+}
+
+impl Move {
+    /// To another name in the same folder.
+    pub fn renaming(from: &Path, name: &str) -> Move {
+        Move { from: from.to_owned(), to: from.with_file_name(name) }
+    }
+
+    pub fn to_extension(from: &Path, extension: &str) -> Move {
+        Move { from: from.to_owned(), to: from.with_extension(extension) }
+    }
+
+    /// To the same name in another folder.
+    pub fn into_folder(from: &Path, folder: &Path) -> Move {
+        Move { from: from.to_owned(), to: folder.join(from.file_name().unwrap_or_default()) }
+    }
 }
 
 impl Finding {

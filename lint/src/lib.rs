@@ -35,7 +35,7 @@ pub mod workspace;
 pub use analysis::Analysis;
 pub use document::Document;
 pub use fault::{Cause, Fault, Wording};
-pub use finding::{Edit, Finding, Fix, Label};
+pub use finding::{Edit, Finding, Fix, Label, Move};
 pub use promptls_schemas::{Host, Position};
 pub use rules::Severity;
 pub use settings::Settings;

@@ -1,5 +1,6 @@
 //! Spans as the client's URIs, ranges and edits.
 
+use promptls_lint::Move;
 use std::collections::BTreeMap;
 use std::iter;
 use std::path::Path;
@@ -86,6 +87,16 @@ impl Locator<'_> {
         }
         let changes = by_path.map(|(path, edits)| self.change(&path, edits)).chain(operations).collect();
         WorkspaceEdit { document_changes: Some(DocumentChanges::Operations(changes)), ..Default::default() }
+    }
+
+    pub fn renaming(&self, moved: &Move) -> DocumentChangeOperation {
+        let (old_uri, new_uri) = (self.uri(&moved.from), self.uri(&moved.to));
+        DocumentChangeOperation::Op(ResourceOp::Rename(RenameFile {
+            old_uri,
+            new_uri,
+            options: None,
+            annotation_id: None,
+        }))
     }
 
     /// The operations that create a file with its text.

@@ -11,6 +11,7 @@ mod editor;
 mod growth;
 mod hover;
 mod json;
+mod misplaced;
 mod moves;
 mod navigation;
 mod panels;

@@ -21,6 +21,7 @@ pub fn finding(workspace: &Workspace, boundary: &Boundary, document: &Document, 
         finding.labels.clear();
         finding.fix = None;
         finding.alternatives.clear();
+        finding.moves.clear();
         return;
     }
     if boundary.outside_files().is_empty() {

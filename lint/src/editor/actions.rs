@@ -5,14 +5,18 @@ use std::path::Path;
 
 use similar::{Algorithm, DiffTag};
 
-use super::{Reading, View};
+use super::{Reading, View, moves};
 use crate::document::line_around;
 use crate::mention::Mention;
-use crate::{Document, Edit, Finding, Fix, fix, suppression};
+use crate::syntax::edit::guess;
+use crate::wording::code;
+use crate::{Document, Edit, Finding, Fix, Move, fix, paths, say, suppression};
 
 pub struct Action {
     pub role: Role,
     pub fix: Fix,
+    /// To be made after the edits of `fix`.
+    pub moved: Option<Move>,
     /// What it mends or silences.
     pub finding: Option<Finding>,
 }
@@ -28,30 +32,41 @@ pub enum Role {
     Suppression,
 }
 
+impl Action {
+    fn does_the_same_as(&self, other: &Action) -> bool {
+        self.fix.edits == other.fix.edits && self.fix.creates == other.fix.creates && self.moved == other.moved
+    }
+}
+
 impl View<'_> {
     /// Each edit once, in the order of [`Role`], and then of nearness to the selection.
     pub fn actions(&self, selection: Range<usize>) -> Vec<Action> {
         let mut actions: Vec<Action> = Vec::new();
-        let mut offer = |role: Role, fix: Fix, finding: Option<&Finding>| {
-            if actions.iter().all(|known| known.fix.edits != fix.edits || known.fix.creates != fix.creates) {
-                actions.push(Action { role, fix, finding: finding.cloned() });
+        let mut offer = |action: Action| {
+            if !actions.iter().any(|known| known.does_the_same_as(&action)) {
+                actions.push(action);
             }
         };
         for finding in &self.findings_near(selection.clone()) {
+            let action = |role: Role, fix: Fix| Action { role, fix, moved: None, finding: Some(finding.clone()) };
             if let Some(fix) = &finding.fix {
-                offer(Role::Remedy, fix.clone(), Some(finding));
+                offer(action(Role::Remedy, fix.clone()));
+            }
+            if let Some(moved) = finding.moves.iter().find_map(|wanted| moves::if_possible(self.workspace, wanted)) {
+                let role = if finding.fix.is_some() { Role::Alternative } else { Role::Remedy };
+                offer(Action { moved: Some(moved.clone()), ..action(role, self.before_move(moved)) });
             }
             for fix in &finding.alternatives {
-                offer(Role::Alternative, fix.clone(), Some(finding));
+                offer(action(Role::Alternative, fix.clone()));
             }
             if let Some(fix) =
                 self.kinds().find_map(|kind| suppression::comment_fix(&self.document, kind, finding.rule, finding.span))
             {
-                offer(Role::Suppression, fix, Some(finding));
+                offer(action(Role::Suppression, fix));
             }
         }
         for fix in self.refactorings(selection.start) {
-            offer(Role::Refactoring, fix, None);
+            offer(Action { role: Role::Refactoring, fix, moved: None, finding: None });
         }
         actions.sort_by_key(|action| action.role);
         actions
@@ -84,6 +99,18 @@ impl View<'_> {
         });
         findings.truncate(MOST);
         findings
+    }
+
+    /// The title of a move, and the edits that keep this file's paths true.
+    fn before_move(&self, moved: Move) -> Fix {
+        let from = code(paths::name(&moved.from));
+        let title = if moved.from.parent() == moved.to.parent() {
+            say!("Rename {from} to {to}", from, to = code(paths::name(&moved.to)))
+        } else {
+            say!("Move {from} to {to}", from, to = code(self.workspace.settings.show(&moved.to)))
+        };
+        let this_file: Vec<_> = self.kinds().map(|kind| (self.document.id, kind)).collect();
+        guess(title, moves::edits_in(self.workspace, self.analysis, &this_file, &[moved]))
     }
 
     fn refactorings(&self, offset: usize) -> Vec<Fix> {

@@ -9,14 +9,9 @@ use rustc_hash::FxHashSet;
 use super::Reading;
 use super::spelling::respell;
 use crate::mention::Mention;
-use crate::{Analysis, Document, Edit, Workspace, paths};
+use crate::{Analysis, Document, Edit, FileId, Move, Workspace, paths};
 
-/// Of a file or a folder. The links among the folders of both paths are resolved.
-#[derive(Clone, Debug)]
-pub struct Move {
-    pub from: PathBuf,
-    pub to: PathBuf,
-}
+type Claim = (FileId, &'static FileKind);
 
 /// A path in a file that leads to something.
 struct Reference {
@@ -30,11 +25,16 @@ struct Reference {
 
 /// The edits to make before the moves, in order.
 pub fn edits(workspace: &Workspace, analysis: &Analysis, moves: &[Move]) -> Vec<Edit> {
+    edits_in(workspace, analysis, &analysis.claims, moves)
+}
+
+/// As [`edits`], in some files only.
+pub fn edits_in(workspace: &Workspace, analysis: &Analysis, files: &[Claim], moves: &[Move]) -> Vec<Edit> {
     let after = |path: &Path| {
         let moved = moves.iter().find_map(|each| Some(paths::join(&each.to, path.strip_prefix(&each.from).ok()?)));
         moved.unwrap_or_else(|| path.to_owned())
     };
-    let references = references(workspace, analysis);
+    let references = references(workspace, analysis, files);
     let in_prose = references.iter().filter(|reference| reference.mention.path.is_empty());
     let included: FxHashSet<&Path> = in_prose.map(|reference| &*reference.target).collect();
 
@@ -58,9 +58,20 @@ pub fn edits(workspace: &Workspace, analysis: &Analysis, moves: &[Move]) -> Vec<
     edits
 }
 
-fn references(workspace: &Workspace, analysis: &Analysis) -> Vec<Reference> {
+/// `wanted` with its links resolved, unless it would replace something or break a link.
+pub fn if_possible(workspace: &Workspace, wanted: &Move) -> Option<Move> {
+    let from = workspace.find(&wanted.from).filter(|place| !place.is_link)?.real.to_path_buf();
+    let to = workspace.real_path(wanted.to.parent()?).join(wanted.to.file_name()?);
+    // Where names ignore letter case, a new spelling finds the file itself.
+    let is_free = workspace.find(&to).is_none_or(|place| *place.real == from && !place.is_link);
+    let has_folder = to.ancestors().skip(1).find_map(|above| workspace.find(above))?.is_folder();
+    let is_linked_to = workspace.links().iter().any(|link| link.real.starts_with(&from));
+    (is_free && has_folder && !is_linked_to && !to.starts_with(&from)).then_some(Move { from, to })
+}
+
+fn references(workspace: &Workspace, analysis: &Analysis, files: &[Claim]) -> Vec<Reference> {
     let mut found = Vec::new();
-    for &(file, kind) in &analysis.claims {
+    for &(file, kind) in files {
         let document = workspace.document(file);
         let reading = Reading::of(analysis, &document, kind);
         for mention in reading.mentions.iter().filter(|mention| mention.is_path()) {

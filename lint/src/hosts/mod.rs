@@ -8,6 +8,7 @@ pub mod kimi_cli;
 pub mod kimi_code;
 mod model;
 pub mod session;
+mod skill_moves;
 
 pub use self::focus::Focus;
 pub use self::inventory::Inventory;

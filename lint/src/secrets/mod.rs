@@ -25,7 +25,8 @@ pub use findings::{is_revealing, mask_finding};
 use self::known::Known;
 use self::scan::Secrets;
 use crate::document::next_line;
-use crate::{Document, paths};
+use crate::syntax::Text;
+use crate::{Document, Workspace, paths};
 
 /// What stands for a credential where its length does not matter.
 const MASK: &str = "********";
@@ -42,6 +43,12 @@ pub fn masked(document: &Document) -> &str {
 /// Whether [`masked`] hides anything in `range`.
 pub fn is_masked(document: &Document, range: Range<usize>) -> bool {
     !of(document).overlapping(range).is_empty()
+}
+
+/// Whether a fix may copy `text` to another place, where nothing would show a credential in it to be one.
+pub fn is_free_to_copy(workspace: &Workspace, text: &Text) -> bool {
+    let document = workspace.document(text.span.file);
+    !is_masked(&document, text.span.range()) && known_in(&document).copies_in(text).is_empty()
 }
 
 /// Prose, such as a prompt, with `*` for each byte of what is plainly a credential. It is borrowed if there is none.

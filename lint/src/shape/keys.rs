@@ -206,6 +206,12 @@ impl UnknownKey {
                 Destination::Path(path) => path.iter().map(|&key| key.into()).collect(),
                 Destination::Under(inner) => [table, &[inner.into(), own]].concat(),
                 Destination::Up => [table.split_last()?.1, &[own]].concat(),
+                Destination::Dissolved => {
+                    return Some(edit::guess(say!("Move its keys one level up"), editor.move_to(&from, table)?));
+                }
+                Destination::Unwrapped => {
+                    return Some(edit::guess(say!("Write it as a plain string"), editor.unwrap_text(&from)?));
+                }
             },
             Origin::Foreign(foreign) if foreign.removable => {
                 return Some(edit::guess(say!("Remove {key}", key = code(&self.key)), editor.remove(&from)?));
@@ -221,7 +227,7 @@ impl UnknownKey {
         };
         let keys: Vec<&str> = to.iter().filter_map(Step::key).collect();
         let title = match keys[..] {
-            [_] => say!("Move it to the top level"),
+            [only] if self.key.value == only => say!("Move it to the top level"),
             _ => say!("Move it to {path}", path = code(keys.join("."))),
         };
         Some(edit::guess(title, editor.move_to(&from, &to)?))

@@ -46,11 +46,13 @@ impl Cause for WrongType {
                 wording.and(say!("If it is text, put it in quotes.")).fix(quote.safe_if(self.node.as_bool().is_none()))
             }
             Node::Text(text) if text.style != Style::Block => self.advise_on_text(wording, text),
-            Node::Table(_) if self.accepts(&Node::List(span, Default::default())) => wording.and(match syntax {
-                Syntax::Toml => say!("Write each entry under a header with double brackets."),
-                Syntax::Json => say!("Put it in brackets."),
-                _ => say!("Start each entry with `- `."),
-            }),
+            Node::Table(_) if self.accepts(&Node::List(span, Default::default())) => wording
+                .and(match syntax {
+                    Syntax::Toml => say!("Write each entry under a header with double brackets."),
+                    Syntax::Json => say!("Put it in brackets."),
+                    _ => say!("Start each entry with `- `."),
+                })
+                .fix(self.table_as_list(workspace)),
             Node::Null(_) => wording.and(say!("Give it a value, or remove the key.")).fix(self.removal(workspace)),
             _ => wording,
         }
@@ -100,6 +102,21 @@ impl WrongType {
         let items: Vec<String> =
             text.pieces(|part| ",，、".contains(part)).map(|piece| spelling::string(&piece, syntax)).collect();
         Fix::guess(title, text.span, format!("[{}]", items.join(", ")))
+    }
+
+    fn table_as_list(&self, workspace: &Workspace) -> Option<Fix> {
+        let takes_it = |shape: &'static Shape| match shape {
+            Shape::List { item, .. } => {
+                Walker::run(&self.node, item, self.subject.place, self.subject.kind).faults.is_empty()
+            }
+            _ => false,
+        };
+        if !self.shape.alternatives().iter().any(takes_it) {
+            return None;
+        }
+        let document = workspace.document(self.subject.place.file);
+        let editor = Editor::new(&document, self.subject.kind.syntax);
+        Some(edit::guess(say!("Make it a list"), editor.wrap_in_list(&editor.path_to(self.subject.place)?)?))
     }
 
     /// The fix that removes a key with no value, unless the key is required.

@@ -32,7 +32,8 @@ impl Session {
         let mut actions = subject.view.actions(start.min(end)..start.max(end));
         actions.retain(|action| {
             let can_create = action.fix.creates.is_none() || self.client.creates_files;
-            can_create && action.fix.edits.iter().all(|edit| subject.locator.can_make(edit))
+            let can_move = action.moved.is_none() || self.client.moves_files;
+            can_create && can_move && action.fix.edits.iter().all(|edit| subject.locator.can_make(edit))
         });
         let suppressions = actions.split_off(actions.partition_point(|action| action.role != Role::Suppression));
         let has_safe_fix = actions.iter().any(|action| action.role == Role::Remedy && action.fix.safe);
@@ -47,9 +48,10 @@ impl Session {
         offered
     }
 
-    fn action(&self, subject: &Subject, Action { role, fix, finding }: Action) -> CodeAction {
+    fn action(&self, subject: &Subject, Action { role, fix, moved, finding }: Action) -> CodeAction {
         let locator = &subject.locator;
-        let creation = fix.creates.map(|(path, text)| locator.creation(&path, &text));
+        let mut operations = fix.creates.map(|(path, text)| locator.creation(&path, &text)).unwrap_or_default();
+        operations.extend(moved.map(|moved| locator.renaming(&moved)));
         let is_preferred = role == Role::Remedy && self.client.takes_preferred_actions;
         CodeAction {
             title: fix.title,
@@ -59,7 +61,7 @@ impl Session {
                 CodeActionKind::QUICKFIX
             }),
             diagnostics: finding.map(|finding| vec![diagnostic(&finding, locator)]),
-            edit: Some(locator.workspace_edit(&fix.edits, creation.unwrap_or_default())),
+            edit: Some(locator.workspace_edit(&fix.edits, operations)),
             is_preferred: is_preferred.then_some(true),
             ..CodeAction::default()
         }

@@ -2,10 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use promptls_lint::editor::moves::{self, Move};
-use promptls_lint::editor::{View, rename};
+use promptls_lint::editor::{View, moves, rename};
 use promptls_lint::targets::is_agent_folder;
-use promptls_lint::{Analysis, Host, Settings, Workspace, paths, say};
+use promptls_lint::{Analysis, Host, Move, Settings, Workspace, paths, say};
 use promptls_schemas::shape::Meaning;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
@@ -47,15 +46,13 @@ impl Session {
                 .retain(|edit| !self.has_other_homes(&workspace.document(edit.span.file).path, &workspace.settings));
         }
         let mut operations = Vec::new();
-        if let Some(Move { from, to }) = &renaming.moved {
+        if let Some(moved) = &renaming.moved {
             if !self.client.moves_files {
                 return Err(refusal(say!(
                     "This name is that of a folder, which this editor cannot be asked to rename."
                 )));
             }
-            let (old_uri, new_uri) = (uri::from_path(from), uri::from_path(to));
-            let operation = RenameFile { old_uri, new_uri, options: None, annotation_id: None };
-            operations.push(DocumentChangeOperation::Op(ResourceOp::Rename(operation)));
+            operations.push(subject.locator.renaming(moved));
         }
         let edit = subject.locator.workspace_edit(&renaming.edits, operations);
         self.renamed = Some(Renamed { meaning: renaming.meaning, from: renaming.old_name, to: params.new_name });

@@ -12,8 +12,11 @@ const COGNITION_TEXT: Shape = Shape::OneOf(&[
     PATH,
     Shape::List { item: &PATH, min: 1, max: usize::MAX },
     Shape::Table(
-        &Table::closed(&[&[key("text", Shape::STRING, "The text itself.").required()]])
-            .foreign(&[foreign("file", "Write the path as a plain string, without a table.")]),
+        &Table::closed(&[&[key("text", Shape::STRING, "The text itself.").required()]]).foreign(&[foreign(
+            "file",
+            "Write the path as a plain string, without a table.",
+        )
+        .unwrapped()]),
     ),
 ]);
 

@@ -33,7 +33,8 @@ pub const CONFIG: Table =
     )
     .or_camel_case()
     .foreign(&[
-        foreign("prompts", "That is the spelling in a Recipe. Here, write `[prompt.overrides.fields]`."),
+        foreign("prompts", "That is the spelling in a Recipe. Here, write `[prompt.overrides.fields]`.")
+            .moved_to(&["prompt", "overrides"]),
         foreign("prompt_overrides", "Write `[prompt.overrides]`, or put it under `[models.<alias>]`.")
             .moved_to(&["prompt", "overrides"]),
         foreign("overrides", "Write `[prompt.overrides]`.").moved_to(&["prompt", "overrides"]),

@@ -34,10 +34,11 @@ const PART_KEYS: &[Key] = &[
     FIELDS,
 ];
 
-pub const NO_SUB_BRANCH: Foreign = foreign("sub", "Subagents use the common part: write these keys one level up.");
+pub const NO_SUB_BRANCH: Foreign =
+    foreign("sub", "Subagents use the common part: write these keys one level up.").dissolved();
 const NOT_HERE: &[Foreign] = &[
     NO_SUB_BRANCH,
-    foreign("common", "The common part has no key of its own: write these keys one level up."),
+    foreign("common", "The common part has no key of its own: write these keys one level up.").dissolved(),
     foreign("variables", "Variables are defined only in `[prompt.variables]` of config.toml."),
 ];
 

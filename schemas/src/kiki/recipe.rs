@@ -93,7 +93,7 @@ const MODEL: Table = Table::closed(&[TUNING_KEYS, BEHAVIOUR_KEYS, CLOSED_TABLES]
         "parameters",
         "thinking_effort",
     ]),
-    foreign("prompt_overrides", "In a Recipe, write `[prompts.fields]`."),
+    foreign("prompt_overrides", "In a Recipe, write `[prompts.fields]`.").moved_to(&["prompts"]),
     foreign("cognition", "In a Recipe, write `system`, `steering` or `anchor` under `[prompts]`."),
     saved_only("provider"),
     saved_only("provider_id"),
@@ -199,7 +199,7 @@ pub const PROMPTS: Table = Table::closed(&[
     ],
 ])
 .nested(&IDS_UNDER_FIELDS)
-.foreign(&[NO_SUB_BRANCH, foreign("common", "The common content is `[prompts]` itself.")]);
+.foreign(&[NO_SUB_BRANCH, foreign("common", "The common content is `[prompts]` itself.").dissolved()]);
 
 pub const BRANCHES: [&str; 3] = ["common", "main", "independent"];
 

@@ -186,6 +186,10 @@ pub enum Destination {
     Under(&'static str),
     /// The table above the key's own.
     Up,
+    /// The key is one level too many, and its own table takes the entries.
+    Dissolved,
+    /// Its value is written in place of its table.
+    Unwrapped,
 }
 
 pub const fn foreign(name: &'static str, advice: &'static str) -> Foreign {
@@ -207,6 +211,14 @@ impl Foreign {
 
     pub const fn moved_up(self) -> Foreign {
         Foreign { moved_to: Some(Destination::Up), ..self }
+    }
+
+    pub const fn dissolved(self) -> Foreign {
+        Foreign { moved_to: Some(Destination::Dissolved), ..self }
+    }
+
+    pub const fn unwrapped(self) -> Foreign {
+        Foreign { moved_to: Some(Destination::Unwrapped), ..self }
     }
 
     pub const fn removable(self) -> Foreign {

@@ -107,3 +107,83 @@ fn a_misspelt_key_does_not_hide_the_faults_below_it() {
     let findings = Tree::new(&[(PROFILE, profile)]).findings();
     assert_eq!(findings, ["error unknown-key: prompt_overides", "error wrong-type: system.coding"]);
 }
+
+fn with_keys(keys: &str) -> String {
+    format!("---\ndescription: d\n{keys}\n---\nx\n")
+}
+
+#[test]
+fn tools_in_one_entry_are_separated() {
+    for file in [AGENT, PROFILE] {
+        for (faulty, mended) in [
+            ("tools: Read Grep", "tools: \"Read, Grep\""),
+            ("tools: Read、Grep", "tools: \"Read, Grep\""),
+            ("tools: Bash, Read，Grep", "tools: Bash, Read, Grep"),
+            ("tools: [\"Read, Grep\", Bash]", "tools: [Read, Grep, Bash]"),
+            ("tools:\n  - Read, Grep # both\n  - Bash", "tools:\n  - Read\n  - Grep # both\n  - Bash"),
+        ] {
+            assert_mended(file, &with_keys(faulty), &with_keys(mended));
+        }
+    }
+}
+
+#[test]
+fn a_level_too_many_is_dissolved() {
+    assert_mended(
+        PROFILE,
+        &with_keys("prompt_overrides:\n  sub:\n    # why\n    fields:\n      system.shared: a\nmain: false"),
+        &with_keys("prompt_overrides:\n  # why\n  fields:\n    system.shared: a\nmain: false"),
+    );
+    assert_mended(
+        CONFIG,
+        "[prompt.overrides.common.fields]\n\"system.shared\" = \"a\"\n",
+        "[prompt.overrides.fields]\n\"system.shared\" = \"a\"\n",
+    );
+    assert_mended(
+        CONFIG,
+        "[prompts.fields]\n\"system.shared\" = \"a\"\n",
+        "[prompt.overrides.fields]\n\"system.shared\" = \"a\"\n",
+    );
+}
+
+#[test]
+fn a_lone_table_becomes_a_list() {
+    let entry = "alias: m\n  # cheap\n  context_budget: 9000";
+    let home = [(CONFIG, "[models.m]\nmodel = \"m\"\n"), (PROFILE, &with_keys(&format!("model_profiles:\n  {entry}")))];
+    let tree = Tree::new(&home);
+    let mut workspace = tree.workspace();
+    fix::fix_all(&mut workspace, std::slice::from_ref(&tree.root), |finding, _| finding.is_error(), |_| true);
+    let mended = with_keys("model_profiles:\n  - alias: m\n    # cheap\n    context_budget: 9000");
+    assert_eq!(workspace.read_path(&tree.path(PROFILE)).unwrap().text, mended);
+
+    let hook = "event = \"Stop\"\ncommand = \"true\"\n";
+    assert_mended(".kimi-code/config.toml", &format!("[hooks]\n{hook}"), &format!("[[hooks]]\n{hook}"));
+}
+
+#[test]
+fn yaml_that_was_meant_as_text() {
+    assert_mended(AGENT, "---\ndescription: !important d\n---\nx\n", "---\ndescription: \"!important d\"\n---\nx\n");
+    let spec = "version: 1\nagent:\n  extend: default\n";
+    assert_mended("agent.yaml", &format!("{spec}---\n"), spec);
+    let (_, analysis) = Tree::new(&[("agent.yaml", &format!("{spec}---\nMy prompt.\n"))]).check();
+    assert!(matches!(&analysis.findings[..], [only] if only.fix.is_none()), "no fix deletes a prompt");
+}
+
+#[test]
+fn a_variable_is_written_out_unless_it_is_a_credential() {
+    let with = |value: &str| {
+        let uses = "[prompt.overrides.fields]\n\"system.shared\" = \"${a} ${b}\"\n";
+        format!("[prompt.variables]\na = '平台 \"组\"'\nb = \"For {value}.\"\n{uses}")
+    };
+    assert_mended(CONFIG, &with("${a}"), &with("平台 \\\"组\\\""));
+    let config = "[prompt.variables]\ndb_pass = \"hunter2hunter2\"\nb = \"Use ${db_pass}.\"\n";
+    let (_, analysis) = Tree::new(&[(CONFIG, config)]).check();
+    let finding = analysis.findings.iter().find(|finding| finding.rule.name == "literal-placeholder").unwrap();
+    assert_eq!(finding.fix, None);
+}
+
+#[test]
+fn an_amount_loses_its_dollar_sign() {
+    let skill = |amount: &str| format!("---\nname: a\ndescription: d\n---\nSpend {amount} at most.\n");
+    assert_mended(".kimi-code/skills/a/SKILL.md", &skill("$20.50"), &skill("USD 20.50"));
+}

@@ -194,3 +194,11 @@ fn a_slot_that_an_option_edits_is_declared() {
         assert_eq!((complaints.join("\n").as_str(), count), ("", 1), "{slot}");
     }
 }
+
+#[test]
+fn a_branch_repeats_what_it_left_out() {
+    let header = "schema_version = 1\nid = \"r\"\nname = \"R\"\nversion = \"1.0.0\"\n";
+    let shared = "\"system.shared\" = \"共同\"\n";
+    let recipe = format!("{header}[prompts.fields]\n{shared}[prompts.main.fields]\n\"system.coding\" = \"b\"\n");
+    assert_mends(&[], "r/recipe.toml", &recipe, &format!("{recipe}{shared}"));
+}

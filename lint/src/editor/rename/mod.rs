@@ -10,10 +10,11 @@ use promptls_schemas::shape::{Meaning, Shape};
 use rustc_hash::FxHashSet;
 
 pub use self::doubts::unsearched_folder;
-use super::moves::{self, Move};
+use super::moves;
 use super::navigation::Occurrence;
 use super::spelling::respell;
 use super::{Reading, View};
+use crate::Move;
 use crate::explain::Answer;
 use crate::mention::Mention;
 use crate::syntax::Text;

@@ -11,7 +11,7 @@ use crate::syntax::edit::{self, Editor};
 use crate::syntax::frontmatter::Fences;
 use crate::wording::code;
 use crate::workspace::Place;
-use crate::{Document, Fault, Fix, Severity, Span, Workspace, rules, say, syntax};
+use crate::{Document, Fault, Fix, Move, Severity, Span, Workspace, rules, say, syntax};
 use serde_json::Value;
 
 pub fn is_absent(document: &Document, kind: &FileKind) -> bool {
@@ -74,12 +74,13 @@ enum FileFault {
 }
 
 impl Cause for FileFault {
-    fn word(&self, _: Span, _: &Workspace) -> Wording {
+    fn word(&self, span: Span, workspace: &Workspace) -> Wording {
         match *self {
             FileFault::Readme(kind) => Wording::new(say!(
                 "{host} tries every `.md` file here as an agent, and logs that it skips this one. Move it out of the folder, or rename it `README.txt`.",
                 host = kind.host.title()
-            )),
+            ))
+            .moves([Move::to_extension(&workspace.document(span.file).path, "txt")]),
             FileFault::EmptyBody(kind) => Wording::new(say!(
                 "There is no prompt below the frontmatter, so {outcome}. Write one.",
                 outcome = translate(kind.refusal)

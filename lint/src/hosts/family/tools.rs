@@ -1,18 +1,21 @@
 //! Entries of `tools` lists, and those among them that match no tool.
 
-use promptls_schemas::Syntax;
 use promptls_schemas::family::{DELEGATION_TOOLS, FOREIGN_TOOLS, Tools};
+use promptls_schemas::{Syntax, YamlDialect};
 
 use crate::fault::{Cause, Wording};
 use crate::hosts::{Candidate, Referent};
 use crate::locale::{paragraph, translate};
 use crate::suggest::{Near, did_you_mean, nearest};
 use crate::syntax::Text;
-use crate::syntax::edit::{self, Editor};
+use crate::syntax::edit::{self, Editor, Step};
 use crate::wording::{code, full_width_advice};
-use crate::{Document, Fault, Fix, Host, Settings, Severity, Span, Workspace, limits, rules, say};
+use crate::{Document, Fault, Fix, Host, Settings, Severity, Span, Workspace, limits, paths, rules, say};
 
 const MCP: &str = "mcp__";
+
+/// What people write between the names of tools.
+const SEPARATORS: [char; 5] = [' ', ',', '，', '、', '\u{3000}'];
 
 /// The hosts cut the name of an MCP tool to this length.
 const LONGEST_MCP_NAME: usize = 64;
@@ -110,7 +113,7 @@ impl List<'_> {
             Why::Arguments
         } else if has_glob(entry) {
             Why::Pattern
-        } else if entry.contains([' ', ',']) {
+        } else if entry.contains(SEPARATORS) {
             Why::SeveralNames
         } else {
             Why::Unknown { meant: self.meant_by(entry) }
@@ -176,7 +179,7 @@ impl DeadEntry {
     }
 
     /// Adds what to write instead, with its fix, to a sentence that says what the host does.
-    pub fn advise(&self, wording: Wording) -> Wording {
+    pub fn advise(&self, wording: Wording, workspace: &Workspace) -> Wording {
         let entry = &self.entry;
         match &self.why {
             Why::Star => wording.and(match self.purpose {
@@ -192,9 +195,10 @@ impl DeadEntry {
                 let is_whole = entry.ends_with(')') && !name.is_empty();
                 wording.fix(is_whole.then(|| entry.replace_with(name)))
             }
-            Why::SeveralNames => {
-                wording.and(say!("Give each tool its own list item, or write one string with commas."))
-            }
+            Why::SeveralNames => wording
+                .and(say!("Give each tool its own list item, or write one string with commas."))
+                .and(full_width_advice(entry))
+                .fix(split(&workspace.document(entry.span.file), entry)),
             Why::McpServerAlone => {
                 let pattern = format!("{}__*", sanitised(entry));
                 let advice = say!("For all of that server's tools, write {pattern}.", pattern = code(&pattern));
@@ -221,6 +225,19 @@ impl DeadEntry {
     }
 }
 
+/// The fix that makes an entry of each name in `entry`.
+fn split(document: &Document, entry: &Text) -> Option<Fix> {
+    let names: Vec<&str> = entry.split(SEPARATORS).filter(|name| !name.is_empty()).collect();
+    let is_markdown = paths::has_extension(paths::name(&document.path), "md");
+    let editor =
+        Editor::new(document, if is_markdown { Syntax::Frontmatter(YamlDialect::JsYaml) } else { Syntax::Toml });
+    let edits = match editor.path_to(entry.span) {
+        Some(path) if matches!(path.last(), Some(Step::Index(_))) => editor.split_item(&path, &names)?,
+        _ => entry.replace_with(&names.join(", ")).edits,
+    };
+    Some(edit::guess(say!("Separate the names"), edits))
+}
+
 fn sanitised(entry: &str) -> String {
     entry.split(is_replaced_in_mcp_names).filter(|part| !part.is_empty()).collect::<Vec<_>>().join("_")
 }
@@ -228,13 +245,14 @@ fn sanitised(entry: &str) -> String {
 impl Cause for DeadEntry {
     fn word(&self, span: Span, workspace: &Workspace) -> Wording {
         let (entry, host) = (code(&self.entry), self.host.title());
-        let wording = self.advise(Wording::new(match self.purpose {
+        let wording = Wording::new(match self.purpose {
             Purpose::AllowByName if self.is_whole_list => {
                 say!("{entry} matches no tool of {host}, so this list takes every tool from every agent.", entry, host)
             }
             Purpose::Deny => say!("{entry} matches no tool of {host}, so it denies nothing.", entry, host),
             _ => say!("{entry} matches no tool of {host}, so it grants nothing.", entry, host),
-        }));
+        });
+        let wording = self.advise(wording, workspace);
         if !matches!((self.purpose, &self.why), (Purpose::AllowByName, Why::Star)) {
             return wording;
         }

@@ -1,18 +1,18 @@
 //! Files that were written for a host and lie where it never looks.
 
-use std::path::{MAIN_SEPARATOR, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use promptls_schemas::FileKind;
 
 use super::agent_files::{DEPTH, targets_under};
 use super::layout::{Layout, Root};
 use crate::fault::{Cause, Wording};
-use crate::hosts::{FileStatus, FileUse, Inventory};
+use crate::hosts::{FileStatus, FileUse, Inventory, skill_moves};
 use crate::syntax::frontmatter::Fences;
 use crate::targets::{Site, Targets};
 use crate::wording::code;
 use crate::workspace::Place;
-use crate::{Fault, FileId, Host, Span, Workspace, paths, rules, say, syntax};
+use crate::{Fault, FileId, Host, Move, Span, Workspace, paths, rules, say, syntax};
 
 /// Its prose is not checked, since it reaches nobody.
 #[derive(Clone, Debug)]
@@ -108,8 +108,37 @@ impl Unread {
 
 impl Cause for Unread {
     fn word(&self, _: Span, workspace: &Workspace) -> Wording {
-        Wording::new(self.reason(workspace))
+        Wording::new(self.reason(workspace)).moves(self.moves(workspace))
     }
+}
+
+impl Unread {
+    fn moves(&self, workspace: &Workspace) -> Vec<Move> {
+        let document = workspace.document(self.file);
+        let file = &*document.path;
+        let above = |name: &str| file.ancestors().skip(1).find(|folder| paths::name(folder) == name);
+        Vec::from_iter(match &self.why {
+            Why::SingularFolder => return above("agent").map(|folder| to_plural(folder, file)).unwrap_or_default(),
+            Why::AgentExtension | Why::Skill { why: WhySkill::Extension, .. } => Some(Move::to_extension(file, "md")),
+            Why::AgentTooDeep => above("agents").map(|root| Move::into_folder(file, root)),
+            Why::NestedHostFolder { folder } => {
+                workspace.repository(folder).map(|root| Move::into_folder(folder, &root))
+            }
+            Why::Skill { why: WhySkill::DirectlyInRoot, .. } => skill_moves::into_own_folder(&document),
+            Why::Skill { why: WhySkill::TooDeep, .. } => skill_moves::up_to_root(&document),
+            Why::Skill { why: WhySkill::Miscased | WhySkill::Misnamed, .. } => {
+                Some(skill_moves::to_exact_name(&document))
+            }
+            _ => None,
+        })
+    }
+}
+
+/// Renames a folder `agent`. Where `agents` is there already, only this file goes.
+fn to_plural(folder: &Path, file: &Path) -> Vec<Move> {
+    let whole = Move::renaming(folder, "agents");
+    let alone = Move::into_folder(file, &whole.to);
+    vec![whole, alone]
 }
 
 impl WhySkill {

@@ -15,9 +15,10 @@ use crate::hosts::family::repeats::{self, same_goes_for};
 use crate::hosts::family::roster::Contender;
 use crate::hosts::family::scope::{Scope, Standing};
 use crate::hosts::family::skills::SkillCatalog;
+use crate::hosts::skill_moves;
 use crate::targets::Site;
 use crate::wording::code;
-use crate::{Fault, FileId, Host, Span, Workspace, rules, say};
+use crate::{Fault, FileId, Host, Move, Span, Workspace, rules, say};
 
 const PREDECESSOR: Host = Host::KimiCli;
 
@@ -161,7 +162,13 @@ struct NeverRead {
 }
 
 impl Cause for NeverRead {
-    fn word(&self, _: Span, workspace: &Workspace) -> Wording {
-        Wording::new(self.why.reason(workspace)).and(same_goes_for(self.others))
+    fn word(&self, span: Span, workspace: &Workspace) -> Wording {
+        let document = workspace.document(span.file);
+        let moved = match &self.why {
+            Why::Command { .. } => None,
+            Why::LeftoverSkill { belongs_in, .. } => Some(skill_moves::into_root(&document, belongs_in)),
+            Why::LeftoverInstructions { belongs_in, .. } => Some(Move::into_folder(&document.path, belongs_in)),
+        };
+        Wording::new(self.why.reason(workspace)).and(same_goes_for(self.others)).moves(moved)
     }
 }

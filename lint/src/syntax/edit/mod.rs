@@ -7,6 +7,7 @@ mod lines;
 #[cfg(test)]
 mod model_tests;
 mod places;
+mod reshape;
 #[cfg(test)]
 mod tests;
 mod toml;

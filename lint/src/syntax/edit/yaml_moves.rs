@@ -77,9 +77,18 @@ impl Editor<'_> {
         if !is_on_lines || table.entries.iter().any(|entry| to.has_key(&entry.key)) {
             return None;
         }
-        let (opening, mut edits) = (self.opening(to)?, self.remove_from_yaml(from)?);
         let body = &self.text()[self.line_after(entry.key.span.end())..self.end_of_entry(entry)];
-        let lines = reindent(body, self.column_of(table.span.start()).len(), &opening.indentation);
+        let depth = self.column_of(table.span.start()).len();
+        if from.path.split_last()?.1 == to.path {
+            // The entries take the place of the key that held them.
+            let start = entry.key.span.start();
+            let is_bare_key = self.text()[self.line_start(start)..self.line_after(start)].trim().strip_suffix(':')
+                == Some(self.document.slice(entry.key.span));
+            let lines = reindent(body, depth, &self.column_of(start));
+            return is_bare_key.then(|| vec![self.edit(self.line_start(start)..self.end_of_entry(entry), lines)]);
+        }
+        let (opening, mut edits) = (self.opening(to)?, self.remove_from_yaml(from)?);
+        let lines = reindent(body, depth, &opening.indentation);
         edits.extend(self.fill(opening, &lines));
         Some(edits)
     }

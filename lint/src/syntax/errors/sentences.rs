@@ -64,6 +64,7 @@ pub fn repair_title(problem: &Problem) -> String {
         Problem::Yaml(YamlProblem::GluedFence) => say!("Put `---` on a line of its own"),
         Problem::Yaml(YamlProblem::IndentedFirstKey) => say!("Start the keys at column 1"),
         Problem::Yaml(YamlProblem::ControlCharacter) => say!("Remove the character"),
+        Problem::Yaml(YamlProblem::SecondDocument) => say!("Remove {text}", text = code("---")),
         Problem::Json(JsonProblem::ByteOrderMark) => say!("Remove the byte order mark"),
         Problem::Json(JsonProblem::Comment) => say!("Remove the comment"),
         Problem::Json(JsonProblem::TrailingComma) => say!("Remove the comma"),

@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::errors::{self, Failure, Stop};
 use super::{Source, characters};
 use crate::document::line_around;
+use crate::syntax::errors::Certainty;
 use crate::syntax::warnings::Misreading;
 use crate::syntax::{Entry, Limit, Node, Parsed, Problem, Style, SyntaxError, Table, Text, YamlProblem, escapes};
 use crate::{Edit, Span, limits};
@@ -35,7 +36,11 @@ pub fn build(source: &Source) -> Result<Parsed, Failure> {
         let range =
             source.text.floor_char_boundary(range.start)..source.text.ceil_char_boundary(range.end.max(range.start));
         if builder.has_root && matches!(event, Event::DocumentStart { .. }) {
-            builder.refuse(range, YamlProblem::SecondDocument);
+            let error = source.error(range.clone(), YamlProblem::SecondDocument);
+            // What follows the mark may be a prompt, which no fix should delete.
+            let is_empty = source.text[range.start..].trim() == "---";
+            let rest = source.span(range.start..source.text.len());
+            builder.report(if is_empty { error.repaired(rest, "", Certainty::Guess) } else { error });
             break;
         }
         builder.event(event, range.clone());
@@ -94,8 +99,12 @@ impl<'a> Builder<'a> {
     }
 
     pub fn refuse_at(&mut self, span: Span, problem: impl Into<Problem>) {
+        self.report(SyntaxError::new(self.source.document, span.range(), problem));
+    }
+
+    pub fn report(&mut self, error: SyntaxError) {
         if self.parsed.errors.len() < limits::SYNTAX_ERRORS {
-            self.parsed.errors.push(SyntaxError::new(self.source.document, span.range(), problem));
+            self.parsed.errors.push(error);
         }
     }
 

@@ -5,10 +5,12 @@ use std::ops::Range;
 use granit_parser::{ScalarStyle, Tag};
 use promptls_schemas::YamlDialect::{JsYaml, PyYaml};
 
+use super::errors::value_on;
 use super::scalars;
 use super::tree::Builder;
 use crate::document::line_around;
-use crate::syntax::{Node, Style, Text, YamlProblem};
+use crate::syntax::errors::Certainty;
+use crate::syntax::{Node, Style, Text, YamlProblem, escapes};
 
 impl Builder<'_> {
     pub fn known_tag<'t>(&mut self, tag: Option<&'t Tag>, range: &Range<usize>) -> Option<&'t str> {
@@ -24,7 +26,20 @@ impl Builder<'_> {
         let written = tag.original();
         let start = self.source.text[..range.start].rfind(&written).unwrap_or(range.start);
         let end = self.source.text.floor_char_boundary(start + written.len());
-        self.refuse(start..end, YamlProblem::UnknownTag(written.to_string()));
+        let mut error = self.source.error(start..end, YamlProblem::UnknownTag(written.to_string()));
+        let line = line_around(&self.source.text, start);
+        let value = start..line.start + self.source.text[line.clone()].trim_end().len();
+        // In brackets, or with more lines or a comment, it is unclear where the value was meant to end.
+        let is_in_flow = self.open.last().is_some_and(|open| open.is_flow);
+        let is_one_line =
+            self.source.text[line.end..self.source.end_of_block(line.clone()).max(line.end)].trim().is_empty();
+        if !is_in_flow && is_one_line && value_on(&self.source.text, line) == Some(value.clone()) {
+            let text = &self.source.text[value.clone()];
+            if !text.contains(" #") {
+                error = error.repaired(self.source.span(value), escapes::double_quoted(text), Certainty::Guess);
+            }
+        }
+        self.report(error);
         Some("str")
     }
 

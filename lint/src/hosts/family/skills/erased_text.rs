@@ -180,7 +180,11 @@ impl Cause for Erased {
             Reading::Awk => format!("$({digits})"),
             Reading::Shell => format!("${{{digits}}}"),
             Reading::Plain => return wording.and(say!("Reword it, or declare `arguments` if that is meant.")),
-            Reading::Amount => return wording.and(say!("Write the amount without `$`.")),
+            Reading::Amount => {
+                let amount = format!("USD {digits}");
+                let fix = Fix::guess(say!("Change to {text}", text = code(&amount)), span, amount);
+                return wording.and(say!("Write the amount without `$`.")).fix(fix);
+            }
             Reading::OtherLanguage => return wording.and(say!("Move this code to a file beside the skill.")),
         };
         let advice = match self.reading {

@@ -97,7 +97,9 @@ pub fn body(workspace: &Workspace, home: &Home, document: &Document, kind: &'sta
     }
     if *kind == PERSONA {
         let body = &syntax::parse(document, kind.syntax).body;
-        faults.extend(literals::in_verbatim_text(body, Verbatim::Persona, |name| variables::is_variable(home, name)));
+        faults.extend(literals::in_verbatim_text(body, Verbatim::Persona, Some(&home.config.variables), |name| {
+            variables::is_variable(home, name)
+        }));
     } else {
         faults.extend(literal_placeholders::check_body(document, kind, &VARIABLES, &home.config.variables));
     }

@@ -1,5 +1,7 @@
 //! Personas: where they lie, how large they are, and their keys.
 
+use std::path::Path;
+
 use promptls_schemas::kiki::PERSONA;
 use promptls_schemas::kiki::persona::ID;
 
@@ -9,7 +11,7 @@ use crate::hosts::kiki::home::Home;
 use crate::hosts::kiki::persona::PersonaFate;
 use crate::locale::translate;
 use crate::wording::code;
-use crate::{Fault, Span, Workspace, rules, say, shape};
+use crate::{Fault, Host, Move, Span, Workspace, paths, rules, say, shape};
 
 pub fn check(workspace: &Workspace, home: &Home) -> Verdict {
     let mut faults = Vec::new();
@@ -41,7 +43,7 @@ enum PersonaFault {
 }
 
 impl Cause for PersonaFault {
-    fn word(&self, _: Span, _: &Workspace) -> Wording {
+    fn word(&self, span: Span, workspace: &Workspace) -> Wording {
         Wording::new(match self {
             PersonaFault::NotAnId(folder) => say!(
                 "Kiki never looks into {folder}, because a persona's folder must be named in {expected}. Rename the folder.",
@@ -60,5 +62,29 @@ impl Cause for PersonaFault {
                 outcome = translate(PERSONA.refusal)
             ),
         })
+        .moves(self.moved(workspace, &workspace.document(span.file).path))
     }
+}
+
+impl PersonaFault {
+    fn moved(&self, workspace: &Workspace, file: &Path) -> Option<Move> {
+        let folder = file.parent()?;
+        match self {
+            PersonaFault::NotAnId(name) => Some(Move::renaming(folder, &as_id(name)?)),
+            PersonaFault::WithoutFolder => {
+                let id = as_id(paths::stem(paths::name(file))).filter(|id| id != "persona")?;
+                Some(Move { from: file.to_owned(), to: folder.join(id).join("persona.md") })
+            }
+            PersonaFault::OutsideHome => {
+                Some(Move::into_folder(folder, &workspace.settings.home(Host::Kiki)?.join("personas")))
+            }
+            PersonaFault::TooLarge { .. } => None,
+        }
+    }
+}
+
+/// `Post_Clerk` as `post-clerk`. A name in another script has no such spelling.
+fn as_id(name: &str) -> Option<String> {
+    let words: Vec<&str> = name.split(['_', '-', ' ', '.']).filter(|word| !word.is_empty()).collect();
+    Some(words.join("-").to_ascii_lowercase()).filter(|id| (ID.test)(id))
 }

@@ -17,7 +17,7 @@ use crate::hosts::kiki::registry::Registry;
 use crate::locale::translate;
 use crate::syntax::{self, Text};
 use crate::wording::{all_of, code};
-use crate::{Fault, Span, Workspace, rules, say};
+use crate::{Fault, Fix, Span, Workspace, rules, say, secrets};
 
 pub fn check(workspace: &Workspace, excerpt: &Excerpt) -> Verdict {
     let home = excerpt.home;
@@ -62,7 +62,11 @@ fn placeholders(home: &Home, package: &Package) -> Vec<Fault> {
     let inserted =
         declaration.patches().filter(|patch| patch.target.span.file == package.file).flat_map(|patch| &patch.content);
     let texts = declared.chain(inserted).filter_map(|source| source.text.as_ref());
-    texts.filter_map(|text| in_verbatim_text(text, Verbatim::RecipeText, |name| is_variable(home, name))).collect()
+    texts
+        .filter_map(|text| {
+            in_verbatim_text(text, Verbatim::RecipeText, Some(&home.config.variables), |name| is_variable(home, name))
+        })
+        .collect()
 }
 
 /// Each `false` that has no inherited value to remove.
@@ -94,15 +98,15 @@ fn branches(package: &Package, registry: &Registry) -> Vec<Fault> {
             faults.push(Fault::new(&rules::INEFFECTIVE_SETTING, *key, RecipeFault::EmptyBranch { name }));
             continue;
         }
-        let common = declaration.common.fields.iter().filter(|(_, entry)| entry.text.is_some());
+        let common = declaration.common.fields.iter();
         let left_out = common
             .filter(|(field, _)| !content.fields.contains_key(field))
-            .map(|(&field, _)| &registry.fields()[field]);
+            .filter_map(|(&field, entry)| Some((&registry.fields()[field], entry.text.clone()?)));
         // A notice for another position would not apply there anyway.
-        let left_out = left_out.filter(|field| field.position.is_none_or(|position| position.id() == name));
-        let ids: Vec<String> = left_out.map(|field| field.id.to_string()).collect();
-        if !ids.is_empty() {
-            faults.push(Fault::new(&rules::PARTIAL_BRANCH, *key, RecipeFault::LeavesOutFields { name, ids }));
+        let left_out = left_out.filter(|(field, _)| field.position.is_none_or(|position| position.id() == name));
+        let fields: Vec<(String, Text)> = left_out.map(|(field, text)| (field.id.to_string(), text)).collect();
+        if !fields.is_empty() {
+            faults.push(Fault::new(&rules::PARTIAL_BRANCH, *key, RecipeFault::LeavesOutFields { name, fields }));
         }
     }
     faults
@@ -116,7 +120,7 @@ enum RecipeFault {
     TooManyHooks,
     RemovesNothing { id: String },
     EmptyBranch { name: &'static str },
-    LeavesOutFields { name: &'static str, ids: Vec<String> },
+    LeavesOutFields { name: &'static str, fields: Vec<(String, Text)> },
 }
 
 impl Cause for RecipeFault {
@@ -155,11 +159,23 @@ impl Cause for RecipeFault {
             ))
             .fix(fixes::remove(workspace, span, name))
             .fix(fixes::set_beside(workspace, span, name, "off")),
-            RecipeFault::LeavesOutFields { name, ids } => Wording::new(say!(
+            RecipeFault::LeavesOutFields { name, fields } => Wording::new(say!(
                 "A branch table is used instead of the common content, so {name} agents do not get {ids} from this Recipe. Repeat here what they should get.",
                 name = code(name),
-                ids = all_of(ids)
-            )),
+                ids = all_of(fields.iter().map(|(id, _)| id))
+            ))
+            .fix(repeat(workspace, span, fields)),
         }
     }
+}
+
+/// Copies fields into the branch whose key is at `branch`.
+fn repeat(workspace: &Workspace, branch: Span, fields: &[(String, Text)]) -> Option<Fix> {
+    if !fields.iter().all(|(_, text)| secrets::is_free_to_copy(workspace, text)) {
+        return None;
+    }
+    let entries: Vec<_> = fields.iter().map(|(id, text)| (id.as_str(), (**text).into())).collect();
+    fixes::edit_at(workspace, branch, say!("Repeat these fields here"), |editor, path| {
+        editor.add_all(&[path, &["fields".into()]].concat(), &entries)
+    })
 }

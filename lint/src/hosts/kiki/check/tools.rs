@@ -74,12 +74,13 @@ struct StopsAgent {
 }
 
 impl Cause for StopsAgent {
-    fn word(&self, _: Span, _: &Workspace) -> Wording {
+    fn word(&self, _: Span, workspace: &Workspace) -> Wording {
         let (entry, outcome) = (code(&self.dead.entry), translate(FAILS_AGENT));
-        self.dead.advise(Wording::new(if self.dead.is_malformed() {
+        let wording = Wording::new(if self.dead.is_malformed() {
             say!("{entry} matches no tool of Kiki, so {outcome}.", entry, outcome)
         } else {
             say!("{entry} matches no tool of Kiki, so this agent fails to start unless a plugin supplies it.", entry)
-        }))
+        });
+        self.dead.advise(wording, workspace)
     }
 }

@@ -39,7 +39,7 @@ pub fn check(workspace: &Workspace, excerpt: &Excerpt) -> Verdict {
         let Some(text) = value.as_text() else { continue };
         // A value is the one way to emit a literal `${...}`, so only a reference to another variable is suspect.
         let is_other = |name: &str| name != &**key && home.config.variable(name).is_some();
-        faults.extend(in_verbatim_text(text, Verbatim::VariableValue, is_other));
+        faults.extend(in_verbatim_text(text, Verbatim::VariableValue, Some(&home.config.variables), is_other));
         faults.extend(escapes::check(text));
     }
     for text in executor_prompts(home, excerpt.profiles.iter().map(|(_, own)| *own)) {
@@ -66,7 +66,9 @@ pub fn is_variable(home: &Home, name: &str) -> bool {
 
 fn in_cognition(workspace: &Workspace, excerpt: &Excerpt) -> Vec<Fault> {
     let home = excerpt.home;
-    let check = |text: &Text| in_verbatim_text(text, Verbatim::Cognition, |name| is_variable(home, name));
+    let check = |text: &Text| {
+        in_verbatim_text(text, Verbatim::Cognition, Some(&home.config.variables), |name| is_variable(home, name))
+    };
     let mut faults = Vec::new();
     for cognition in excerpt.models().iter().filter_map(|model| model.table.table("cognition")) {
         faults.extend(CognitionSlot::all_in(cognition).iter().filter_map(CognitionSlot::inline_text).filter_map(check));

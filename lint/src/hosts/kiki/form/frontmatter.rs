@@ -52,7 +52,7 @@ fn check_model_prompts(holder: &Table) -> Vec<Fault> {
     let mut faults = Vec::new();
     for part in with_branches(holder) {
         if let (Some(prompt), Some(_)) = (part.text("prompt"), part.text("prompt_mode")) {
-            faults.extend(literals::in_verbatim_text(prompt, Verbatim::ModelPrompt, is_unfilled));
+            faults.extend(literals::in_verbatim_text(prompt, Verbatim::ModelPrompt, None, is_unfilled));
             faults.extend(escapes::check(prompt));
         }
     }

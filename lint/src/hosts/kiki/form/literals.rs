@@ -4,10 +4,11 @@ use std::cell::LazyCell;
 use std::ops::Range;
 
 use crate::fault::{Cause, Wording};
+use crate::hosts::kiki::variables::Variables;
 use crate::syntax::code_ranges::CodeRanges;
 use crate::syntax::{Style, Text, placeholders};
 use crate::wording::{code, placeholder};
-use crate::{Fault, Fix, Span, Workspace, limits, rules, say};
+use crate::{Fault, Fix, Span, Workspace, limits, rules, say, secrets};
 
 /// A text in which Kiki fills no variable.
 #[derive(Clone, Copy, Debug)]
@@ -19,13 +20,20 @@ pub enum Verbatim {
     Persona,
 }
 
-/// The first placeholder outside code whose name `is_variable`.
-pub fn in_verbatim_text(text: &Text, place: Verbatim, is_variable: impl Fn(&str) -> bool) -> Option<Fault> {
+/// The first placeholder outside code whose name `is_variable`. `variables` may have its value.
+pub fn in_verbatim_text(
+    text: &Text,
+    place: Verbatim,
+    variables: Option<&Variables>,
+    is_variable: impl Fn(&str) -> bool,
+) -> Option<Fault> {
     let code = LazyCell::new(|| CodeRanges::of(text));
     let mut expressions = placeholders::expressions(text);
     let found =
         expressions.find(|found| found.name().is_some_and(&is_variable) && !code.contains(found.range.start))?;
-    let cause = Literal::NotATemplate { place, name: found.inner.to_owned() };
+    let value = variables.and_then(|variables| variables.get(found.inner)?.value.as_text()).cloned();
+    let written = text.part(found.range.clone());
+    let cause = Literal::NotATemplate { place, name: found.inner.to_owned(), written, value };
     Some(Fault::new(&rules::LITERAL_PLACEHOLDER, text.span_of(found.range), cause))
 }
 
@@ -79,15 +87,17 @@ fn look_alike_at(text: &str, start: usize) -> Option<LookAlike<'_>> {
 
 #[derive(Debug)]
 enum Literal {
-    NotATemplate { place: Verbatim, name: String },
+    NotATemplate { place: Verbatim, name: String, written: Text, value: Option<Text> },
     OtherSyntax { written: Text, name: String },
 }
 
 impl Cause for Literal {
-    fn word(&self, span: Span, _: &Workspace) -> Wording {
+    fn word(&self, span: Span, workspace: &Workspace) -> Wording {
         match self {
-            Literal::NotATemplate { place, name } => {
-                Wording::new(place.is_not_a_template(placeholder(name))).and(say!("Write the text out."))
+            Literal::NotATemplate { place, name, written, value } => {
+                Wording::new(place.is_not_a_template(placeholder(name)))
+                    .and(say!("Write the text out."))
+                    .fix(value.as_ref().and_then(|value| write_out(workspace, written, value)))
             }
             Literal::OtherSyntax { written, name } => {
                 let right = placeholder(name);
@@ -106,6 +116,20 @@ impl Cause for Literal {
             }
         }
     }
+}
+
+fn write_out(workspace: &Workspace, written: &Text, value: &Text) -> Option<Fix> {
+    let unfit: &[char] = match written.style {
+        Style::Double => &[],
+        Style::Single => &['\'', '\n'],
+        Style::Block => &['\n'],
+        Style::Plain | Style::BareKey => &['\'', '"', '\n', ':', '#', ',', '[', ']', '{', '}'],
+    };
+    if value.is_empty() || value.contains(unfit) || value.contains("${") || !secrets::is_free_to_copy(workspace, value)
+    {
+        return None;
+    }
+    Some(Fix { title: say!("Write out the value of {name}", name = code(written)), ..written.replace_with(value) })
 }
 
 impl Verbatim {

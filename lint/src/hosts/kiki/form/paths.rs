@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::Outcome;
+use crate::Move;
 use crate::fault::{Cause, Wording};
 use crate::locale::translate;
 use crate::syntax::Text;
@@ -135,7 +136,10 @@ impl Cause for Malformed {
                 wording.and(say!("Write the path from the Kiki home down to the file.")).fix(fix)
             }
             Flaw::OfSource(_) => wording.and(say!("Write the path of a private profile, from this file's folder.")),
-            Flaw::PromptIsNotMarkdown => wording.and(say!("Rename the file.")),
+            Flaw::PromptIsNotMarkdown => {
+                let file = document.path.with_file_name(&*self.path);
+                wording.and(say!("Rename the file.")).moves([Move::to_extension(&file, "md")])
+            }
             Flaw::InPackage(_) => match self.tidied(workspace, &document.path) {
                 Some(tidy) => {
                     let fix = self.path.replace_with(&tidy).safe_if(true);

@@ -92,7 +92,8 @@ impl Cause for Remarked {
     fn word(&self, _: Span, workspace: &Workspace) -> Wording {
         let finding = self.fault.finding(workspace);
         let fixes = finding.fix.into_iter().chain(finding.alternatives).collect();
-        let wording = Wording { message: finding.message, labels: finding.labels, fixes, tag: finding.tag };
+        let wording =
+            Wording { message: finding.message, labels: finding.labels, fixes, moves: finding.moves, tag: finding.tag };
         wording.and(match self.remark {
             Remark::Replaced => say!("That holds once an agent uses it; every spec that extends this one replaces it."),
             Remark::UnloadedTool => say!("That holds once an agent loads it; none is known to."),

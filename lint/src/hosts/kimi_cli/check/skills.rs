@@ -10,6 +10,7 @@ use super::remarks::{WORTH_FOLDING, folded_in_targets};
 use super::skill_text;
 use crate::hosts::kimi_cli::model::KimiCli;
 use crate::hosts::kimi_cli::skills::{Catalog, Fate, Misplacement, Role, Scope, Skill, SkillFile, is_falsy};
+use crate::hosts::skill_moves;
 use crate::syntax::edit::{self, Editor};
 use crate::targets::Targets;
 use crate::wording::code;
@@ -118,23 +119,34 @@ pub fn across_files(workspace: &Workspace, host: &KimiCli, targets: &Targets) ->
 impl Cause for SkillFault {
     fn word(&self, span: Span, workspace: &Workspace) -> Wording {
         let show = |path: &Path| code(workspace.settings.show(path));
+        let document = workspace.document(span.file);
         match self {
             SkillFault::Misplaced(misplacement) => {
-                Wording::new(say!("Kimi CLI never finds this skill.")).and(match misplacement {
-                    Misplacement::DirectlyInRoot => say!("Move it into a folder of its own."),
-                    Misplacement::WrongCase => say!("Name it exactly `SKILL.md`."),
-                    Misplacement::TooDeep => say!("It looks only one folder deep; move the skill's folder up."),
-                })
+                let (advice, moved) = match misplacement {
+                    Misplacement::DirectlyInRoot => {
+                        (say!("Move it into a folder of its own."), skill_moves::into_own_folder(&document))
+                    }
+                    Misplacement::WrongCase => {
+                        (say!("Name it exactly `SKILL.md`."), Some(skill_moves::to_exact_name(&document)))
+                    }
+                    Misplacement::TooDeep => (
+                        say!("It looks only one folder deep; move the skill's folder up."),
+                        skill_moves::up_to_root(&document),
+                    ),
+                };
+                Wording::new(say!("Kimi CLI never finds this skill.")).and(advice).moves(moved)
             }
             SkillFault::HiddenRoot(folder) => Wording::new(say!(
                 "Kimi CLI reads {folder} in place of this folder, so it never finds this skill. Move it there.",
                 folder = show(folder)
-            )),
+            ))
+            .moves([skill_moves::into_root(&document, folder)]),
             SkillFault::BelowProject(project) => Wording::new(say!(
                 "Kimi CLI reads project skills only at the root of the repository, so it finds none in this folder. \
                  Move them to {folder}.",
                 folder = show(&project.join(".kimi").join("skills"))
-            )),
+            ))
+            .moves([skill_moves::into_root(&document, &project.join(".kimi").join("skills"))]),
             SkillFault::Unintended(name) => Wording::new(say!(
                 "Kimi CLI takes each Markdown file directly in this folder for a skill, so it offers the model one \
                  called {name}. Move the file elsewhere.",

@@ -7,7 +7,7 @@ use crate::hosts::kimi_cli::model::KimiCli;
 use crate::hosts::kimi_cli::usage::Unread;
 use crate::targets::Targets;
 use crate::wording::code;
-use crate::{Cause, Document, Fault, Host, Span, Wording, Workspace, rules, say};
+use crate::{Cause, Document, Fault, Host, Move, Span, Wording, Workspace, paths, rules, say};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum NeverRead {
@@ -40,9 +40,9 @@ pub fn check(workspace: &Workspace, host: &KimiCli, targets: &Targets) -> Vec<Fa
 }
 
 impl Cause for NeverRead {
-    fn word(&self, _: Span, workspace: &Workspace) -> Wording {
+    fn word(&self, span: Span, workspace: &Workspace) -> Wording {
         let settings = &workspace.settings;
-        Wording::new(match self {
+        let wording = Wording::new(match self {
             NeverRead::Spec(Unread::AmongKimiCodeAgents) => {
                 say!("Kimi Code never reads YAML specs. Convert this one with `promptls migrate`.")
             }
@@ -70,6 +70,12 @@ impl Cause for NeverRead {
                 "Kimi CLI never reads a Markdown file as an agent. Write a YAML spec that names it as its \
                  `system_prompt_path`, or move it to `.kimi-code/agents` for Kimi Code."
             ),
-        })
+        });
+        if *self != NeverRead::Command {
+            return wording;
+        }
+        let file = workspace.document(span.file).path.clone();
+        let commands = file.ancestors().find(|folder| paths::name(folder) == "commands");
+        wording.moves(commands.map(|folder| Move::into_folder(&file, &folder.with_file_name("skills"))))
     }
 }
