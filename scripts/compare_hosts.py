@@ -3,6 +3,7 @@
     python scripts/compare_hosts.py target/debug/promptls --kimi-cli PROGRAM --kimi-code PROGRAM
 
 `.ci/hosts` installs both hosts and runs this. Each runs in a temporary home, against a mock model on loopback.
+The time of each host's run is printed beside that of the slowest `render` of its case.
 """
 
 import argparse
@@ -13,7 +14,8 @@ import re
 import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass
+import time
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from host_projects import CASES, Case
@@ -28,6 +30,8 @@ TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?[+-]\d\d:\d\d")
 class Sandbox:
     home: Path
     registries: Path
+    # The wall time of each run so far, in milliseconds.
+    times: list[float] = field(default_factory=list)
 
     def run(self, command: list[str], folder: str = "", url: str | None = None) -> str:
         """The standard output of a program that sees no file or variable of the user's."""
@@ -37,9 +41,11 @@ class Sandbox:
             variables |= dict.fromkeys(["KIMI_CODE_BASE_URL", "KIMI_CODE_OAUTH_HOST"], url)
             variables |= dict.fromkeys(["KIMI_CLI_NO_AUTO_UPDATE", "KIMI_CODE_NO_AUTO_UPDATE"], "1")
             variables |= {"KIMI_DISABLE_TELEMETRY": "1", "KIMI_CODE_MODEL_CATALOG_REFRESH_ON_START": "0"}
+        started = time.perf_counter()
         done = subprocess.run(
             command, cwd=self.home / folder, env=variables, input=b"", capture_output=True, timeout=SECONDS
         )
+        self.times.append((time.perf_counter() - started) * 1000)
         if done.returncode:
             sys.exit(f"{command} ended with {done.returncode}:\n{(done.stdout + done.stderr).decode()}")
         return done.stdout.decode()
@@ -131,6 +137,8 @@ def main() -> int:
             sandbox = Sandbox(root / f"家 {index}", root / "registries")
             found = differences(arguments["promptls"], programs[case.host], case, sandbox)
             print(f"{'DIFFERS' if found else 'same'}: {case.host}: {case.name}", *found, sep="\n", flush=True)
+            host_time, *render_times = sandbox.times
+            print(f"  host {host_time:.0f} ms, render {max(render_times):.1f} ms", flush=True)
             failures += bool(found)
     return 1 if failures else 0
 

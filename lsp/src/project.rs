@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::thread;
 use std::time::{Instant, SystemTime};
 
 use promptls_lint::analysis::Update;
@@ -10,12 +11,15 @@ use promptls_lint::editor::View;
 use promptls_lint::explain::Context;
 use promptls_lint::files::Files;
 use promptls_lint::workspace::{Change, Stamp};
-use promptls_lint::{Analysis, FileId, Workspace};
+use promptls_lint::{Analysis, FileId, Workspace, secrets};
 
 use crate::log::{Panic, guarded};
 use crate::open_file::OpenFile;
 use crate::origin::Origin;
 use crate::watch::Changes;
+
+/// The bytes of text from which a second core saves more time than starting it takes.
+const WORTH_A_THREAD: usize = 32 << 10;
 
 pub struct Project {
     pub origin: Origin,
@@ -28,6 +32,8 @@ pub struct Project {
     state: State,
     /// The analysis has taken in an edit that may bear on the findings of any file.
     may_all_differ: bool,
+    /// The real path of the file whose edit made the analysis stale.
+    edited: Option<PathBuf>,
     /// The files that the settings were read from, each as it was then.
     sources: Vec<(PathBuf, Option<Version>)>,
 }
@@ -66,6 +72,7 @@ impl Project {
             new_targets: Vec::new(),
             state: State::Stale,
             may_all_differ: false,
+            edited: None,
             sources,
         }
     }
@@ -125,7 +132,10 @@ impl Project {
         match update {
             Update::OwnFindings => {}
             Update::AllFindings => self.may_all_differ = true,
-            Update::Spent => self.state = State::Stale,
+            Update::Spent => {
+                self.state = State::Stale;
+                self.edited = matches!(change, Change::Text(_)).then(|| real.to_owned());
+            }
         }
         true
     }
@@ -183,7 +193,14 @@ impl Project {
         for (path, _) in &self.sources {
             self.workspace.find(path);
         }
-        let analysis = Analysis::run(&self.workspace, &Vec::from_iter(self.targets.iter().cloned()));
+        let edited = self.edited.take().and_then(|real| self.workspace.read_path(&real));
+        let analysis = thread::scope(|scope| {
+            // Answers about the file need its lines and its credentials, and neither waits for the analysis.
+            if let Some(large) = edited.as_ref().filter(|document| document.text.len() > WORTH_A_THREAD) {
+                scope.spawn(|| (large.lines(), secrets::masked(large)));
+            }
+            Analysis::run(&self.workspace, &Vec::from_iter(self.targets.iter().cloned()))
+        });
         let (root, files) = (self.origin.root.display(), analysis.claims.len());
         tracing::debug!("analysed {files} files for {root} in {:?}", started.elapsed());
         self.state = State::Ready(Box::new(analysis));

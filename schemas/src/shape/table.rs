@@ -77,6 +77,10 @@ impl Table {
 /// Whether `written` is `snake` with any of its `_x` spelt `X`.
 #[inline]
 pub fn is_camel_case_of(written: &str, snake: &str) -> bool {
+    // Keys are sought in long lists, and the first letter rules out nearly all.
+    if !snake.starts_with('_') && written.as_bytes().first() != snake.as_bytes().first() {
+        return false;
+    }
     if written.len() >= snake.len() {
         return written == snake;
     }
