@@ -43,8 +43,8 @@ impl Client {
         let (text, workspace) = (&capabilities["textDocument"], &capabilities["workspace"]);
         let (item, diagnostics) = (&text["completion"]["completionItem"], &text["publishDiagnostics"]);
         let edits = &workspace["workspaceEdit"];
-        let does_operation =
-            |name: &str| edits["documentChanges"] == true && list(&edits["resourceOperations"]).contains(&name.into());
+        // Neovim declares these without `documentChanges`, and the protocol takes either for that form of edit.
+        let does_operation = |name: &str| list(&edits["resourceOperations"]).contains(&name.into());
         let is_neovim = params["clientInfo"]["name"] == "Neovim";
         let is_plugin = capabilities["experimental"]["promptls"] == true;
         let hover_is_markdown = preferred_format(&text["hover"]["contentFormat"]) == MarkupKind::Markdown;

@@ -82,7 +82,7 @@ impl Locator<'_> {
         by_path: impl Iterator<Item = (Arc<Path>, Vec<TextEdit>)>,
         operations: Vec<DocumentChangeOperation>,
     ) -> WorkspaceEdit {
-        if !self.session.client.takes_versioned_edits {
+        if !self.session.client.takes_versioned_edits && operations.is_empty() {
             return WorkspaceEdit::new(by_path.map(|(path, edits)| (self.uri(&path), edits)).collect());
         }
         let changes = by_path.map(|(path, edits)| self.change(&path, edits)).chain(operations).collect();

@@ -44,6 +44,14 @@ fn keys_come_with_the_start_of_their_value() {
 }
 
 #[test]
+fn a_providers_connection_is_offered_but_never_judged() {
+    let provider = |text: &str| Editor::new(&[(".kiki/config.toml", &format!("[providers.local]\n{text}\n"))]);
+    assert_eq!(labels(provider("█"))[..3], ["type", "base_url", "api_key_env"]);
+    assert!(labels(provider("type = \"█\"")).contains(&"anthropic".to_owned()));
+    assert_eq!(provider("type = \"█a-later-api\"\nbase_url = 1").faults(".kiki/config.toml"), [""; 0]);
+}
+
+#[test]
 fn keys_have_docs_and_are_offered_once() {
     let all = items(&mut changed(PROFILE, "model_alias: fast", "█"));
     assert!(all.iter().all(|item| item["documentation"]["value"].is_string()));

@@ -96,3 +96,11 @@ fn an_editor_that_cannot_move_files_is_offered_no_move() {
     });
     assert_eq!(move_action(&mut editor), None);
 }
+
+#[test]
+fn an_editor_that_declares_only_its_file_operations_is_offered_the_move() {
+    let mut editor = Editor::with(&[(".kimi-code/agent/a.md", AGENT)], |params, _| {
+        params["capabilities"]["workspace"]["workspaceEdit"] = json!({"resourceOperations": ["rename"]});
+    });
+    assert_eq!(move_action(&mut editor).unwrap()["title"], "Rename `agent` to `agents`");
+}

@@ -18,6 +18,7 @@ fn each_kind_of_file_has_one_skeleton_and_it_is_clean() {
         (".kiki/agents/Code Review.md", "name: code-review\n"),
         (".kiki/personas/ada/persona.md", "name: ada\n"),
         (".kiki/skills/deploy/SKILL.md", "name: deploy\n"),
+        (".kiki/skills/deploy.md", "name: deploy\n"),
         (".kiki/recipes/terse/recipe.toml", "id = \"terse\""),
         (".kiki/prompt/base.toml", "[fields]"),
         (".kimi-code/SYSTEM.md", "${base_prompt}"),

@@ -12,7 +12,7 @@ use crate::{Analysis, Host, Workspace, locale, paths, phrase};
 /// Every host reads skills, and this suits them all.
 const SKILL: Skeleton = Skeleton {
     title: phrase!("Skill"),
-    patterns: &["SKILL.md"],
+    patterns: &["SKILL.md", "/skills/*.md", "!README.md"],
     text: "---\nname: ${1:{name}}\ndescription: ${2:When to use this skill}\n---\n${3:The steps to follow.}\n",
 };
 

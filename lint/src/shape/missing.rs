@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::walk::{Subject, Walker};
 use crate::locale::translate;
-use crate::syntax::edit::{self, Editor};
+use crate::syntax::edit::{self, Editor, Step};
 use crate::syntax::{self, Table};
 use crate::wording::{all_of, code};
 use crate::{Cause, Document, Fix, Span, Wording, Workspace, paths, rules, say};
@@ -54,7 +54,13 @@ impl MissingKeys {
             None if self.subject.name.is_none() => Vec::new(),
             None => editor.path_to(self.table.span)?,
         };
-        let entries = first_values(self.keys.iter().copied(), &document, kind)?;
+        let mut entries = first_values(self.keys.iter().copied(), &document, kind)?;
+        // A table such as `[options.terse]` is not named after its file.
+        if let [_, .., Step::Key(own_key)] = path[..]
+            && let Some((_, name)) = entries.iter_mut().find(|(key, _)| *key == "name")
+        {
+            *name = own_key.into();
+        }
         Some(edit::guess(title, editor.add_all(&path, &entries)?))
     }
 }

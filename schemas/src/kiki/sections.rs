@@ -102,11 +102,24 @@ const STRAY_DEFAULT_MODEL: Foreign =
     foreign("default_model", "It is a top-level key: move it above the first `[table]` header.")
         .moved_to(&["default_model"]);
 
-const PROVIDER: Table = partial(&[&[key(
-    "defaults",
-    Shape::Table(&partial(&[SAMPLING_KEYS])),
-    "Generation settings for this provider's models. Every other layer beats them.",
-)]]);
+/// Offered, but never demanded: a provider's connection has no bearing on a prompt, and Kiki keeps adding types.
+const PROVIDER_TYPE: Shape = Shape::OneOf(&[
+    Shape::Words(&["kimi", "openai", "openai_responses", "anthropic", "google-genai", "vertexai"]),
+    Shape::Any,
+]);
+const LIKELY_STRING: Shape = Shape::OneOf(&[Shape::STRING, Shape::Any]);
+
+const PROVIDER: Table = partial(&[&[
+    key("type", PROVIDER_TYPE, "The API that the provider speaks.").common(),
+    key("base_url", LIKELY_STRING, "The address of the provider's API.").common(),
+    key("api_key_env", LIKELY_STRING, "The environment variable that holds the API key.").common(),
+    key("api_key", LIKELY_STRING, "The API key itself. Keep it out of a repository."),
+    key(
+        "defaults",
+        Shape::Table(&partial(&[SAMPLING_KEYS])),
+        "Generation settings for this provider's models. Every other layer beats them.",
+    ),
+]]);
 
 /// A table of which promptls knows only these keys.
 const fn partial(groups: &'static [&'static [Key]]) -> Table {

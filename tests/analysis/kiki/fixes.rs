@@ -202,3 +202,9 @@ fn a_branch_repeats_what_it_left_out() {
     let recipe = format!("{header}[prompts.fields]\n{shared}[prompts.main.fields]\n\"system.coding\" = \"b\"\n");
     assert_mends(&[], "r/recipe.toml", &recipe, &format!("{recipe}{shared}"));
 }
+
+#[test]
+fn an_option_is_named_after_its_id() {
+    let recipe = "schema_version = 1\nid = \"r\"\nname = \"R\"\nversion = \"1.0.0\"\n[options.terse]\ndefault = true\n";
+    assert_mends(&[], "r/recipe.toml", recipe, &format!("{recipe}name = \"terse\"\n"));
+}
