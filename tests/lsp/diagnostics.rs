@@ -3,7 +3,7 @@ use std::fs;
 use serde_json::{Value, json};
 use url::Url;
 
-use crate::editor::{Editor, list};
+use crate::editor::{Editor, list, once_free};
 use crate::samples::{self, *};
 
 const NONE: [&str; 0] = [];
@@ -73,7 +73,7 @@ fn findings_follow_the_disk_without_the_clients_help() {
     editor.wait_until(|editor| editor.faults(OVERRIDES) == ["unknown-field \"system.codign\""]);
 
     let (folder, moved) = (editor.tree.path(".kiki/prompt"), editor.tree.path(".kiki/moved"));
-    fs::rename(&folder, &moved).unwrap();
+    once_free(|| fs::rename(&folder, &moved));
     editor.wait_until(|editor| editor.faults(CONFIG) == ["missing-file \"prompt/base.toml\""]);
     assert_eq!(editor.faults(OVERRIDES), NONE);
 

@@ -1,9 +1,10 @@
 //! A small editor: files in a fresh home directory, buffers, a cursor and a server.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::ops::Range;
 use std::path::Path;
+use std::time::Duration;
+use std::{fs, io, thread};
 
 use serde_json::{Value, json};
 use url::Url;
@@ -185,7 +186,10 @@ impl Editor {
             self.close(&name);
         }
         fs::create_dir_all(self.tree.path(to).parent().unwrap()).unwrap();
-        fs::rename(self.tree.path(from), self.tree.path(to)).unwrap();
+        // Wine ignores a rename that changes only the letter case, so this takes two steps.
+        let aside = self.tree.path("moving");
+        once_free(|| fs::rename(self.tree.path(from), &aside));
+        once_free(|| fs::rename(&aside, self.tree.path(to)));
     }
 
     /// Applies a workspace edit in buffers, as editors do.
@@ -211,6 +215,17 @@ impl Editor {
             }
         }
     }
+}
+
+/// Makes a change that Windows refuses during the moment in which the server lists the folder.
+pub fn once_free(change: impl Fn() -> io::Result<()>) {
+    for _ in 0..100 {
+        if change().is_ok() {
+            return;
+        }
+        thread::sleep(Duration::from_millis(50));
+    }
+    change().unwrap();
 }
 
 /// Those of VS Code with our extension, as far as the server reads them.

@@ -3,7 +3,7 @@ use std::fs;
 use serde_json::{Value, json};
 
 use crate::client::Client;
-use crate::editor::{Editor, assert_holds};
+use crate::editor::{Editor, assert_holds, once_free};
 use crate::samples::*;
 use crate::support::Tree;
 
@@ -79,7 +79,7 @@ fn stray_positions_files_and_schemes_are_harmless() {
 fn an_open_file_outlives_its_folder() {
     let mut editor = at(CONFIG, "system.lang█uage");
     editor.diagnostics();
-    fs::remove_dir_all(editor.tree.path(".kiki")).unwrap();
+    once_free(|| fs::remove_dir_all(editor.tree.path(".kiki")));
     editor.wait_until(|editor| editor.faults(CONFIG) == ["missing-file \"prompt/base.toml\""]);
     assert_still_answers(&mut editor);
 }
