@@ -14,7 +14,7 @@ const MODELS: [&str; 4] = ["m0", "m1", "m2", "m3"];
 const PROFILES: [&str; 5] = ["p0", "p1", "p2", "p3", "p4"];
 const BUILT_IN: [&str; 3] = ["agent", "explore", "general"];
 const FIELDS: [&str; 4] = ["system.language", "system.shared", "delegation.sub.notice", "tool.read.guidance"];
-const CHOICE_COUNT: usize = 160;
+const CHOICE_COUNT: usize = 165;
 
 /// The numbers that decide a home. Each has one place in it, so that changing one makes a small edit.
 struct Choices<'a>(std::slice::Iter<'a, u8>);
@@ -57,7 +57,8 @@ impl Choices<'_> {
 
     fn profile(&mut self, name: &str) -> String {
         let mode = self.maybe(&["replace", "prepend", "broken"]).unwrap_or("append");
-        let mut keys = format!("description: Works\nsystem_prompt_mode: {mode}\n");
+        let description = self.maybe(&["Helps", "Plans"]).unwrap_or("Works");
+        let mut keys = format!("description: {description}\nsystem_prompt_mode: {mode}\n");
         keys.extend(self.overrides(name).map(|block| format!("prompt_overrides: {block}\n")));
         keys.extend(self.maybe(&MODELS).map(|model| format!("model_alias: {model}\n")));
         keys.extend(self.maybe(&["[Read]", "[Read, Grep]"]).map(|tools| format!("tools: {tools}\n")));

@@ -81,6 +81,19 @@ fn an_edit_that_changes_nothing_says_so() {
 
 #[test]
 #[cfg_attr(not(unix), ignore = "needs git")]
+fn what_kiki_tells_a_caller_of_its_subagents_is_compared() {
+    let tree = home();
+    let keys = "description: Plans\nallowed_subagents: [explore, { name: general, whenToUse: For code }]";
+    replace(&tree, REVIEWER, "description: Reviews", keys);
+    let description = change(&tree, "description");
+    assert_eq!([&description["before"], &description["after"]], ["Reviews", "Plans"]);
+    assert_eq!(description["audience"][0]["agents"], json!(["reviewer"]));
+    assert_eq!(change(&tree, "allowed_subagents")["after"], "explore, general");
+    assert_eq!(change(&tree, "whenToUse")["audience"][0]["callers"], json!(["reviewer"]));
+}
+
+#[test]
+#[cfg_attr(not(unix), ignore = "needs git")]
 fn a_new_default_model_reaches_those_who_name_none() {
     let tree = home();
     replace(&tree, CONFIG, "default_model = \"fast\"", "default_model = \"deep\"");

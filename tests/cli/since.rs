@@ -27,6 +27,15 @@ fn of_two_like_findings_the_added_one_is_new() {
 
 #[test]
 #[cfg_attr(not(unix), ignore = "needs git")]
+fn a_second_erased_amount_is_new() {
+    let skill = ".kimi-code/skills/a/SKILL.md";
+    let tree = committed(&[(skill, "---\nname: a\ndescription: d\n---\nIt costs $500 a month.\n")]);
+    replace(&tree, skill, "month.\n", "month.\nRefund $500 at most.\n");
+    assert_eq!(tree.reported("--since HEAD"), [format!("{skill}:6 warning erased-text")]);
+}
+
+#[test]
+#[cfg_attr(not(unix), ignore = "needs git")]
 fn a_finding_moves_with_its_file_but_not_into_a_copy() {
     let faulty = "---\nname: Bad Name\ndescription: Reviews\n---\nReview.\n";
     let tree = committed(&[(".kimi-code/agents/a.md", faulty)]);

@@ -1,6 +1,9 @@
 //! What the name of a key or a variable says about its value.
 
+use std::cell::RefCell;
 use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
 
 use super::looks;
 
@@ -54,6 +57,25 @@ static POINTERS: List = List::new(|| split("env file header name path source url
 
 /// These may follow a name without changing what it holds.
 static SUFFIXES: List = List::new(|| split("alt backup bak dev live new old prod production staging str test value"));
+
+/// The [`secrecy`] of a name, and whether it [`is_vault`]. Files and their versions repeat a few names, so these are kept.
+pub fn verdict(name: &str) -> (Secrecy, bool) {
+    const MOST_KEPT: usize = 2000;
+    thread_local! {
+        static KEPT: RefCell<FxHashMap<String, (Secrecy, bool)>> = RefCell::default();
+    }
+    // Only its letters say what a name holds, so `worker-1` and `worker-2` are judged once.
+    let stem = name.trim_end_matches(|character: char| character.is_ascii() && !character.is_alphabetic());
+    KEPT.with_borrow_mut(|kept| {
+        if let Some(&verdict) = kept.get(stem) {
+            return verdict;
+        }
+        if kept.len() == MOST_KEPT {
+            kept.clear();
+        }
+        *kept.entry(stem.to_owned()).or_insert((secrecy(stem), is_vault(stem)))
+    })
+}
 
 /// A misspelt name counts, since that is where findings are.
 pub fn secrecy(name: &str) -> Secrecy {

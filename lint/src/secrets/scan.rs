@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
-
 use super::forms::{self, Word};
 use super::names::{self, Secrecy};
 use super::values::{BLANKS, QUOTES, SEPARATORS, credential_in_prose};
@@ -27,8 +25,7 @@ impl Secrets {
 /// Before `keys_end` the name of a key is enough to hide its value. In the prose after it, the value must also look
 /// like a credential.
 pub fn scan(text: &str, keys_end: usize) -> Secrets {
-    let mut scanner =
-        Scanner { text, keys_end, found: Secrets::default(), vault_end: 0, list_end: 0, names: FxHashMap::default() };
+    let mut scanner = Scanner { text, keys_end, found: Secrets::default(), vault_end: 0, list_end: 0 };
     let mut at = 0;
     while let Some(name) = next_name(text, at) {
         let credential_end = scanner.words_of(name.clone()).or_else(|| scanner.name(name.clone()));
@@ -80,8 +77,6 @@ pub struct Scanner<'a> {
     pub vault_end: usize,
     /// The end of the latest list or table whose values were judged by their looks.
     pub list_end: usize,
-    /// What each name so far was found to be. A large file repeats a few.
-    names: FxHashMap<&'a str, Name<'a>>,
 }
 
 #[derive(Clone, Copy)]
@@ -89,6 +84,14 @@ pub struct Name<'a> {
     pub text: &'a str,
     pub secrecy: Secrecy,
     pub is_vault: bool,
+}
+
+impl Name<'_> {
+    /// What a name holds, unless it is nothing to hide.
+    fn judge(text: &str) -> Option<Name<'_>> {
+        let (secrecy, is_vault) = names::verdict(text);
+        (secrecy != Secrecy::None || is_vault).then_some(Name { text, secrecy, is_vault })
+    }
 }
 
 impl<'a> Scanner<'a> {
@@ -120,22 +123,13 @@ impl<'a> Scanner<'a> {
         None
     }
 
-    /// What a name holds, unless it is nothing to hide.
-    fn judge(&mut self, text: &'a str) -> Option<Name<'a>> {
-        // Only its letters say what a name holds, so `worker-1` and `worker-2` are judged once.
-        let stem = text.trim_end_matches(|character: char| character.is_ascii() && !character.is_alphabetic());
-        let judge = || Name { text, secrecy: names::secrecy(stem), is_vault: names::is_vault(stem) };
-        let name = Name { text, ..*self.names.entry(stem).or_insert_with(judge) };
-        (name.secrecy != Secrecy::None || name.is_vault).then_some(name)
-    }
-
     /// Looks at a word as the name of a key, a variable or a flag. Returns the end of its value, if that is hidden.
     fn name(&mut self, range: Range<usize>) -> Option<usize> {
         let (text, after) = (&self.text[range.clone()], &self.text[range.end..]);
         let is_among_keys = range.start < self.keys_end;
         // Keys repeat, so their names settle most of them. The words of prose do not, so their places go first.
         if is_among_keys {
-            self.judge(text)?;
+            Name::judge(text)?;
         }
         let rest = after.trim_start_matches(['\\', '*', '`']).trim_start_matches(QUOTES).trim_start_matches(BLANKS);
         let value =
@@ -145,7 +139,7 @@ impl<'a> Scanner<'a> {
         if !is_among_keys && value.is_none() && !is_flag && copula.is_none() {
             return None;
         }
-        let name = self.judge(text)?;
+        let name = Name::judge(text)?;
         if is_among_keys {
             if rest.starts_with([']', '】', '.', '\n', '\r']) {
                 self.header(name);

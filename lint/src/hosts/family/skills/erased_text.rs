@@ -54,7 +54,7 @@ enum Reading {
     Plain,
 }
 
-/// The first unmeant use of each `$n`, and one at most for a line.
+/// The first unmeant `$n` of each line. Code that must move as a whole is reported once for each `$n`.
 pub fn check(body: &Text, frontmatter: &Table, host: Host) -> Vec<Fault> {
     let dollars = dollars(body);
     let declares_arguments = ["arguments", "argumentHint", "argument-hint", "argument_hint"]
@@ -71,7 +71,8 @@ pub fn check(body: &Text, frontmatter: &Table, host: Host) -> Vec<Fault> {
     let mut reported = BTreeSet::new();
     let mut reported_line_end = 0;
     for dollar in dollars.iter().filter(|dollar| !is_meant(dollar)) {
-        if !reported.insert(dollar.position) || dollar.range.start < reported_line_end {
+        let is_repeat = dollar.reading == Reading::OtherLanguage && !reported.insert(dollar.position);
+        if is_repeat || dollar.range.start < reported_line_end {
             continue;
         }
         reported_line_end = crate::document::next_line(body, dollar.range.start);

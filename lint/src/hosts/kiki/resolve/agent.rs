@@ -10,11 +10,23 @@ use super::body::Mode;
 use super::chain::{Chain, Offer, Written, show, written_at};
 use super::origin::Origin;
 use super::subject::{NAMED, Rule, Subject};
+use super::tunings::Tuning;
 use super::variables::Filler;
 use crate::agent::{Agent, Capability, Context, Prompt, Source, Value};
 use crate::explain::{Extent, RenderOptions};
 use crate::syntax::Text;
 use crate::{Host, Span};
+
+/// From these, Kiki tells an agent which subagents it has and when to use each.
+const DELEGATION_KEYS: &[&str] = &[
+    "description",
+    "whenToUse",
+    "when",
+    "allowed_models",
+    "allowed_subagents",
+    "preferred_subagents",
+    "deny_subagents",
+];
 
 pub fn effective_agent(binding: Binding, options: &RenderOptions) -> Agent {
     let asked = &options.context;
@@ -104,19 +116,22 @@ fn sources(chain: &Chain) -> Vec<Source> {
     chain.offers.iter().map(source).collect()
 }
 
+/// The values at `path`, of which each replaces the last.
+fn chain_through<'a>(tunings: impl IntoIterator<Item = Tuning<'a>>, path: &[&str]) -> Chain<'a> {
+    let mut chain = Chain::default();
+    for tuning in tunings {
+        if let Some(entry) = written_at(tuning.table, path) {
+            chain.replace(Offer::plain(tuning.origin, entry));
+        }
+    }
+    chain
+}
+
 /// The model, the mode, the Recipes and the executor.
 fn identity_settings(binding: Binding, is_model_chosen: bool) -> Vec<Value> {
     let setting =
         |name: &str, text: &str, chain| Value { name: name.into(), text: Some(Prompt::run_time(text)), chain };
-    let own_key = |key| {
-        let mut chain = Chain::default();
-        if let Some(profile) = binding.profile_tuning()
-            && let Some(entry) = written_at(profile.table, &[key])
-        {
-            chain.replace(Offer::plain(profile.origin, entry));
-        }
-        sources(&chain)
-    };
+    let own_key = |key| sources(&chain_through(binding.profile_tuning(), &[key]));
     let mut settings = Vec::new();
     if let Some(model) = binding.model_key() {
         let chain = if is_model_chosen { Vec::new() } else { sources(&binding.model_chain()) };
@@ -141,15 +156,7 @@ fn other_settings(binding: Binding) -> Vec<Value> {
     let mut chains: Vec<(String, Chain)> = Vec::new();
     let mut tunings = binding.model_tunings();
     tunings.extend(binding.agent_tunings());
-    let highest = |path: &[&str]| {
-        let mut chain = Chain::default();
-        for tuning in &tunings {
-            if let Some(entry) = written_at(tuning.table, path) {
-                chain.replace(Offer::plain(tuning.origin, entry));
-            }
-        }
-        chain
-    };
+    let highest = |path: &[&str]| chain_through(tunings.iter().copied(), path);
     chains.push(("provider's model".to_owned(), highest(&["model"])));
     for key in ["base_url", "capabilities", "permission_mode", "can_spawn_subagents"] {
         chains.push((key.to_owned(), highest(&[key])));
@@ -171,6 +178,9 @@ fn other_settings(binding: Binding) -> Vec<Value> {
             let chain = binding.cadence_chain(&name);
             chains.push((name, chain));
         }
+    }
+    for &key in DELEGATION_KEYS {
+        chains.push((key.to_owned(), chain_through(binding.agent_tunings(), &[key])));
     }
     let written = chains.iter().filter(|(_, chain)| !chain.offers.is_empty());
     let mut settings: Vec<Value> = written.map(|(name, chain)| value(binding, name.as_str(), chain)).collect();

@@ -166,7 +166,8 @@ pub fn show(value: &Node) -> String {
         Node::Text(text) => text.to_string(),
         Node::Bool(_, value) => value.to_string(),
         Node::List(_, items) => items.iter().map(show).collect::<Vec<_>>().join(", "),
-        Node::Table(table) => table.get("kind").map(show).unwrap_or_default(),
+        // A lease is known by its name, and any other table by its kind.
+        Node::Table(table) => table.get("name").or_else(|| table.get("kind")).map(show).unwrap_or_default(),
         other => other.as_number().map(|number| number.to_string()).unwrap_or_default(),
     }
 }
