@@ -94,6 +94,17 @@ fn what_kiki_tells_a_caller_of_its_subagents_is_compared() {
 
 #[test]
 #[cfg_attr(not(unix), ignore = "needs git")]
+fn who_may_start_an_agent_and_the_products_name_are_compared() {
+    let tree = home();
+    replace(&tree, REVIEWER, "description:", "private: true\ndeny_models: [deep]\ndescription:");
+    replace(&tree, CONFIG, "[prompt.variables]", "identity.name = \"Momo\"\n[prompt.variables]");
+    assert_eq!(change(&tree, "private")["sources"], line(REVIEWER, 2));
+    assert_eq!(change(&tree, "deny_models")["after"], "deep");
+    assert_eq!(change(&tree, "identity.name")["after"], "Momo");
+}
+
+#[test]
+#[cfg_attr(not(unix), ignore = "needs git")]
 fn a_new_default_model_reaches_those_who_name_none() {
     let tree = home();
     replace(&tree, CONFIG, "default_model = \"fast\"", "default_model = \"deep\"");

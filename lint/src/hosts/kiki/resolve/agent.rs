@@ -17,15 +17,25 @@ use crate::explain::{Extent, RenderOptions};
 use crate::syntax::Text;
 use crate::{Host, Span};
 
-/// From these, Kiki tells an agent which subagents it has and when to use each.
-const DELEGATION_KEYS: &[&str] = &[
+/// These decide who may start an agent and on which model, and what its callers are told of it.
+const DISPATCH_KEYS: &[&str] = &[
     "description",
     "whenToUse",
     "when",
-    "allowed_models",
+    "main",
+    "private",
     "allowed_subagents",
     "preferred_subagents",
     "deny_subagents",
+    "allow_parent_notify",
+    "model_selection",
+    "restrict_models_to_menu",
+    "allowed_models",
+    "preferred_models",
+    "deny_models",
+    "discouraged_models",
+    "allowed_efforts",
+    "preferred_efforts",
 ];
 
 pub fn effective_agent(binding: Binding, options: &RenderOptions) -> Agent {
@@ -179,9 +189,13 @@ fn other_settings(binding: Binding) -> Vec<Value> {
             chains.push((name, chain));
         }
     }
-    for &key in DELEGATION_KEYS {
-        chains.push((key.to_owned(), chain_through(binding.agent_tunings(), &[key])));
+    let own: Vec<Tuning> = binding.agent_tunings().collect();
+    for &key in DISPATCH_KEYS {
+        chains.push((key.to_owned(), chain_through(own.iter().copied(), &[key])));
     }
+    // The built-in prompt holds this name, and until a sync that prompt is only a marker.
+    let config = Tuning { origin: Origin::Global, table: &binding.home.config.table };
+    chains.push(("identity.name".to_owned(), chain_through([config], &["identity", "name"])));
     let written = chains.iter().filter(|(_, chain)| !chain.offers.is_empty());
     let mut settings: Vec<Value> = written.map(|(name, chain)| value(binding, name.as_str(), chain)).collect();
 
