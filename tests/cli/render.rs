@@ -38,6 +38,14 @@ fn a_file_that_the_host_refuses_has_no_prompt() {
 }
 
 #[test]
+fn a_caller_that_the_host_skips_is_refused() {
+    for command in ["render", "explain system.shared"] {
+        let run = home().run(&format!("{command} --agent explore --caller broken"));
+        assert_eq!(run.exits(1).says("Kiki skips `.kiki/agents/broken.md`").stdout, "");
+    }
+}
+
+#[test]
 fn explain_shows_the_value_as_sent_and_what_was_passed_over() {
     let run = home().run("explain system.shared --output-format pretty").exits(0);
     run.prints("│ Ask 平台组.\n  ≈4 tokens\n").prints("Passed over:\n  - .kiki/unlisted.toml:3  ");

@@ -96,6 +96,11 @@ pub fn complete<'a>(mut agent: Binding<'a>, context: &'a Context) -> Answer<Bind
         };
         agent.caller = Some(Caller { profile, lease: profile.leases.iter().find(is_on_agent) });
     }
+    // A caller that cannot run starts no one, so its lease is never sent.
+    let asked_caller = agent.caller.filter(|_| context.caller.is_some());
+    if let Some(why) = asked_caller.and_then(|caller| agent.why_skipped(caller.profile)) {
+        return Err(why);
+    }
     agent.executor = context.executor.as_deref().unwrap_or(agent.executor);
     if agent.picks_executor() {
         agent.persona = None;

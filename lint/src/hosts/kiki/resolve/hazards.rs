@@ -6,7 +6,7 @@ use super::binding::Binding;
 use super::chain::Gap;
 use super::slots::cognition_paths;
 use crate::hosts::kiki::check;
-use crate::hosts::kiki::profile::Fate;
+use crate::hosts::kiki::profile::{Fate, Profile};
 use crate::hosts::kiki::recipe::SlotFailure;
 use crate::wording::code;
 use crate::{FileId, Position, Span, Workspace, locale, say, shape};
@@ -31,13 +31,7 @@ impl<'a> Binding<'a> {
     /// Why Kiki skips a file that defines this agent, or cannot start it on its model.
     pub(super) fn start_refusals(self, is_model_chosen: bool) -> Vec<String> {
         let path = |file: FileId| code(self.workspace.settings.show(&self.workspace.document(file).path));
-        let mut refusals = Vec::new();
-        if let Some(why) = self.profile.why_passed_over()
-            && self.profile.fate != Fate::LeaseOnly
-        {
-            let skipped = self.profile.span().map(|name| say!("Kiki skips {path}.", path = path(name.file)));
-            refusals.push(locale::paragraph(skipped.into_iter().chain([why])));
-        }
+        let mut refusals = Vec::from_iter(self.why_skipped(self.profile));
         if let Some(route) = self.route {
             if !self.home.config.reads_routes() {
                 refusals.push(say!("Routes are switched off, so Kiki does not read {path}.", path = path(route.file)));
@@ -71,6 +65,14 @@ impl<'a> Binding<'a> {
             refusals.push(say!("Recipes are switched off, so an agent that names one fails to start."));
         }
         refusals
+    }
+
+    /// Why no agent of `profile` can run.
+    pub fn why_skipped(self, profile: &Profile) -> Option<String> {
+        let why = profile.why_passed_over().filter(|_| profile.fate != Fate::LeaseOnly)?;
+        let path = |file: FileId| code(self.workspace.settings.show(&self.workspace.document(file).path));
+        let skipped = profile.span().map(|name| say!("Kiki skips {path}.", path = path(name.file)));
+        Some(locale::paragraph(skipped.into_iter().chain([why])))
     }
 
     /// The faults in the texts that win, which fail the start.
