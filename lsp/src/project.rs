@@ -197,7 +197,7 @@ impl Project {
         let analysis = thread::scope(|scope| {
             // Answers about the file need its lines and its credentials, and neither waits for the analysis.
             if let Some(large) = edited.as_ref().filter(|document| document.text.len() > WORTH_A_THREAD) {
-                scope.spawn(|| (large.lines(), secrets::masked(large)));
+                scope.spawn(|| (secrets::masked(large), large.lines()));
             }
             Analysis::run(&self.workspace, &Vec::from_iter(self.targets.iter().cloned()))
         });

@@ -51,7 +51,7 @@ impl Subject {
     }
 
     fn at_key(&self, key: &Text) -> Subject {
-        Subject { name: Some(key.value.clone()), place: key.span, is_required: false, ..self.clone() }
+        Subject { name: Some(key.value.clone()), place: key.span, is_required: false, ..*self }
     }
 }
 
