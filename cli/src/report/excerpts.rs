@@ -41,7 +41,7 @@ impl Excerpts {
         });
         let (mut excerpts, mut places) = (Vec::<Excerpt>::new(), vec![(0, 0..0); cuts.len()]);
         for (index, Cut { location, text, marked, is_masked }) in cuts {
-            report.has_masked.set(report.has_masked() || is_masked);
+            report.has_masked.update(|has_masked| has_masked || is_masked);
             let file = location.document.id;
             if excerpts.last().is_none_or(|excerpt| excerpt.file != file) {
                 let name = inert::line(&location.file).into_owned();
