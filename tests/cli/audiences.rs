@@ -214,32 +214,59 @@ proptest! {
 }
 
 #[test]
-fn alike_contexts_are_resolved_once() {
-    let home = |profiles: usize, team: &str| {
-        let mut config = format!("prompt.variables.team = \"{team}\"\n");
-        for number in 0..profiles / 5 {
-            let mut fields = format!("prompt_overrides.fields.\"system.language\" = \"On {number} for ${{team}}.\"");
-            // Each model has its own choice of other fields, which the edit leaves alone.
-            for (bit, tool) in ["bash", "edit", "glob", "grep", "read", "write"].iter().enumerate() {
-                if number & (1 << bit) != 0 {
-                    fields += &format!("\nprompt_overrides.fields.\"tool.{tool}.guidance\" = \"Take care.\"");
-                }
+fn a_profile_with_new_tools_still_replaces_a_models_tool_text() {
+    let home = |keys: &str| {
+        let mut config = String::from_iter(MODELS.map(|name| format!("[models.{name}]\nmodel = \"{name}-id\"\n")));
+        config += "prompt_overrides.fields.\"tool.read.guidance\" = \"On the last.\"\n";
+        let profile = format!("---\ndescription: Works\n{keys}---\nWork.\n");
+        [("config.toml".to_owned(), config), ("agents/p0.md".to_owned(), profile)]
+    };
+    let own_text = "tools: [Read]\nprompt_overrides: { fields: { tool.read.guidance: Mine. } }\n";
+    let tree = Tree::new(&[]);
+    let [before, after] = [home(""), home(own_text)].map(|files| Home::new(&tree, &files));
+    assert_exact(&before, &after);
+    let diff = Diff::between(before.version(), after.version(), None);
+    let was_the_models = |change: &&Change| change.before.iter().any(|text| text.contains("On the last."));
+    let audiences = diff.changes.iter().filter(was_the_models).flat_map(|change| &change.audience);
+    assert_eq!(Vec::from_iter(audiences.flat_map(|audience| &audience.models)), ["m3"]);
+}
+
+/// A home with a fifth as many models as profiles. Each model has its own choice of tools' texts.
+fn crowd(profiles: usize, team: &str, keys: &str) -> Vec<(String, String)> {
+    let mut config = format!("prompt.variables.team = \"{team}\"\n");
+    for number in 0..profiles / 5 {
+        let mut fields = format!("prompt_overrides.fields.\"system.language\" = \"On {number} for ${{team}}.\"");
+        for (bit, tool) in ["bash", "edit", "glob", "grep", "read", "write"].iter().enumerate() {
+            if number & (1 << bit) != 0 {
+                fields += &format!("\nprompt_overrides.fields.\"tool.{tool}.guidance\" = \"Take care.\"");
             }
-            config += &format!("[models.m{number}]\nmodel = \"id-{number}\"\n{fields}\n");
         }
-        let profile =
-            |number| format!("---\ndescription: Works\nsystem_prompt_mode: append\n---\n{number} for ${{team}}.\n");
-        let mut files = vec![("config.toml".to_owned(), config)];
-        files.extend((0..profiles).map(|number| (format!("agents/p{number}.md"), profile(number))));
-        files
-    };
-    let resolutions = |profiles: usize| {
-        let tree = Tree::new(&[]);
-        let [before, after] = ["A", "B"].map(|team| Home::new(&tree, &home(profiles, team)));
-        let diff = Diff::between(before.version(), after.version(), None);
-        assert_eq!(diff.changes.len(), 1, "{:#?}", diff.changes);
-        assert!(diff.changes[0].audience[0].agents.len() >= profiles);
-        diff.resolutions
-    };
-    assert_eq!(resolutions(20), resolutions(200));
+        config += &format!("[models.m{number}]\nmodel = \"id-{number}\"\n{fields}\n");
+    }
+    let profile =
+        |number| format!("---\ndescription: Works\nsystem_prompt_mode: append\n{keys}---\n{number} for ${{team}}.\n");
+    let mut files = vec![("config.toml".to_owned(), config)];
+    files.extend((0..profiles).map(|number| (format!("agents/p{number}.md"), profile(number))));
+    files
+}
+
+/// How many agents are resolved to find one change that reaches every profile.
+fn resolutions(profiles: usize, team: &str, keys: &str) -> usize {
+    let tree = Tree::new(&[]);
+    let [before, after] = [crowd(profiles, "A", ""), crowd(profiles, team, keys)].map(|files| Home::new(&tree, &files));
+    let diff = Diff::between(before.version(), after.version(), None);
+    assert_eq!(diff.changes.len(), 1, "{:#?}", diff.changes);
+    assert!(diff.changes[0].audience[0].agents.len() >= profiles);
+    diff.resolutions
+}
+
+#[test]
+fn alike_contexts_are_resolved_once() {
+    assert_eq!(resolutions(20, "B", ""), resolutions(200, "B", ""));
+}
+
+#[test]
+fn an_edit_to_every_profile_is_not_resolved_on_every_model() {
+    let keys = "disallowedTools: [Bash]\n";
+    assert_eq!(resolutions(20, "A", keys) * 10, resolutions(200, "A", keys));
 }

@@ -83,6 +83,8 @@ pub struct FieldPrint {
     pub shape: u64,
     /// Whether it can bear on other texts, or on whether the agent starts.
     pub is_entangled: bool,
+    /// A frame decides which tools an agent has, but has no bearing on their texts.
+    pub is_tool_text: bool,
 }
 
 #[derive(Clone, Debug, Default)]

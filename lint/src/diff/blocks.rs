@@ -60,12 +60,12 @@ type Particulars<'a> = [&'a [String]; 2];
 /// Families of alike blocks. They hold each context that both versions have and that can differ, once.
 pub fn families(roster: &Roster, classes: &Classes) -> Vec<Vec<Block>> {
     let usual = (&classes.models, by_class(&classes.models));
-    let in_full = (&classes.models_in_full, by_class(&classes.models_in_full));
+    let if_reframed = (&classes.models_if_reframed, by_class(&classes.models_if_reframed));
     let is_model_list_changed = classes.models.contains(&None);
 
     let mut families: IndexMap<Likeness, Vec<Block>> = IndexMap::new();
     for (cohort, agents_by_particulars) in cohorts(roster, classes) {
-        let (model_classes, models_by_class) = if cohort.class.is_reframed { &in_full } else { &usual };
+        let (model_classes, models_by_class) = if cohort.class.is_reframed { &if_reframed } else { &usual };
         let mut add = |groups: &[Group], models: &[usize], role: ModelRole, are_models_changed: bool| {
             if !roster.is_shared_changed && !cohort.class.is_changed && !are_models_changed {
                 return;

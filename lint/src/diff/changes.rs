@@ -118,7 +118,9 @@ impl Gathered {
                 everyone: everyone.clone(),
             });
         }
-        changes.sort_by(|left, right| (left.subject, &left.name).cmp(&(right.subject, &right.name)));
+        changes.sort_by(|left, right| {
+            (left.subject, &left.name, left.sources.first()).cmp(&(right.subject, &right.name, right.sources.first()))
+        });
         changes
     }
 }

@@ -21,39 +21,46 @@ pub struct Class {
 pub struct Classes {
     pub agents: Vec<Option<Class>>,
     pub models: Vec<Option<Class>>,
-    /// The models as an agent that is reframed sees them: by all their fields.
-    pub models_in_full: Vec<Option<Class>>,
+    /// The models as an agent that is reframed sees them: by all the fields that its frame can bear on.
+    pub models_if_reframed: Vec<Option<Class>>,
 }
 
 type Axis = fn(&Outlines) -> &FxHashMap<String, Outline>;
+
+/// Which of a member's fields tell it from others.
+#[derive(Clone, Copy)]
+enum Sight {
+    Touched,
+    /// Those that are touched, and those that an agent's new frame can bear on.
+    Reached,
+    All,
+}
 
 /// The fields that an edit can have a bearing on.
 struct Touched<'a> {
     outlines: [&'a Outlines; 2],
     fields: FxHashSet<&'a str>,
+    /// The fields for which a member that is reframed has a value.
+    of_reframed: FxHashSet<&'a str>,
 }
 
 impl Classes {
     pub fn of(roster: &Roster, spaces: [&ContextSpace; 2]) -> Classes {
         let touched = Touched::between(spaces);
-        let class = |members: Option<[&Member; 2]>, axis: Axis, is_in_full: bool| {
+        let class = |members: Option<[&Member; 2]>, axis: Axis, sight: Sight| {
             let full = Class::in_full(members?);
-            let narrow = touched.as_ref().and_then(|touched| touched.shapes(&members?[0].name, axis));
-            Some(match narrow {
-                Some(shapes) => {
-                    Class { shapes: if is_in_full { full.shapes } else { shapes }, is_reframed: false, ..full }
-                }
-                None => full,
-            })
+            let shapes = touched.as_ref().and_then(|touched| touched.shapes(&members?[0].name, axis, sight));
+            Some(shapes.map_or(full, |shapes| Class { shapes, is_reframed: false, ..full }))
         };
-        let models = |is_in_full: bool| -> Vec<_> {
-            roster.models.iter().map(|model| class(model.both(), |all| &all.models, is_in_full)).collect()
+        let models = |sight: Sight| -> Vec<_> {
+            roster.models.iter().map(|model| class(model.both(), |all| &all.models, sight)).collect()
         };
-        let (models, models_in_full) = (models(false), models(true));
+        let (models, models_if_reframed) = (models(Sight::Touched), models(Sight::Reached));
         let is_any_model_reframed = models.iter().flatten().any(|class| class.is_reframed);
+        let sight = if is_any_model_reframed { Sight::All } else { Sight::Touched };
         let members = roster.agents.iter().map(|agent| Some(agent.both()?.map(|choice| &choice.member)));
-        let agents = members.map(|members| class(members, |all| &all.agents, is_any_model_reframed)).collect();
-        Classes { agents, models, models_in_full }
+        let agents = members.map(|members| class(members, |all| &all.agents, sight)).collect();
+        Classes { agents, models, models_if_reframed }
     }
 }
 
@@ -71,15 +78,16 @@ impl<'a> Touched<'a> {
         if before.shared.frame != after.shared.frame {
             return None;
         }
-        let mut touched = Touched { outlines: [before, after], fields: FxHashSet::default() };
+        let mut touched =
+            Touched { outlines: [before, after], fields: FxHashSet::default(), of_reframed: FxHashSet::default() };
         touched.add(&before.shared, &after.shared);
         for (old, new) in [(&before.agents, &after.agents), (&before.models, &after.models)] {
             for (name, old) in old {
-                // A member that is reframed meets all others by every field anyway.
-                if let Some(new) = new.get(name)
-                    && old.frame == new.frame
-                {
+                let Some(new) = new.get(name) else { continue };
+                if old.frame == new.frame {
                     touched.add(old, new);
+                } else {
+                    touched.of_reframed.extend(old.fields.iter().chain(&new.fields).map(|field| field.id.as_str()));
                 }
             }
         }
@@ -101,8 +109,17 @@ impl<'a> Touched<'a> {
         }
     }
 
-    /// A member's shapes with only these fields in them, unless its frame changed.
-    fn shapes(&self, name: &str, axis: Axis) -> Option<[u64; 2]> {
+    fn is_in_sight(&self, field: &FieldPrint, sight: Sight) -> bool {
+        let id = field.id.as_str();
+        match sight {
+            Sight::Touched => self.fields.contains(id),
+            Sight::Reached => self.fields.contains(id) || !field.is_tool_text || self.of_reframed.contains(id),
+            Sight::All => true,
+        }
+    }
+
+    /// A member's shapes with only the fields in sight, unless its frame changed.
+    fn shapes(&self, name: &str, axis: Axis, sight: Sight) -> Option<[u64; 2]> {
         let (before, after) = (axis(self.outlines[0]).get(name)?, axis(self.outlines[1]).get(name)?);
         if before.frame != after.frame {
             return None;
@@ -110,7 +127,7 @@ impl<'a> Touched<'a> {
         Some([before, after].map(|outline| {
             let mut shape = DefaultHasher::new();
             outline.frame.hash(&mut shape);
-            for field in outline.fields.iter().filter(|field| self.fields.contains(field.id.as_str())) {
+            for field in outline.fields.iter().filter(|field| self.is_in_sight(field, sight)) {
                 field.shape.hash(&mut shape);
             }
             shape.finish()

@@ -34,6 +34,8 @@ use crate::explain::{Answer, RenderOptions};
 use crate::inspect::Screen;
 use crate::{Analysis, Document, FileId, Host, Workspace};
 
+const FAMILIES_AT_ONCE: usize = 128;
+
 /// The files at one time, and what the hosts make of them.
 #[derive(Clone, Copy)]
 pub struct Version<'a> {
@@ -44,7 +46,7 @@ pub struct Version<'a> {
 /// It holds no credential, and no text of a file outside the repository.
 #[derive(Debug, Default)]
 pub struct Diff {
-    /// By host, subject and name.
+    /// By host, subject, name and first source.
     pub changes: Vec<Change>,
     /// The hosts' files that differ, whether or not that changes anything.
     pub edited_files: BTreeSet<Arc<Path>>,
@@ -158,10 +160,13 @@ impl Diff {
         }
         let mut unknowns = BTreeSet::new();
         let families = blocks::families(&comparison.roster, &Classes::of(&comparison.roster, [&old_space, &new_space]));
-        let sightings: Vec<_> = families.par_iter().flat_map(|family| survey::survey(&comparison, family)).collect();
-        for sighting in sightings {
-            gathered.add(&sighting.differences, &sighting.contexts);
-            unknowns.extend(sighting.unknowns);
+        // Each sighting holds two prompts, so only a batch of them is kept at a time.
+        for batch in families.chunks(FAMILIES_AT_ONCE) {
+            let sightings: Vec<_> = batch.par_iter().flat_map(|family| survey::survey(&comparison, family)).collect();
+            for sighting in sightings {
+                gathered.add(&sighting.differences, &sighting.contexts);
+                unknowns.extend(sighting.unknowns);
+            }
         }
         self.changes.extend(gathered.into_changes(&comparison, &edits, old, new));
         self.unknowns.extend(unknowns.iter().map(|sentence| new.sentence(sentence, None)));

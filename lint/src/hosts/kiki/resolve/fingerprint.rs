@@ -143,7 +143,13 @@ impl Fingerprint {
                 None => is_entangled = true,
             }
         }
-        self.push_field(FieldPrint { id: field.id.clone(), content: own.content(), shape: own.shape(), is_entangled });
+        self.push_field(FieldPrint {
+            id: field.id.clone(),
+            content: own.content(),
+            shape: own.shape(),
+            is_entangled,
+            is_tool_text: field.id.starts_with("tool."),
+        });
     }
 
     /// What has been hashed so far tells one layer and position from another.
