@@ -270,3 +270,21 @@ fn an_edit_to_every_profile_is_not_resolved_on_every_model() {
     let keys = "disallowedTools: [Bash]\n";
     assert_eq!(resolutions(20, "A", keys) * 10, resolutions(200, "A", keys));
 }
+
+#[test]
+fn an_edit_to_every_model_is_not_resolved_under_every_caller() {
+    let resolutions = |profiles: usize| {
+        let tree = Tree::new(&[]);
+        let mut before = crowd(profiles, "A", "allowed_subagents: [{ name: NEXT, thinking_effort: low }]\n");
+        for (number, (_, text)) in before.iter_mut().enumerate() {
+            *text = text.replace("NEXT", &format!("p{}", number % profiles));
+        }
+        let mut after = before.clone();
+        after[0].1 = after[0].1.replace("On ", "With ");
+        let [before, after] = [before, after].map(|files| Home::new(&tree, &files));
+        let diff = Diff::between(before.version(), after.version(), None);
+        assert_eq!(diff.changes.len(), profiles / 5);
+        diff.resolutions
+    };
+    assert!(resolutions(100) <= resolutions(10) * 10);
+}

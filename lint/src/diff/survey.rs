@@ -3,6 +3,10 @@
 //! One context speaks for the whole block unless a changed part holds an agent's or a model's own text. Then one
 //! context speaks for each agent, or for each model. Only a part that holds both needs every pair.
 
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+
 use super::Comparison;
 use super::agents;
 use super::audience::Product;
@@ -23,18 +27,45 @@ pub struct Sighting {
 
 /// What changes in a family of alike blocks.
 pub fn survey(comparison: &Comparison, family: &[Block]) -> Vec<Sighting> {
-    let is_unchanged = family.iter().all(|block| !block.are_agents_changed && !block.are_models_changed);
-    if family.len() > 1 && is_unchanged && !comparison.roster.agent_layers.is_empty() {
-        let contexts: Vec<Product> = family.iter().flat_map(Block::contexts).collect();
-        if contexts.is_empty() {
-            return Vec::new();
-        }
-        let sample = look(comparison, contexts);
-        if !sample.owners.iter().any(|owners| owners.agent || owners.model) {
-            return vec![sample];
-        }
+    let are_agents_alike =
+        !comparison.roster.agent_layers.is_empty() && family.iter().all(|block| !block.are_agents_changed);
+    if family.len() > 1
+        && are_agents_alike
+        && let Some(sightings) = survey_as_one(comparison, family)
+    {
+        return sightings;
     }
     parallel_map(family, |block| survey_block(comparison, block)).into_iter().flatten().collect()
+}
+
+/// Lets one agent speak for a whole family. None if a changed part holds an agent's own text.
+fn survey_as_one(comparison: &Comparison, family: &[Block]) -> Option<Vec<Sighting>> {
+    let holds = |sighting: &Sighting, is_owned: fn(&Owners) -> bool| sighting.owners.iter().any(is_owned);
+    if family.iter().all(|block| !block.are_models_changed) {
+        let contexts: Vec<Product> = family.iter().flat_map(Block::contexts).collect();
+        if contexts.is_empty() {
+            return Some(Vec::new());
+        }
+        let sample = look(comparison, contexts);
+        if holds(&sample, |owners| owners.agent) {
+            return None;
+        }
+        if !holds(&sample, |owners| owners.model) {
+            return Some(vec![sample]);
+        }
+    }
+    // Where no model is given, each agent runs on its own.
+    if family.iter().any(|block| block.models.is_empty()) {
+        return None;
+    }
+    let mut by_model: BTreeMap<usize, Vec<Product>> = BTreeMap::new();
+    for block in family {
+        for column in block.models.iter().filter_map(|&model| block.column(model)) {
+            by_model.entry(column.models[0]).or_default().push(column);
+        }
+    }
+    let columns: Vec<Sighting> = by_model.into_par_iter().map(|(_, contexts)| look(comparison, contexts)).collect();
+    if columns.iter().any(|column| holds(column, |owners| owners.agent)) { None } else { Some(columns) }
 }
 
 fn survey_block(comparison: &Comparison, block: &Block) -> Vec<Sighting> {
