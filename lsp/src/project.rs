@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::thread;
 use std::time::{Instant, SystemTime};
 
 use promptls_lint::analysis::Update;
@@ -18,7 +17,7 @@ use crate::open_file::OpenFile;
 use crate::origin::Origin;
 use crate::watch::Changes;
 
-/// The bytes of text from which a second core saves more time than starting it takes.
+/// The bytes of text from which a second core saves more time than waking it takes.
 const WORTH_A_THREAD: usize = 32 << 10;
 
 pub struct Project {
@@ -194,10 +193,13 @@ impl Project {
             self.workspace.find(path);
         }
         let edited = self.edited.take().and_then(|real| self.workspace.read_path(&real));
-        let analysis = thread::scope(|scope| {
+        let analysis = rayon::in_place_scope(|scope| {
             // Answers about the file need its lines and its credentials, and neither waits for the analysis.
             if let Some(large) = edited.as_ref().filter(|document| document.text.len() > WORTH_A_THREAD) {
-                scope.spawn(|| (secrets::masked(large), large.lines()));
+                scope.spawn(|_| {
+                    secrets::masked(large);
+                    large.lines();
+                });
             }
             Analysis::run(&self.workspace, &Vec::from_iter(self.targets.iter().cloned()))
         });
