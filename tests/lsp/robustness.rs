@@ -3,7 +3,7 @@ use std::fs;
 use serde_json::{Value, json};
 
 use crate::client::Client;
-use crate::editor::{Editor, assert_holds, once_free};
+use crate::editor::{Editor, assert_holds};
 use crate::samples::*;
 use crate::support::Tree;
 
@@ -76,10 +76,11 @@ fn stray_positions_files_and_schemes_are_harmless() {
 }
 
 #[test]
+#[cfg_attr(not(unix), ignore = "needs to delete a watched folder, which can hang under wine")]
 fn an_open_file_outlives_its_folder() {
     let mut editor = at(CONFIG, "system.lang█uage");
     editor.diagnostics();
-    once_free(|| fs::remove_dir_all(editor.tree.path(".kiki")));
+    fs::remove_dir_all(editor.tree.path(".kiki")).unwrap();
     editor.wait_until(|editor| editor.faults(CONFIG) == ["missing-file \"prompt/base.toml\""]);
     assert_still_answers(&mut editor);
 }
