@@ -197,6 +197,7 @@ impl Project {
             // Answers about the file need its lines and its credentials, and neither waits for the analysis.
             if let Some(large) = edited.as_ref().filter(|document| document.text.len() > WORTH_A_THREAD) {
                 scope.spawn(|_| {
+                    // The lines go last, since their many small allocations would contend with the parser's.
                     secrets::masked(large);
                     large.lines();
                 });

@@ -164,8 +164,9 @@ fn identity_settings(binding: Binding, is_model_chosen: bool) -> Vec<Value> {
 /// What else changes a request, though `explain` has no chain for it.
 fn other_settings(binding: Binding) -> Vec<Value> {
     let mut chains: Vec<(String, Chain)> = Vec::new();
+    let own: Vec<Tuning> = binding.agent_tunings().collect();
     let mut tunings = binding.model_tunings();
-    tunings.extend(binding.agent_tunings());
+    tunings.extend(&own);
     let highest = |path: &[&str]| chain_through(tunings.iter().copied(), path);
     chains.push(("provider's model".to_owned(), highest(&["model"])));
     for key in ["base_url", "capabilities", "permission_mode", "can_spawn_subagents"] {
@@ -189,7 +190,6 @@ fn other_settings(binding: Binding) -> Vec<Value> {
             chains.push((name, chain));
         }
     }
-    let own: Vec<Tuning> = binding.agent_tunings().collect();
     for &key in DISPATCH_KEYS {
         chains.push((key.to_owned(), chain_through(own.iter().copied(), &[key])));
     }

@@ -30,17 +30,17 @@ impl Gap {
 impl<'a> Binding<'a> {
     /// Why Kiki skips a file that defines this agent, or cannot start it on its model.
     pub(super) fn start_refusals(self, is_model_chosen: bool) -> Vec<String> {
-        let path = |file: FileId| code(self.workspace.settings.show(&self.workspace.document(file).path));
         let mut refusals = Vec::from_iter(self.why_skipped(self.profile));
         if let Some(route) = self.route {
             if !self.home.config.reads_routes() {
-                refusals.push(say!("Routes are switched off, so Kiki does not read {path}.", path = path(route.file)));
+                let path = self.shown_path(route.file);
+                refusals.push(say!("Routes are switched off, so Kiki does not read {path}.", path));
             } else if !route.loads() {
-                refusals.push(say!("Kiki skips {path}.", path = path(route.file)));
+                refusals.push(self.skips(route.file));
             }
         }
         if let Some(persona) = self.persona.filter(|persona| !persona.loads()) {
-            refusals.push(say!("Kiki skips {path}.", path = path(persona.file)));
+            refusals.push(self.skips(persona.file));
         }
         if !is_model_chosen && self.position == Position::Main && self.inherits_model() {
             refusals.push(say!("`model_alias: inherit` fails for a main agent, which has no caller."));
@@ -70,9 +70,16 @@ impl<'a> Binding<'a> {
     /// Why no agent of `profile` can run.
     pub fn why_skipped(self, profile: &Profile) -> Option<String> {
         let why = profile.why_passed_over().filter(|_| profile.fate != Fate::LeaseOnly)?;
-        let path = |file: FileId| code(self.workspace.settings.show(&self.workspace.document(file).path));
-        let skipped = profile.span().map(|name| say!("Kiki skips {path}.", path = path(name.file)));
+        let skipped = profile.span().map(|name| self.skips(name.file));
         Some(locale::paragraph(skipped.into_iter().chain([why])))
+    }
+
+    fn skips(self, file: FileId) -> String {
+        say!("Kiki skips {path}.", path = self.shown_path(file))
+    }
+
+    fn shown_path(self, file: FileId) -> String {
+        code(self.workspace.settings.show(&self.workspace.document(file).path))
     }
 
     /// The faults in the texts that win, which fail the start.
